@@ -1,0 +1,21 @@
+"""Errors whose message is written for the user: it names the cause, and the fix if there is one."""
+
+
+class WhenaboutsError(Exception):
+    """The base of every error that Whenabouts raises on purpose."""
+
+
+class InputError(WhenaboutsError):
+    """A query, an option or a labels file cannot be used."""
+
+
+class VideoError(WhenaboutsError):
+    """One video cannot be read. Work on the others can go on."""
+
+
+class ModelError(WhenaboutsError):
+    """A model cannot be downloaded, loaded or used for this job."""
+
+
+class StorageError(WhenaboutsError):
+    """The index, the model cache or an output file cannot be written or read."""

@@ -1,0 +1,55 @@
+"""Opens a local file and picks its picture stream, or says why it is no video."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import av
+from av.container import InputContainer
+from av.stream import Disposition
+from av.video.stream import VideoStream
+
+from whenabouts.core.errors import VideoError
+from whenabouts.media.discovery import RAW_SUFFIXES
+
+_PLAYLIST_FORMATS = {"concat", "dash", "hls"}
+_TEXT_FORMATS = {"adf", "bin", "idf", "tty", "xbin"}  # FFmpeg would draw these as ANSI art
+
+
+@contextmanager
+def open_video(path: Path) -> Iterator[tuple[InputContainer, VideoStream]]:
+    if path.suffix.lower() in RAW_SUFFIXES:
+        raise VideoError(f"{path}: camera raw cannot be decoded; export proxies (H.264 or ProRes) and use those")
+    try:
+        if not path.stat().st_size:
+            raise VideoError(f"{path}: the file is empty")
+        # Neither a colon in the name nor a playlist inside the file may open a connection.
+        url, options = f"file:{path.absolute()}", {"protocol_whitelist": "file"}
+        with av.open(url, "r", metadata_errors="replace", container_options=options) as container:
+            stream = _picture_stream(path, container)
+            stream.thread_type = "AUTO"
+            yield container, stream
+    except OSError as error:
+        raise VideoError(f"{path}: unreadable: {error.strerror}") from error
+    except av.FFmpegError as error:
+        raise VideoError(
+            f"{path}: unreadable: not a video, or a recording that was cut off before its index was written"
+        ) from error
+
+
+def _picture_stream(path: Path, container: InputContainer) -> VideoStream:
+    name = container.format.name
+    if name in _TEXT_FORMATS:
+        raise VideoError(f"{path}: this is text, not a video")
+    if name in _PLAYLIST_FORMATS:
+        raise VideoError(f"{path}: this is a playlist; give the videos themselves")
+    if name == "image2" or name.endswith("_pipe"):
+        raise VideoError(f"{path}: this is a still picture, not a video")
+    streams = [stream for stream in container.streams.video if not stream.disposition & Disposition.attached_pic]
+    if not streams:
+        raise VideoError(f"{path}: " + ("sound only, with no picture" if container.streams.audio else "no picture"))
+    streams = [stream for stream in streams if stream.codec_context is not None]
+    if not streams:
+        raise VideoError(f"{path}: its video codec is not supported; convert it to H.264")
+    best = container.streams.best("video")
+    return next((stream for stream in streams if stream is best), streams[0])

@@ -1,0 +1,104 @@
+"""Decodes a stream into frames with the times that a player would show them at."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import av
+from av.container import InputContainer
+from av.format import Flags
+from av.video.frame import VideoFrame
+from av.video.stream import VideoStream
+
+from whenabouts.core.clock import format_time
+
+_RESTART_SECONDS = 1.0  # reordered frames step back by less than this; joined recordings by more
+_JUMP_SECONDS = 10.0  # FFmpeg's own limit, in formats whose clock may jump
+_MISSING_SECONDS = 0.5  # whole files agree with their header more closely than this
+
+
+@dataclass(frozen=True)
+class TimedFrame:
+    """A frame that is on screen from `start` to `end`."""
+
+    frame: VideoFrame
+    start: float
+    end: float
+
+
+class Decoder:
+    """Iterates once over a stream's frames, going on past damage. `warnings` is complete afterwards."""
+
+    def __init__(self, container: InputContainer, stream: VideoStream) -> None:
+        self._container, self._stream = container, stream
+        self.origin = (container.start_time or 0) / av.time_base
+        self.stated_duration = container.duration / av.time_base if container.duration else None
+        self._clock_may_jump = bool(container.format.flags & Flags.ts_discont.value)
+        self._period = 1 / float(stream.guessed_rate or stream.average_rate or 25)
+        self._position = 0.0
+        self._packets_end = 0.0
+        self._first_damage: float | None = None
+
+    @property
+    def can_seek(self) -> bool:
+        """Whether a timestamp alone tells where a frame lies."""
+        return not self._clock_may_jump and self._container.start_time is not None
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        read = max(self._packets_end, self._position)
+        found = []
+        cut_short = self.can_seek and (self.stated_duration or 0) - read > _MISSING_SECONDS
+        if cut_short and self.stated_duration:
+            found.append(
+                f"unfinished recording: the readable part ends at {format_time(self._position)}"
+                f" of {format_time(self.stated_duration)}"
+            )
+        if self._first_damage is not None and not (cut_short and read - self._first_damage < 1):
+            found.append(f"damaged near {format_time(self._first_damage)}: some frames could not be read")
+        return tuple(found)
+
+    def __iter__(self) -> Iterator[TimedFrame]:
+        shown: VideoFrame | None = None
+        shift = -self.origin
+        for frame in self._frames():
+            expected = 0.0 if shown is None else self._position + self._period
+            time = expected if frame.time is None else frame.time + shift
+            step = time - self._position
+            if shown is not None and (step < -_RESTART_SECONDS or (self._clock_may_jump and step > _JUMP_SECONDS)):
+                shift += expected - time
+                time = expected
+            time = max(time, self._position)
+            if shown is not None and time > self._position:
+                yield TimedFrame(shown, self._position, time)
+            shown, self._position = frame, time
+        if shown is not None:
+            held = float(shown.duration * shown.time_base) if shown.duration and shown.time_base else 0.0
+            yield TimedFrame(shown, self._position, self._position + (held or self._period))
+
+    def _frames(self) -> Iterator[VideoFrame]:
+        for packet in self._packets():
+            try:
+                frames = self._stream.decode(packet)
+            except av.FFmpegError:
+                self._note_damage()
+                continue
+            if any(frame.is_corrupt for frame in frames):
+                self._note_damage()
+            yield from frames
+
+    def _packets(self) -> Iterator["av.Packet[VideoStream] | None"]:
+        # Every stream is read, since the header's duration is that of the longest.
+        try:
+            for packet in self._container.demux():
+                if packet.pts is not None and packet.time_base:
+                    end = float((packet.pts + (packet.duration or 0)) * packet.time_base)
+                    self._packets_end = max(self._packets_end, end - self.origin)
+                if packet.size and packet.stream is self._stream:
+                    yield packet
+        except av.FFmpegError:
+            self._note_damage()
+        yield None  # drains the decoder
+
+    def _note_damage(self) -> None:
+        if self._first_damage is None:
+            self._first_damage = self._position

@@ -1,0 +1,44 @@
+"""Small pictures of a video, several a second, from which the frames worth encoding are chosen."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from av.video.frame import VideoFrame
+from av.video.reformatter import VideoReformatter
+from numpy.typing import NDArray
+
+from whenabouts.core.types import Pixels
+from whenabouts.media.decoding import TimedFrame
+from whenabouts.media.pictures import Painter
+
+GLANCES_PER_SECOND = 6
+CELLS = 32  # a side; each cell averages away sensor noise, yet a small object still moves it
+
+
+@dataclass(frozen=True)
+class Glance:
+    start: float
+    pixels: Pixels  # as the encoder takes them
+    cells: NDArray[np.int16]  # (3, CELLS, CELLS) mean colours
+
+
+def glance_at(frames: Iterable[TimedFrame], painter: Painter, side: int, crop_from: int | None) -> Iterator[Glance]:
+    """The frame on screen at each tick of a steady clock. A held frame is given once."""
+    shrinker = VideoReformatter()
+    seen_until: float | None = None
+    for timed in frames:
+        if seen_until is not None and _tick(timed.start) == _tick(timed.end):
+            continue
+        pixels = painter.square(timed.frame, side, crop_from)
+        picture = VideoFrame.from_numpy_buffer(pixels, format="rgb24")
+        cells = shrinker.reformat(picture, CELLS, CELLS, interpolation="AREA", threads=1).to_ndarray()
+        # What this frame shows began at some point among the frames that were passed over.
+        start = timed.start if seen_until is None else (seen_until + timed.start) / 2
+        yield Glance(start, pixels, cells.transpose(2, 0, 1).astype(np.int16, order="C"))
+        seen_until = timed.end
+
+
+def _tick(time: float) -> int:
+    return math.ceil(time * GLANCES_PER_SECOND - 1e-3)

@@ -1,0 +1,53 @@
+"""Turns decoded frames into upright RGB pictures."""
+
+from fractions import Fraction
+
+import numpy as np
+from av.video.frame import VideoFrame
+from av.video.reformatter import ColorPrimaries, ColorTrc, VideoReformatter
+from av.video.stream import VideoStream
+
+from whenabouts.core.types import Pixels
+
+_HDR_CURVES = (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67)
+
+
+class Painter:
+    """Keeps its scalers between frames, since making one costs more than using it."""
+
+    def __init__(self, stream: VideoStream) -> None:
+        self._pixel_aspect = stream.sample_aspect_ratio or Fraction(1)
+        self._scaler, self._tone_mapper = VideoReformatter(), VideoReformatter()
+
+    def display_size(self, frame: VideoFrame) -> tuple[int, int]:
+        """Width and height as a player shows them."""
+        size = round(frame.width * self._pixel_aspect), frame.height
+        return size[::-1] if _quarter_turns(frame) % 2 else size
+
+    def paint(self, frame: VideoFrame, width: int, height: int) -> Pixels:
+        turns = _quarter_turns(frame)
+        if turns % 2:
+            width, height = height, width
+        if frame.color_trc in _HDR_CURVES:
+            # Shrink first: tone mapping is slow.
+            small = self._scaler.reformat(frame, width, height, "yuv444p10le", threads=1)
+            rgb = self._tone_mapper.reformat(
+                small, format="rgb24", dst_color_trc=ColorTrc.BT709, dst_color_primaries=ColorPrimaries.BT709, threads=1
+            )
+        else:
+            rgb = self._scaler.reformat(frame, width, height, "rgb24", threads=1)
+        return np.ascontiguousarray(np.rot90(rgb.to_ndarray(), turns), dtype=np.uint8)
+
+    def square(self, frame: VideoFrame, side: int, crop_from: int | None) -> Pixels:
+        """The whole picture squashed, or the middle of it with its short side scaled to `crop_from`."""
+        if crop_from is None:
+            return self.paint(frame, side, side)
+        width, height = self.display_size(frame)
+        scale = crop_from / min(width, height)
+        width, height = max(side, round(width * scale)), max(side, round(height * scale))
+        top, left = (height - side) // 2, (width - side) // 2
+        return np.ascontiguousarray(self.paint(frame, width, height)[top : top + side, left : left + side])
+
+
+def _quarter_turns(frame: VideoFrame) -> int:
+    return round(frame.rotation / 90) % 4

@@ -1,0 +1,49 @@
+"""Reads a file into keyframes, in one pass and in constant memory."""
+
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+from whenabouts.core.errors import VideoError
+from whenabouts.media.container import open_video
+from whenabouts.media.decoding import Decoder, TimedFrame
+from whenabouts.media.glances import glance_at
+from whenabouts.media.pictures import Painter
+from whenabouts.media.sampling import Keyframe, choose_keyframes
+
+MAX_HOURS = 100
+
+
+class KeyframeReader:
+    """Iterate once; then `duration` and `warnings` are known.
+
+    `on_progress` gets the seconds read and the header's duration, if it has one.
+    """
+
+    def __init__(
+        self,
+        path: Path,
+        side: int,
+        crop_from: int | None = None,
+        on_progress: Callable[[float, float | None], None] = lambda read, total: None,
+    ) -> None:
+        self._path, self._side, self._crop_from, self._on_progress = path, side, crop_from, on_progress
+        self.duration = 0.0
+        self.warnings: tuple[str, ...] = ()
+
+    def __iter__(self) -> Iterator[Keyframe]:
+        with open_video(self._path) as (container, stream):
+            decoder = Decoder(container, stream)
+            frames = self._watch(decoder, decoder.stated_duration)
+            yield from choose_keyframes(glance_at(frames, Painter(stream), self._side, self._crop_from))
+            self.warnings = decoder.warnings
+        if not self.duration:
+            raise VideoError(f"{self._path}: unreadable: no frame could be decoded")
+
+    def _watch(self, frames: Iterable[TimedFrame], stated_duration: float | None) -> Iterator[TimedFrame]:
+        for timed in frames:
+            if max(timed.end, stated_duration or 0) > MAX_HOURS * 3600:
+                raise VideoError(f"{self._path}: longer than the limit of {MAX_HOURS} hours; split it")
+            if int(timed.end) > int(self.duration):
+                self._on_progress(timed.end, stated_duration)
+            self.duration = timed.end
+            yield timed

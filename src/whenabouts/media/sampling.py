@@ -1,0 +1,106 @@
+"""Chooses the frames to encode: at most one a second, split at cuts, and none that repeats the last."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import groupby
+from statistics import median
+
+import numpy as np
+from numpy.typing import NDArray
+
+from whenabouts.core.types import Pixels
+from whenabouts.media.glances import CELLS, GLANCES_PER_SECOND, Glance
+
+_VISIBLE_CHANGE = 12  # levels of 255, in a cell's mean colour; compression noise stays below it
+_CUT_RATIO = 2.0  # a cut changes the picture this many times more than the glances around it do
+_BUSY_MEMORY = 1 - 1 / (2 * GLANCES_PER_SECOND)  # motion is remembered for about two seconds
+_BUSY_COUNT = 2.0  # appearing and then vanishing does not make a cell busy
+_FIDGET_SHARE = 0.06  # of the picture
+_FIDGET_SECONDS = 3.0
+
+
+@dataclass(frozen=True)
+class Keyframe:
+    """The picture that stands for the video from `start` until the next keyframe."""
+
+    start: float
+    pixels: Pixels
+
+
+def choose_keyframes(glances: Iterable[Glance]) -> Iterator[Keyframe]:
+    watcher = _ChangeWatcher()
+    for segment in _segments(glances):
+        if chosen := watcher.choose(segment):
+            yield Keyframe(segment[0].start, chosen.pixels)
+
+
+def _segments(glances: Iterable[Glance]) -> Iterator[list[Glance]]:
+    """Split once near each whole second: on a cut if there is one within half a second."""
+    segment: list[Glance] = []
+    for second, group in groupby(glances, key=lambda glance: int(glance.start + 0.5)):
+        nearby = list(group)
+        if not segment:
+            segment = nearby
+            continue
+        before = [segment[-1], *nearby[:-1]]
+        changes = [float(_difference(a, b).mean()) for a, b in zip(before, nearby, strict=True)]
+        split = int(np.argmax(changes))
+        others = changes[:split] + changes[split + 1 :]
+        if others and changes[split] <= _CUT_RATIO * median(others):
+            split = int(np.argmin([abs(glance.start - second) for glance in nearby]))
+        yield segment + nearby[:split]
+        segment = nearby[split:]
+    if segment:
+        yield segment
+
+
+class _ChangeWatcher:
+    """Decides whether a segment shows anything that the last keyframe did not.
+
+    A change where all was still counts at once, however small or brief. A small change where things
+    keep moving anyway (a talking face, leaves, a burnt-in clock) is fidgeting, and waits its turn.
+    """
+
+    def __init__(self) -> None:
+        self._kept: Glance | None = None
+        self._kept_since = 0.0
+        self._previous: Glance | None = None
+        self._motion = np.zeros((CELLS, CELLS))
+
+    def choose(self, segment: list[Glance]) -> Glance | None:
+        chosen = self._news(segment)
+        if chosen:
+            self._kept, self._kept_since = chosen, segment[0].start
+        for glance in segment:
+            moved = _difference(glance, self._previous or glance) > _VISIBLE_CHANGE / 3
+            self._motion = self._motion * _BUSY_MEMORY + moved
+            self._previous = glance
+        return chosen
+
+    def _news(self, segment: list[Glance]) -> Glance | None:
+        middle, kept = segment[len(segment) // 2], self._kept
+        if kept is None:
+            return middle
+        busy = _widen(self._motion > _BUSY_COUNT)
+        overdue = segment[0].start - self._kept_since > _FIDGET_SECONDS - 0.5
+
+        def novelty(glance: Glance) -> int:
+            changed = _difference(glance, kept) > _VISIBLE_CHANGE
+            counts = overdue or changed.mean() > _FIDGET_SHARE or (changed & ~busy).any()
+            return int(changed.sum()) if counts else 0
+
+        # The middle is the most typical, unless something far larger happens before or after it.
+        most = max(segment, key=novelty)
+        if not novelty(most):
+            return None
+        return middle if 2 * novelty(middle) >= novelty(most) else most
+
+
+def _difference(a: Glance, b: Glance) -> NDArray[np.int16]:
+    return np.asarray(np.abs(a.cells - b.cells).max(axis=0))
+
+
+def _widen(mask: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    padded = np.pad(mask, 1)
+    rows = padded[:-2] | padded[1:-1] | padded[2:]
+    return np.asarray(rows[:, :-2] | rows[:, 1:-1] | rows[:, 2:])
