@@ -1,0 +1,107 @@
+"""A CLIP or SigLIP model, which puts frames and sentences in one space. Each half loads when first used."""
+
+import io
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
+from importlib.resources import files
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from whenabouts.core.errors import InputError, ModelError
+from whenabouts.core.files import short_hash, write_atomically
+from whenabouts.core.types import Floats, Pixels, unit
+from whenabouts.encoders.manifest import FrameFormat, Manifest
+from whenabouts.encoders.runtimes import Runtime, best_runtime, parse_runtime
+from whenabouts.encoders.sources import fetch, identify
+from whenabouts.encoders.tokens import Tokenizer
+
+if TYPE_CHECKING:  # each runtime is slow to import, so it is imported where it is used
+    from whenabouts.encoders.openvino_runtime import OpenVinoFrames, OpenVinoText
+    from whenabouts.encoders.torch_runtime import TorchFrames
+
+
+class Encoder:
+    def __init__(self, name: str, folder: Path, runtime: str = Runtime.AUTO) -> None:
+        self.name = name
+        self._asked_runtime = parse_runtime(runtime)
+        self._folder = folder
+        try:
+            self._manifest = Manifest.load(self._folder)
+        except (OSError, ValueError) as error:
+            raise ModelError(f"the converted model is damaged; delete {self._folder} to convert it again") from error
+        self.id, self.width = self._manifest.id, self._manifest.width
+        self.logit_scale = self._manifest.logit_scale
+        self._text_lock = threading.Lock()
+        self._sentence_vector = lru_cache(maxsize=4096)(self._encode_sentence)
+
+    @cached_property
+    def runtime(self) -> Runtime:
+        return best_runtime() if self._asked_runtime is Runtime.AUTO else self._asked_runtime
+
+    @property
+    def frame_format(self) -> FrameFormat:
+        if self._manifest.frames is None:
+            raise ModelError(f"{self.name} can encode only text here, so it needs precomputed features")
+        return self._manifest.frames
+
+    def encode_frames(self, pictures: Iterable[Pixels]) -> Iterator[Floats]:
+        """A unit vector for each picture, in order. Pictures must be in `frame_format`."""
+        return map(unit, self._frames.encode(pictures))
+
+    def encode_text(self, sentences: Sequence[str]) -> Floats:
+        """(sentences, width) unit vectors. A sentence past the token limit is cut short."""
+        return np.stack([self._sentence_vector(sentence) for sentence in sentences])
+
+    def check_length(self, sentence: str) -> None:
+        count, limit = self._tokenizer.count(sentence), self._manifest.tokens.limit
+        if count > limit:
+            raise InputError(f"the query is too long: {count} tokens, and {self.name} reads {limit}. Shorten it")
+
+    def prepare_for_search(self) -> None:
+        """Do now the one-time work that the first search would do."""
+        _ = self.background
+
+    @cached_property
+    def background(self) -> Floats:
+        """Vectors of sentences about all sorts of things: what a query is compared with."""
+        text = files("whenabouts").joinpath("data/background.txt").read_text(encoding="utf-8")
+        path = self._folder / f"background-{short_hash(text)[:12]}.npy"
+        if not path.exists():
+            content = io.BytesIO()
+            np.save(content, self.encode_text(text.splitlines()))
+            write_atomically(path, content.getvalue())
+        return np.asarray(np.load(path))
+
+    def _encode_sentence(self, sentence: str) -> Floats:
+        # Always alone, so that a vector never depends on what else was asked.
+        with self._text_lock:
+            return unit(self._text.encode(self._tokenizer.ids(sentence)))
+
+    @cached_property
+    def _tokenizer(self) -> Tokenizer:
+        return Tokenizer(self._folder, self._manifest.tokens)
+
+    @cached_property
+    def _text(self) -> "OpenVinoText":
+        from whenabouts.encoders.openvino_runtime import OpenVinoText
+
+        return OpenVinoText(self._folder)
+
+    @cached_property
+    def _frames(self) -> "OpenVinoFrames | TorchFrames":
+        if self.runtime in (Runtime.INT8, Runtime.BF16):
+            from whenabouts.encoders.openvino_runtime import OpenVinoFrames
+
+            return OpenVinoFrames(self._folder, self.runtime)
+
+        from whenabouts.encoders.torch_runtime import TorchFrames
+
+        source = Path(self._manifest.source)
+        if not source.is_dir() or identify(source) != self.id:
+            source = fetch(self.name)
+            if identify(source) != self.id:
+                raise ModelError(f"{self.name} has changed since it was converted; delete {self._folder}")
+        return TorchFrames(source, "cpu" if self.runtime is Runtime.FP32 else self.runtime)

@@ -1,0 +1,44 @@
+"""What a converted model's folder holds."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+FORMAT_VERSION = 1  # part of the folder's name, so a new version converts again
+
+TEXT_MODEL = "text-int8.xml"
+FRAME_MODELS = {"int8": "frames-int8.xml", "bf16": "frames-fp16.xml"}
+_MANIFEST = "manifest.json"
+
+
+@dataclass(frozen=True)
+class TokenFormat:
+    file: str  # a SentencePiece `.model` or a Hugging Face `.json`
+    limit: int  # tokens, with the special ones
+    pad_id: int | None  # None for a causal tower, which needs no padding
+
+
+@dataclass(frozen=True)
+class FrameFormat:
+    side: int
+    crop_from: int | None  # the short side before the middle is cropped; None to squash
+
+
+@dataclass(frozen=True)
+class Manifest:
+    id: str  # of the weights and settings, whatever the model is called
+    source: str  # the folder that was converted
+    width: int
+    logit_scale: float  # turns a cosine into the logits that the model was trained on
+    tokens: TokenFormat
+    frames: FrameFormat | None  # None if only the text tower can be used
+
+    def save(self, folder: Path) -> None:
+        (folder / _MANIFEST).write_text(json.dumps(asdict(self), indent=2), encoding="utf-8")
+
+    @classmethod
+    def load(cls, folder: Path) -> "Manifest":
+        fields = json.loads((folder / _MANIFEST).read_bytes())
+        fields["tokens"] = TokenFormat(**fields["tokens"])
+        fields["frames"] = fields["frames"] and FrameFormat(**fields["frames"])
+        return cls(**fields)

@@ -1,0 +1,46 @@
+"""Finds a model's original files, in a folder or on the Hugging Face hub."""
+
+import errno
+from pathlib import Path
+
+from whenabouts.core.errors import ModelError
+from whenabouts.core.files import fingerprint, short_hash, writing_to
+
+_WEIGHTS = "model*.safetensors"
+_NEEDED = [_WEIGHTS, "*config.json", "*.index.json", "*token*.json", "*.model", "vocab.json", "merges.txt"]
+
+
+def fetch(name: str) -> Path:
+    """The folder with the model's files. A hub name may end in `@revision`."""
+    folder = Path(name).absolute() if Path(name).is_dir() else _download(name)
+    if not (folder / "config.json").is_file():
+        raise ModelError(f"{name} is not a transformers model: it has no config.json")
+    if not any(folder.glob(_WEIGHTS)):
+        raise ModelError(
+            f"{name} has no model.safetensors, and pickled weights are never loaded."
+            " If another revision on the hub has one, name it as MODEL@REVISION"
+        )
+    return folder
+
+
+def identify(folder: Path) -> str:
+    """The same for any copy of a model, and different if its weights or preprocessing change."""
+    files = sorted({*folder.glob(_WEIGHTS), *folder.glob("*config.json")})
+    return short_hash(" ".join(fingerprint(file) for file in files))[:16]
+
+
+def _download(name: str) -> Path:
+    from huggingface_hub import constants, snapshot_download
+
+    repository, _, revision = name.partition("@")
+    with writing_to(Path(constants.HF_HUB_CACHE)):
+        try:
+            return Path(snapshot_download(repository, revision=revision or None, allow_patterns=_NEEDED))
+        except Exception as error:  # the hub client lets its HTTP library's errors through
+            if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EACCES, errno.EROFS):
+                raise
+            cause = str(error).strip().partition("\n")[0]
+            raise ModelError(
+                f"cannot download the model {name}, and there is no folder of that name."
+                f" Check the name and the network, or give a folder with --encoder. ({cause})"
+            ) from error
