@@ -1,0 +1,1 @@
+"""Builds, stores and looks up tracks."""

@@ -1,0 +1,107 @@
+"""Gives the tracks of videos, indexing those that are new."""
+
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from whenabouts.core.errors import InputError, StorageError, VideoError
+from whenabouts.core.types import Track
+from whenabouts.encoders.encoder import Encoder
+from whenabouts.library.selection import Source, without_moved
+from whenabouts.library.store import Record, Store
+from whenabouts.library.track_file import read_track, write_track
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Progress:
+    """`seconds` of `video`, which is `number` of `count`, have been indexed."""
+
+    video: Path
+    number: int
+    count: int
+    seconds: float
+    duration: float | None  # None if the file's header does not say
+
+
+@dataclass(frozen=True)
+class IndexedVideo:
+    path: Path
+    record: Record
+    stored: Track
+    offline: bool = False
+    is_new: bool = False
+
+    @property
+    def id(self) -> str:
+        return self.record.fingerprint
+
+    def track(self) -> Track:
+        return self.stored
+
+
+class Library:
+    def __init__(self, store: Store, encoder: Encoder, on_progress: Callable[[Progress], None] | None = None) -> None:
+        self._store, self._encoder, self._on_progress = store, encoder, on_progress
+
+    def everything(self) -> list[Source]:
+        """All that was indexed with this encoder."""
+        records = without_moved(self._store.records())
+        ours = [record for record in records if self._store.track_path(record, self._encoder.id).exists()]
+        if not ours:
+            raise InputError(
+                f"nothing is indexed with {self._encoder.name}; name videos or folders to index them with it"
+            )
+        if len(ours) < len(records):
+            log.warning(
+                "%d indexed video(s) left out: they have no track from %s. Name their paths to index them with it",
+                len(records) - len(ours),
+                self._encoder.name,
+            )
+        return [Path(record.path) if record.is_online else record for record in ours]
+
+    def videos(
+        self, sources: Sequence[Source], on_error: Callable[[VideoError], None], rebuild: bool = False
+    ) -> Iterator[IndexedVideo]:
+        """One at a time, so that memory does not grow with the library. A file named twice comes once."""
+        seen = set()
+        for number, source in enumerate(sources, 1):
+            try:
+                record = source if isinstance(source, Record) else self._store.look_at(source)
+                if record.path not in seen:
+                    seen.add(record.path)
+                    yield self._open(source, record, (number, len(sources)), rebuild)
+            except VideoError as error:
+                on_error(error)
+
+    def video(self, path: Path, place: tuple[int, int] = (1, 1)) -> IndexedVideo:
+        return self._open(path, self._store.look_at(path), place, rebuild=False)
+
+    def _open(self, source: Source, record: Record, place: tuple[int, int], rebuild: bool) -> IndexedVideo:
+        file = self._store.track_path(record, self._encoder.id)
+        if isinstance(source, Record):
+            if not (track := read_track(file)):
+                raise VideoError(f"{record.path}: offline, and the index has no track of it from {self._encoder.name}")
+            video = IndexedVideo(Path(record.path), record, track, offline=True)
+        else:
+            stored = None if rebuild else read_track(file)
+            video = IndexedVideo(source, record, stored or self._build(source, file, place), is_new=not stored)
+            self._store.remember(record)
+        for warning in video.stored.warnings:
+            log.warning("%s: %s", video.path, warning)
+        return video
+
+    def _build(self, path: Path, file: Path, place: tuple[int, int]) -> Track:
+        from whenabouts.library.indexing import build_track  # loads PyAV, which a search can do without
+
+        def report(seconds: float, duration: float | None) -> None:
+            if self._on_progress:
+                self._on_progress(Progress(path, *place, seconds, duration))
+
+        write_track(file, build_track(path, self._encoder, report), self._encoder.name)
+        # Read back, so that the first search sees the same rounded vectors as later ones.
+        if not (track := read_track(file)):
+            raise StorageError(f"cannot read back {file}")
+        return track

@@ -1,0 +1,43 @@
+"""Works out which videos a user's paths mean."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from whenabouts.core.errors import VideoError
+from whenabouts.library.store import Record, Store
+from whenabouts.media.discovery import walk
+
+Source = Path | Record  # a file, or the record of one that is out of reach
+
+
+def select(store: Store, paths: Iterable[Path], on_error: Callable[[VideoError], None]) -> list[Source]:
+    """Files as given, folders walked, and what was indexed at a path that is now offline."""
+    sources: list[Source] = []
+    for path in paths:
+        try:
+            found: list[Source] = list(walk(path, on_error)) if path.is_dir() else [path] if path.exists() else []
+            if not found:
+                found += _offline_under(store, path.resolve())
+            if not found:
+                on_error(VideoError(f"{path}: " + ("no videos here" if path.exists() else "no such file or folder")))
+        except (OSError, RuntimeError) as error:
+            on_error(VideoError(f"{path}: {getattr(error, 'strerror', error)}"))
+        else:
+            sources += found
+    return sources
+
+
+def without_moved(records: Iterable[Record]) -> list[Record]:
+    """Drop the old places of videos that have since been seen elsewhere."""
+    records = sorted(records, key=lambda record: (not record.is_online, -record.changed_ns))
+    kept, contents = [], set()
+    for record in records:
+        if record.is_online or record.fingerprint not in contents:
+            kept.append(record)
+            contents.add(record.fingerprint)
+    return sorted(kept, key=lambda record: record.path)
+
+
+def _offline_under(store: Store, path: Path) -> list[Record]:
+    under = (record for record in store.records() if Path(record.path).is_relative_to(path))
+    return without_moved(record for record in under if not record.is_online and not record.is_deleted)

@@ -1,0 +1,105 @@
+"""The index folder: a record for each path, and a track for each content and encoder.
+
+Every file is written by atomic rename and none is shared between videos, so no locks are needed.
+"""
+
+import json
+import os
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+from whenabouts.core.errors import StorageError, VideoError
+from whenabouts.core.files import fingerprint, short_hash, write_atomically, writing_to
+from whenabouts.library import track_file
+
+RECORD_VERSION = 1
+_HASH = "[0-9a-f]" * 32  # as a glob, so that a user's own files in the folder are never taken for ours
+
+
+@dataclass(frozen=True)
+class Record:
+    """What was at a path when it was last seen."""
+
+    path: str
+    fingerprint: str
+    size: int
+    modified_ns: int
+    changed_ns: int
+    device: int
+
+    @property
+    def is_online(self) -> bool:
+        return os.path.isfile(self.path)  # noqa: PTH113 (Path.is_file raises on a dead network share)
+
+    @property
+    def is_deleted(self) -> bool:
+        """The file is gone though its folder is there, on the same drive. Otherwise it may be unplugged."""
+        try:
+            return not self.is_online and Path(self.path).parent.stat().st_dev == self.device
+        except OSError:
+            return False
+
+
+class Store:
+    def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
+        chosen = folder or os.environ.get("WHENABOUTS_INDEX")
+        self.folder = Path(chosen).expanduser() if chosen else user_data_path("whenabouts", appauthor=False) / "index"
+        if self.folder.is_file():
+            raise StorageError(f"the index must be a folder, and {self.folder} is a file")
+
+    def track_path(self, record: Record, encoder_id: str) -> Path:
+        return self.folder / "tracks" / f"{record.fingerprint}-{encoder_id}{track_file.SUFFIX}"
+
+    def tracks(self) -> dict[str, list[Path]]:
+        """Track files by the fingerprint of their video."""
+        found: dict[str, list[Path]] = {}
+        for path in sorted(self.folder.glob(f"tracks/{_HASH}-*{track_file.SUFFIX}")):
+            found.setdefault(path.name.partition("-")[0], []).append(path)
+        return found
+
+    def records(self) -> Iterator[Record]:
+        records = filter(None, map(_read_record, self.folder.glob(f"videos/{_HASH}.json")))
+        return iter(sorted(records, key=lambda record: record.path))
+
+    def look_at(self, path: Path) -> Record:
+        """The record for the file as it is now. An untouched file is not read."""
+        try:
+            real = path.resolve()
+            stat = real.stat()
+            state = stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
+            if not real.is_file():
+                raise VideoError(f"{path}: not a regular file")
+            known = _read_record(self._record_path(str(real)))
+            untouched = known and (known.size, known.modified_ns, known.changed_ns) == state
+            content = known.fingerprint if known and untouched else fingerprint(real)
+        except OSError as error:
+            raise VideoError(f"{path}: {error.strerror}") from error
+        except RuntimeError as error:
+            raise VideoError(f"{path}: a link that leads back to itself") from error
+        return Record(str(real), content, *state, stat.st_dev)
+
+    def remember(self, record: Record) -> None:
+        path = self._record_path(record.path)
+        if _read_record(path) != record:
+            write_atomically(path, json.dumps({"version": RECORD_VERSION, **asdict(record)}).encode())
+
+    def forget(self, record: Record) -> None:
+        with writing_to(self.folder):
+            self._record_path(record.path).unlink(missing_ok=True)
+
+    def _record_path(self, video: str) -> Path:
+        return self.folder / "videos" / f"{short_hash(video)}.json"
+
+
+def _read_record(path: Path) -> Record | None:
+    """None if it is missing or damaged: the video is then recognised by its content when next seen."""
+    try:
+        fields = json.loads(path.read_bytes())
+        if fields.pop("version") > RECORD_VERSION:
+            raise StorageError(f"{path} was written by a newer Whenabouts; upgrade to read it")
+        return Record(**fields)
+    except (OSError, ValueError, TypeError, KeyError, AttributeError):
+        return None

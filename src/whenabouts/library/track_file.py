@@ -1,0 +1,77 @@
+"""A track as one immutable safetensors file. docs/architecture.md gives the format."""
+
+import json
+import zlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from whenabouts.core.errors import StorageError
+from whenabouts.core.files import write_atomically
+from whenabouts.core.types import Track, unit
+
+FORMAT_VERSION = 1
+SUFFIX = ".safetensors"
+_TENSORS = ("times_ms", "mean", "scales", "codes")
+
+
+def write_track(path: Path, track: Track, encoder_name: str) -> None:
+    # Frames of one video are much alike, so what is left after their mean loses little in int8.
+    mean = track.vectors.mean(axis=0, dtype=np.float32)
+    rest = track.vectors - mean
+    scales = np.maximum(np.abs(rest).max(axis=1) / 127, 1e-6).astype(np.float16)
+    tensors = {
+        "times_ms": np.round(track.times * 1000).astype(np.uint32),
+        "mean": mean,
+        "scales": scales,
+        "codes": np.clip(np.round(rest / scales[:, None]), -127, 127).astype(np.int8),
+    }
+    header = json.dumps(
+        {
+            "encoder": track.encoder,
+            "encoder_name": encoder_name,
+            "duration": round(track.duration, 3),
+            "warnings": track.warnings,
+        }
+    )
+    metadata = {"version": str(FORMAT_VERSION), "header": header, "crc32": _checksum(header, tensors)}
+    write_atomically(path, save(tensors, metadata))
+
+
+def read_track(path: Path) -> Track | None:
+    """None if the file is missing or damaged."""
+    if not (stored := _read(path)):
+        return None
+    header, tensors = stored
+    vectors = unit(tensors["codes"] * tensors["scales"][:, None].astype(np.float32) + tensors["mean"])
+    times = tensors["times_ms"] / 1000
+    return Track(times, vectors, header["duration"], header["encoder"], tuple(header["warnings"]))
+
+
+def read_header(path: Path) -> dict[str, Any] | None:
+    stored = _read(path)
+    return stored[0] if stored else None
+
+
+def _read(path: Path) -> tuple[dict[str, Any], dict[str, Any]] | None:
+    try:
+        with safe_open(path, "numpy") as file:
+            metadata = file.metadata() or {}
+            if int(metadata["version"]) > FORMAT_VERSION:
+                raise StorageError(f"{path} was written by a newer Whenabouts; upgrade to read it")
+            tensors = {name: file.get_tensor(name) for name in _TENSORS}
+        if metadata["crc32"] != _checksum(metadata["header"], tensors):
+            return None
+    except (OSError, SafetensorError, KeyError, ValueError):
+        return None
+    return json.loads(metadata["header"]), tensors
+
+
+def _checksum(header: str, tensors: dict[str, Any]) -> str:
+    crc = zlib.crc32(header.encode())
+    for name in _TENSORS:
+        crc = zlib.crc32(tensors[name].tobytes(), crc)
+    return f"{crc:08x}"

@@ -1,0 +1,90 @@
+"""Lists what the index holds, and removes what is no longer wanted."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from whenabouts.core.errors import VideoError
+from whenabouts.core.files import PARTIAL_SUFFIX, writing_to
+from whenabouts.library.selection import without_moved
+from whenabouts.library.store import Record, Store
+from whenabouts.library.track_file import read_header
+
+State = Literal["ok", "changed", "deleted", "offline", "damaged"]
+
+_ABANDONED_SECONDS = 3600  # a younger partial file may belong to a process that is still writing
+
+
+@dataclass(frozen=True)
+class Entry:
+    video: str
+    state: State
+    duration: float | None
+    encoders: tuple[str, ...]
+    bytes: int
+
+
+@dataclass(frozen=True)
+class Pruned:
+    videos: tuple[str, ...]
+    bytes: int
+    kept_offline: int
+
+
+def list_entries(store: Store) -> list[Entry]:
+    tracks, entries = store.tracks(), []
+    for record in without_moved(store.records()):
+        files = tracks.get(record.fingerprint, [])
+        headers = [header for header in map(read_header, files) if header]
+        entries.append(
+            Entry(
+                record.path,
+                _state(store, record) if headers else "damaged",
+                headers[0]["duration"] if headers else None,
+                tuple(header["encoder_name"] for header in headers),
+                sum(file.stat().st_size for file in files),
+            )
+        )
+    return entries
+
+
+def prune(store: Store, paths: Sequence[Path] = (), offline: bool = False, dry_run: bool = False) -> Pruned:
+    """Forget the videos under `paths`; with none, those deleted or changed, and offline ones if asked."""
+    records = list(store.records())
+    states = {record: _state(store, record) for record in records}
+    if paths:
+        folders = [path.resolve() for path in paths]
+        gone = {record for record in records if any(map(Path(record.path).is_relative_to, folders))}
+    else:
+        gone = {record for record in records if states[record] != "ok" and (offline or states[record] != "offline")}
+
+    wanted = {record.fingerprint for record in records if record not in gone}
+    files = [file for content, tracks in store.tracks().items() if content not in wanted for file in tracks]
+    with writing_to(store.folder):
+        files += [file for file in store.folder.glob(f"*/.*{PARTIAL_SUFFIX}") if _is_abandoned(file)]
+        size = sum(file.stat().st_size for file in files)
+        if not dry_run:
+            for record in gone:
+                store.forget(record)
+            for file in files:
+                file.unlink(missing_ok=True)
+    kept_offline = sum(states[record] == "offline" and record not in gone for record in records)
+    return Pruned(tuple(sorted(record.path for record in gone)), size, kept_offline)
+
+
+def _state(store: Store, record: Record) -> State:
+    if not record.is_online:
+        return "deleted" if record.is_deleted else "offline"
+    try:
+        return "ok" if store.look_at(Path(record.path)).fingerprint == record.fingerprint else "changed"
+    except VideoError:
+        return "offline"
+
+
+def _is_abandoned(file: Path) -> bool:
+    try:
+        return time.time() - file.stat().st_mtime > _ABANDONED_SECONDS
+    except FileNotFoundError:  # it has just been finished
+        return False
