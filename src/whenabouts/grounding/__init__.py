@@ -1,0 +1,1 @@
+"""Search, and the grounders that need no training."""
