@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import av
 from av.container import InputContainer
@@ -32,7 +33,7 @@ class Decoder:
         self._container, self._stream = container, stream
         self.origin = (container.start_time or 0) / av.time_base
         self.stated_duration = container.duration / av.time_base if container.duration else None
-        self._clock_may_jump = bool(container.format.flags & Flags.ts_discont.value)
+        self._clock_may_jump = Flags.ts_discont in Flags(container.format.flags)
         self._period = 1 / float(stream.guessed_rate or stream.average_rate or 25)
         self._position = 0.0
         self._packets_end = 0.0
@@ -86,7 +87,7 @@ class Decoder:
                 self._note_damage()
             yield from frames
 
-    def _packets(self) -> Iterator["av.Packet[VideoStream] | None"]:
+    def _packets(self) -> Iterator["av.Packet[Any] | None"]:
         # Every stream is read, since the header's duration is that of the longest.
         try:
             for packet in self._container.demux():

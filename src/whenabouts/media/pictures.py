@@ -32,7 +32,11 @@ class Painter:
             # Shrink first: tone mapping is slow.
             small = self._scaler.reformat(frame, width, height, "yuv444p10le", threads=1)
             rgb = self._tone_mapper.reformat(
-                small, format="rgb24", dst_color_trc=ColorTrc.BT709, dst_color_primaries=ColorPrimaries.BT709, threads=1
+                small,
+                format="rgb24",
+                dst_color_trc=ColorTrc.BT709,
+                dst_color_primaries=ColorPrimaries.BT709,
+                threads=1,
             )
         else:
             rgb = self._scaler.reformat(frame, width, height, "rgb24", threads=1)

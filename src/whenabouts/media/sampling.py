@@ -29,9 +29,19 @@ class Keyframe:
 
 def choose_keyframes(glances: Iterable[Glance]) -> Iterator[Keyframe]:
     watcher = _ChangeWatcher()
+    kept: Glance | None = None
     for segment in _segments(glances):
-        if chosen := watcher.choose(segment):
-            yield Keyframe(segment[0].start, chosen.pixels)
+        if chosen := watcher.choose(segment, kept):
+            yield Keyframe(_onset(segment, chosen, kept), chosen.pixels)
+            kept = chosen
+
+
+def _onset(segment: list[Glance], chosen: Glance, kept: Glance | None) -> float:
+    """When the picture first looks more like the chosen glance than like the one kept before it."""
+    for glance in segment:
+        if kept is None or _difference(glance, chosen).sum() <= _difference(glance, kept).sum():
+            return glance.start
+    return chosen.start
 
 
 def _segments(glances: Iterable[Glance]) -> Iterator[list[Glance]]:
@@ -62,23 +72,22 @@ class _ChangeWatcher:
     """
 
     def __init__(self) -> None:
-        self._kept: Glance | None = None
         self._kept_since = 0.0
         self._previous: Glance | None = None
         self._motion = np.zeros((CELLS, CELLS))
 
-    def choose(self, segment: list[Glance]) -> Glance | None:
-        chosen = self._news(segment)
+    def choose(self, segment: list[Glance], kept: Glance | None) -> Glance | None:
+        chosen = self._news(segment, kept)
         if chosen:
-            self._kept, self._kept_since = chosen, segment[0].start
+            self._kept_since = segment[0].start
         for glance in segment:
             moved = _difference(glance, self._previous or glance) > _VISIBLE_CHANGE / 3
             self._motion = self._motion * _BUSY_MEMORY + moved
             self._previous = glance
         return chosen
 
-    def _news(self, segment: list[Glance]) -> Glance | None:
-        middle, kept = segment[len(segment) // 2], self._kept
+    def _news(self, segment: list[Glance], kept: Glance | None) -> Glance | None:
+        middle = segment[len(segment) // 2]
         if kept is None:
             return middle
         busy = _widen(self._motion > _BUSY_COUNT)

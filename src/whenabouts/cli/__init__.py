@@ -1,0 +1,48 @@
+"""The `whenabouts` command. Exit status is as in grep: 0 found, 1 nothing found, 2 error."""
+
+import io
+import sys
+import traceback
+from typing import Annotated
+
+import typer
+
+from whenabouts.cli import download, evaluate, find, index, prune, status, terminal
+from whenabouts.core.errors import WhenaboutsError
+
+app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, add_completion=False)
+app.command("find")(find.run)
+app.command("index")(index.run)
+app.command("status")(status.run)
+app.command("prune")(prune.run)
+app.command("download")(download.run)
+app.command("eval")(evaluate.run)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"whenabouts {version('whenabouts')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """Find when something happens in a video, on your own machine."""
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a file name may not fit the terminal's encoding
+    terminal.show_log()
+    try:
+        app(prog_name="whenabouts")
+    except (WhenaboutsError, OSError) as error:
+        terminal.error(error)
+        sys.exit(terminal.ERROR)
+    except Exception:  # a bug; Python's own status of 1 would read as "nothing found"
+        traceback.print_exc()
+        sys.exit(terminal.ERROR)

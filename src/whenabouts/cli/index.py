@@ -1,0 +1,38 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from whenabouts import api
+from whenabouts.cli import terminal
+from whenabouts.cli.options import EncoderOption, IndexOption, RuntimeOption
+from whenabouts.core.clock import format_time
+
+
+def run(
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", readable=False, help="Videos and folders.")],
+    force: Annotated[bool, typer.Option("--force", help="Index again even what has not changed.")] = False,
+    index: IndexOption = None,
+    encoder: EncoderOption = None,
+    runtime: RuntimeOption = None,
+) -> None:
+    """Index videos ahead of time, so that searching them is quick."""
+    bad_files = terminal.BadFiles()
+    with terminal.indexing_progress() as on_progress:
+        videos = api.index(
+            paths,
+            force=force,
+            index_dir=index,
+            encoder=encoder,
+            runtime=runtime,
+            on_progress=on_progress,
+            on_error=bad_files.report,
+        )
+    new = [video.duration for video in videos if video.is_new]
+    summary = [f"Indexed {terminal.count(len(new), 'new video')}" + (f" ({format_time(sum(new))})" if new else "")]
+    if len(videos) > len(new):
+        summary.append(f"{len(videos) - len(new):,} already indexed")
+    if bad_files.count:
+        summary.append(f"{bad_files.count:,} failed")
+    terminal.out.print("; ".join(summary) + ".")
+    bad_files.exit_if_any()

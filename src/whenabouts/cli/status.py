@@ -1,0 +1,25 @@
+from dataclasses import asdict
+
+from whenabouts.cli import terminal
+from whenabouts.cli.options import IndexOption, JsonOption
+from whenabouts.core.clock import format_time
+from whenabouts.library.store import Store
+from whenabouts.library.upkeep import list_entries
+
+
+def run(as_json: JsonOption = False, index: IndexOption = None) -> None:
+    """List the indexed videos."""
+    store = Store(index)
+    entries = list_entries(store)
+    if as_json:
+        for entry in entries:
+            terminal.print_json(asdict(entry))
+        return
+    terminal.print_columns(
+        [[entry.state, format_time(entry.duration or 0), entry.video, ", ".join(entry.encoders)] for entry in entries],
+        right=(1,),
+    )
+    length = format_time(sum(entry.duration or 0 for entry in entries))
+    megabytes = sum(file.stat().st_size for files in store.tracks().values() for file in files) / 1e6
+    videos = terminal.count(len(entries), "video")
+    terminal.out.print(terminal.printable(f"{videos} ({length}), {megabytes:.1f} MB in {store.folder}"))

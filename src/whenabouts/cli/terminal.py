@@ -1,0 +1,120 @@
+"""Results go to standard output; progress, warnings and errors to standard error."""
+
+import json
+import logging
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import typer
+from rich.console import Console
+from rich.text import Text
+
+from whenabouts.core.errors import VideoError
+from whenabouts.library.library import Progress
+
+NOTHING_FOUND, ERROR = 1, 2
+
+# Markup is off, so that a query or a file name is never read as styling.
+out = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
+err = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
+
+
+def printable(value: object) -> str:
+    """With control characters spelt out, so that a file name cannot drive the terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda match: repr(match[0])[1:-1], str(value))
+
+
+def note(message: object) -> None:
+    err.print(printable(message))
+
+
+def error(message: object) -> None:
+    err.print(Text.assemble(("error: ", "bold red"), printable(message)))
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(value), flush=True)
+
+
+def print_columns(rows: Sequence[Sequence[Text | str]], right: Sequence[int] = ()) -> None:
+    """Aligned, and never wrapped or cut, so that the lines suit grep and copying."""
+    cells = [[cell if isinstance(cell, Text) else Text(printable(cell)) for cell in row] for row in rows]
+    widths = [max(cell.cell_len for cell in column) for column in zip(*cells, strict=True)]
+    for row in cells:
+        for column, cell in enumerate(row):
+            (cell.pad_left if column in right else cell.pad_right)(widths[column] - cell.cell_len)
+        line = Text("  ").join(cell for cell in row if cell)
+        line.rstrip()
+        out.print(line)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" + ("" if number == 1 else "s")
+
+
+def show_log() -> None:
+    logger = logging.getLogger("whenabouts")
+    logger.setLevel(logging.INFO)
+    logger.handlers = [_LogLines()]
+
+
+class _LogLines(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        label = "warning: " if record.levelno >= logging.WARNING else ""
+        err.print(Text.assemble((label, "yellow"), printable(record.getMessage())))
+
+
+class BadFiles:
+    """Reports each video that cannot be read, and ends the command with an error once the rest are done."""
+
+    def __init__(self) -> None:
+        self.count = 0
+
+    def report(self, problem: VideoError) -> None:
+        self.count += 1
+        error(problem)
+
+    def exit_if_any(self) -> None:
+        if self.count:
+            raise typer.Exit(ERROR)
+
+
+@contextmanager
+def indexing_progress() -> Iterator[Callable[[Progress], None]]:
+    """A bar on a terminal, and a line for each video elsewhere."""
+    bar: Any = None
+    current = None
+
+    def show(progress: Progress) -> None:
+        nonlocal bar, current
+        if progress.video != current:
+            current = progress.video
+            place = f" ({progress.number} of {progress.count})" if progress.count > 1 else ""
+            title = printable(f"Indexing {progress.video.name}{place}")
+            if not err.is_terminal:
+                return note(title)
+            bar = bar or _start_bar()
+            for task in bar.task_ids:
+                bar.remove_task(task)
+            bar.add_task(title, total=progress.duration)
+        if bar:
+            bar.update(bar.task_ids[0], completed=progress.seconds)
+        return None
+
+    try:
+        yield show
+    finally:
+        if bar:
+            bar.stop()
+
+
+def _start_bar() -> Any:
+    from rich import progress
+
+    title = progress.TextColumn("{task.description}", markup=False)
+    columns = title, progress.BarColumn(), progress.TaskProgressColumn(), progress.TimeRemainingColumn()
+    bar = progress.Progress(*columns, console=err, transient=True, redirect_stdout=False, refresh_per_second=4)
+    bar.start()
+    return bar

@@ -1,0 +1,1 @@
+"""Readers of labels and precomputed features."""

@@ -1,0 +1,1 @@
+"""Runs grounders over labelled samples and scores them."""
