@@ -3,15 +3,18 @@
 python benchmarks/calibrate.py SETS
 """
 
-import itertools
 import sys
+from collections.abc import Iterator
+from itertools import groupby, pairwise
 from pathlib import Path
 
 import numpy as np
 from scipy.optimize import minimize
 
+from whenabouts.core.types import Sample, Track
+from whenabouts.datasets.features import FeatureVideo
 from whenabouts.datasets.labels import read_labels
-from whenabouts.grounding.confidence import FLOOR, measure, probabilities
+from whenabouts.grounding.confidence import FEWEST_SCENES, FLOOR, measure, probabilities
 from whenabouts.grounding.similarity import SimilarityGrounder
 from whenabouts.grounding.spans import propose
 from whenabouts.library.library import Library
@@ -21,41 +24,59 @@ from whenabouts.loading import load_encoder
 BINS = (0, 0.2, 0.4, 0.6, 0.8, 1.0)
 
 
-def proposals_of(folder: Path) -> np.ndarray:
-    """A row for each proposal: peak, shortfall, score, whether it is the first, and whether it is right."""
+def excerpts(track: Track, samples: list[Sample], clips: int) -> Iterator[tuple[Track, list[Sample]]]:
+    """A reel cut into runs of so many clips, each with its own captions and half as many absent ones."""
+    present = [sample for sample in samples if sample.targets[0].spans]
+    absent = [sample for sample in samples if not sample.targets[0].spans]
+    for at in range(0, len(present), clips):
+        inside = present[at : at + clips]
+        ends = inside[0].targets[0].spans[0].start, inside[-1].targets[0].spans[0].end
+        first, stop = (np.abs(track.edges - end).argmin() for end in ends)
+        excerpt = Track(track.times[first:stop], track.vectors[first:stop], track.edges[stop], track.encoder)
+        yield excerpt, inside + absent[at // 2 : (at + clips) // 2]
+
+
+def proposals_of(folder: Path, clips: int) -> np.ndarray:
+    """A row for each proposal: peak, shortfall, log scenes, score, whether it is first, whether it is right."""
     encoder = load_encoder()
     library, grounder = Library(Store(), encoder), SimilarityGrounder(encoder)
     rows = []
-    for sample in read_labels(folder / "labels.jsonl"):
-        timeline = grounder.timeline(library.video(folder / sample.video_id))
-        where, whether = grounder.curves(timeline, sample.request.queries[0])
-        proposals = propose(timeline, where, FLOOR)
-        spans = [timeline.span(proposal.first, proposal.stop) for proposal in proposals]
-        truth = sample.targets[0].spans
-        right = [any(span.overlap(true) >= min(span.length, true.length) / 2 for true in truth) for span in spans]
-        first = [proposal.parent is None for proposal in proposals]
-        rows += zip(*measure(proposals, whether), probabilities(proposals, whether), first, right, strict=True)
+    for video, samples in groupby(read_labels(folder / "labels.jsonl"), lambda sample: sample.video_id):
+        for track, asked in excerpts(library.video(folder / video).track(), list(samples), clips):
+            timeline = grounder.timeline(FeatureVideo(video, track))
+            log_scenes = np.log(max(timeline.scenes, FEWEST_SCENES))
+            for sample in asked:
+                where, whether = grounder.curves(timeline, sample.request.queries[0])
+                proposals = propose(timeline, where, FLOOR)
+                scores = probabilities(proposals, whether, timeline.scenes)
+                for proposal, peak, short, score in zip(proposals, *measure(proposals, whether), scores, strict=True):
+                    span, truth = timeline.span(proposal.first, proposal.stop), sample.targets[0].spans
+                    right = any(span.overlap(true) >= min(span.length, true.length) / 2 for true in truth)
+                    rows.append((peak, short, log_scenes, score, proposal.parent is None, right))
     return np.array(rows)
 
 
-def fit(log_odds, right: np.ndarray, start: list[float]) -> np.ndarray:
+def fit(features: np.ndarray, right: np.ndarray, offset: np.ndarray | float = 0.0) -> np.ndarray:
+    """Logistic regression."""
     signs = 2 * right - 1
-    return minimize(lambda values: np.logaddexp(0, -signs * log_odds(*values)).sum(), start).x
+    start = np.zeros(features.shape[1])
+    return minimize(lambda weights: np.logaddexp(0, -signs * (features @ weights + offset)).sum(), start).x
 
 
 def main(sets: Path) -> None:
-    peak, shortfall, _, first, right = proposals_of(sets / "reels-train").T
-    # The curve comes from the first proposals alone. A reel shows each event once, and a fit to all
+    rows = np.concatenate([proposals_of(sets / "reels-train", clips) for clips in (4, 10, 20)])
+    peak, shortfall, log_scenes, _, first, right = rows.T
+    features, top = np.column_stack([np.ones(len(rows)), peak, log_scenes]), first == 1
+    # The main terms come from first proposals alone. A reel shows each event once, and a fit to all
     # proposals would learn that a second occurrence is unlikely.
-    top = first == 1
-    slope, midpoint = fit(lambda a, b: a * (peak[top] - b), right[top], [0.5, 10])
-    (penalty,) = fit(lambda c: slope * (peak[~top] - midpoint) - c * shortfall[~top], right[~top], [0.5])
-    print(f"slope {slope:.2f}, midpoint {midpoint:.1f}, shortfall slope {penalty:.2f}\n")
+    weights = fit(features[top], right[top])
+    (per_shortfall,) = fit(shortfall[~top, None], right[~top], features[~top] @ weights)
+    print("bias {:.2f}, per logit {:.3f}, per log scene {:.2f}".format(*weights), f"per shortfall {per_shortfall:.2f}")
 
-    _, _, score, first, right = proposals_of(sets / "reels").T
+    *_, score, first, right = proposals_of(sets / "reels", 20).T
     for title, chosen in (("first moments", first == 1), ("all moments", first >= 0)):
-        print(f"reels, {title}:\n  score     moments  mean score  right")
-        for low, high in itertools.pairwise(BINS):
+        print(f"\nreels, {title}:\n  score     moments  mean score  right")
+        for low, high in pairwise(BINS):
             inside = chosen & (score >= low) & (score < high)
             print(f"  {low:.1f}-{high:.1f} {inside.sum():9} {score[inside].mean():11.2f} {right[inside].mean():6.2f}")
 

@@ -9,20 +9,26 @@ from whenabouts.grounding.spans import Proposal
 
 DEFAULT_MIN_SCORE = 0.4  # present and absent events are told right about equally often
 
-_SLOPE, _MIDPOINT = 0.45, 11.0  # log odds for each logit, and the logits at even odds
-_SHORTFALL_SLOPE = 0.3  # for each logit that the video's best span has more
-FLOOR = _MIDPOINT - 4 / _SLOPE  # the evidence for about 2%: weaker spans are not proposed
+# Log odds.
+_BIAS = -3.07
+_PER_LOGIT = 0.545
+_PER_LOG_SCENE = -0.86  # the best of many scenes is high by luck more often than the best of a few
+_PER_SHORTFALL = -0.22  # for each logit that the video's best span has more
+
+FEWEST_SCENES = 6  # below this, near misses (a dog for a cat) would pass, and the fitted data has few of those
+FLOOR = 3.0  # logits: a span with less has almost no chance, and is not proposed
 
 _SMOOTHING = np.exp(-0.5 * np.arange(-2, 3) ** 2)
 
 
-def probabilities(proposals: Sequence[Proposal], evidence: Floats) -> list[float]:
+def probabilities(proposals: Sequence[Proposal], evidence: Floats, scenes: int) -> list[float]:
     peaks, shortfalls = measure(proposals, evidence)
-    log_odds = _SLOPE * (peaks - _MIDPOINT) - _SHORTFALL_SLOPE * shortfalls
-    scores: list[float] = (1 / (1 + np.exp(-log_odds))).tolist()
+    log_odds = _BIAS + _PER_LOGIT * peaks + _PER_SHORTFALL * shortfalls
+    log_odds += _PER_LOG_SCENE * np.log(max(scenes, FEWEST_SCENES))
+    scores: list[float] = np.round(1 / (1 + np.exp(-log_odds)), 6).clip(1e-6).tolist()
     for index, proposal in enumerate(proposals):
-        if proposal.parent is not None:
-            scores[index] = min(scores[index], scores[proposal.parent])
+        if proposal.parent is not None and scores[index] > scores[proposal.parent]:
+            scores[index] = 0.999 * scores[proposal.parent]
     return scores
 
 

@@ -2,16 +2,32 @@
 
 from bisect import bisect
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from whenabouts.core.types import Moment, Span
 from whenabouts.language.temporal import Relation
 
 _NEAR_SECONDS = 10.0  # a pair this far apart counts half as much as one that touches
+_THEN_SECONDS = 60.0  # two events further apart than this do not make one moment
 _NEIGHBOURS = 8  # contexts tried for each base, which keeps the cost linear
 _WEAKEST_CONTEXT = 0.2  # of the best context's score
 _SAME_IOU = 0.5
 _REPORTED_CONTEXT = 0.15
+
+
+@dataclass(frozen=True)
+class _Pair:
+    base: Moment
+    part: Span  # of the base, on the right side of the context
+    context: Moment
+
+    @property
+    def gap(self) -> float:
+        return max(self.part.start - self.context.end, self.context.start - self.part.end)
+
+    @property
+    def nearness(self) -> float:
+        return _NEAR_SECONDS / (_NEAR_SECONDS + self.gap)
 
 
 def trust(contexts: Sequence[Moment]) -> float:
@@ -25,32 +41,35 @@ def place(relation: Relation, bases: Sequence[Moment], contexts: Sequence[Moment
     if bases[0].span.iou(contexts[0].span) > _SAME_IOU and _stands_alone(bases):
         return list(bases)  # one scene described twice, as in "a dog runs after a ball"
 
-    best = contexts[0].score
-    usable = sorted((moment for moment in contexts if moment.score >= _WEAKEST_CONTEXT * best), key=_middle)
-    middles = [_middle(moment) for moment in usable]
-    pairs = []  # (base, the part of it on the right side, context, nearness)
-    for base in bases:
-        at = bisect(middles, _middle(base))
-        nearby = usable[max(0, at - _NEIGHBOURS) : at] if relation is Relation.AFTER else usable[at : at + _NEIGHBOURS]
-        for context in nearby:
-            if part := _beside(base.span, context.span):
-                gap = part.hull(context.span).length - part.length - context.span.length
-                pairs.append((base, part, context, _NEAR_SECONDS / (_NEAR_SECONDS + gap)))
-
-    # Nearness chooses among the bases of a context. It does not count against the one that is chosen.
-    chosen: dict[Moment, float] = {}
-    for _, _, context, nearness in sorted(pairs, key=lambda pair: pair[0].score * pair[3]):
-        chosen[context] = nearness
-    weight, moments = trust(contexts), []
-    for base, part, context, nearness in sorted(pairs, key=lambda pair: -pair[2].score * pair[3]):
-        fit = context.score / best * min(1, nearness / chosen[context])
-        score = base.score * (1 - weight + weight * fit)
-        if context.score < _REPORTED_CONTEXT:
-            moments.append(replace(base, score=score))
+    pairs = _best_pairs(relation, bases, contexts)
+    # Nearness chooses among the bases of one context. It does not count against the one that is chosen.
+    chosen = {pair.context: pair for pair in sorted(pairs, key=lambda pair: pair.base.score * pair.nearness)}
+    weight = trust(contexts)
+    moments = []
+    for pair in pairs:
+        fit = pair.context.score / contexts[0].score * min(1, pair.nearness / chosen[pair.context].nearness)
+        span = pair.part.hull(pair.context.span) if relation is Relation.THEN else pair.part
+        score = pair.base.score * (1 - weight + weight * fit)
+        if pair.context.score >= _REPORTED_CONTEXT:
+            moments.append(Moment(span, score, pair.context.span))
         else:
-            span = part.hull(context.span) if relation is Relation.THEN else part
-            moments.append(Moment(span, score, context.span))
+            moments.append(replace(pair.base, score=score))
     return disjoint([*moments, *(replace(base, score=base.score * (1 - weight)) for base in bases)])
+
+
+def _best_pairs(relation: Relation, bases: Sequence[Moment], contexts: Sequence[Moment]) -> list[_Pair]:
+    """For each base that has a context on the right side, the likeliest and nearest one."""
+    usable = sorted((one for one in contexts if one.score >= _WEAKEST_CONTEXT * contexts[0].score), key=_middle)
+    pairs = []
+    for base in bases:
+        at = bisect(usable, _middle(base), key=_middle)
+        nearby = usable[max(0, at - _NEIGHBOURS) : at] if relation is Relation.AFTER else usable[at : at + _NEIGHBOURS]
+        options = [_Pair(base, part, one) for one in nearby if (part := _beside(base.span, one.span))]
+        if relation is Relation.THEN:
+            options = [pair for pair in options if pair.gap <= _THEN_SECONDS]
+        if options:
+            pairs.append(max(options, key=lambda pair: pair.context.score * pair.nearness))
+    return pairs
 
 
 def with_overlapping(moments: Sequence[Moment], contexts: Sequence[Moment]) -> list[Moment]:

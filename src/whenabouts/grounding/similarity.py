@@ -14,6 +14,8 @@ from whenabouts.grounding.spans import propose
 from whenabouts.grounding.timeline import Timeline
 from whenabouts.language.temporal import Relation, parse
 
+_WHILE_MARGIN = 3.0  # logits
+
 
 class SimilarityGrounder:
     def __init__(self, encoder: Encoder) -> None:
@@ -39,17 +41,25 @@ class SimilarityGrounder:
         return np.stack([timeline.evidence(plain), timeline.evidence(unit(plain + wrapped))])
 
     def _answer(self, timeline: Timeline, query: str) -> Sequence[Moment]:
+        whole = self.curves(timeline, query)
         if not (reading := parse(query)):
-            return _moments(timeline, self.curves(timeline, query))
+            return _moments(timeline, whole)
         base, context = self.curves(timeline, reading.base), self.curves(timeline, reading.context)
         bases, contexts = _moments(timeline, base), _moments(timeline, context)
-        if reading.relation is not Relation.WHILE:
-            return place(reading.relation, bases, contexts)
-        if trust(contexts) < 0.5:
-            return bases
-        # The pair is one stretch of time, which is little better than the weaker of its two events.
-        both = (np.minimum(base, context) + (base + context) / 2) / 2
-        return with_overlapping(_moments(timeline, both), contexts)
+        if reading.relation is Relation.WHILE:
+            if trust(contexts) < 0.5:
+                return max(bases, _moments(timeline, whole), key=lambda moments: moments[0].score)
+            # The pair is one stretch of time, and cannot be much likelier than the weaker of its two events.
+            both = np.minimum(whole, np.minimum(base, context) + _WHILE_MARGIN)
+            return with_overlapping(_moments(timeline, both), contexts)
+
+        paired = place(reading.relation, bases, contexts)
+        if paired[0].context is None or reading.relation is Relation.THEN:
+            # No pair was found, or "then" may join two steps inside one scene: the plain reading gets its chance.
+            plain = _moments(timeline, whole)
+            if plain[0].score > max(bases[0].score, contexts[0].score):
+                return plain
+        return paired
 
 
 def _moments(timeline: Timeline, curves: Floats) -> list[Moment]:
@@ -57,6 +67,6 @@ def _moments(timeline: Timeline, curves: Floats) -> list[Moment]:
     proposals = propose(timeline, where, FLOOR)
     moments = [
         Moment(timeline.span(proposal.first, proposal.stop), score)
-        for proposal, score in zip(proposals, probabilities(proposals, whether), strict=True)
+        for proposal, score in zip(proposals, probabilities(proposals, whether, timeline.scenes), strict=True)
     ]
-    return sorted(moments, key=lambda moment: -moment.score)
+    return sorted(moments, key=lambda moment: (-moment.score, moment.start))

@@ -10,14 +10,14 @@ from whenabouts.grounding.timeline import Timeline
 
 _LEVEL = 0.65  # of the way from the video's mean to the peak: a second above it speaks for a span
 _GAIN = 1.5  # log odds for each second, per contrast
-_NOISE = 2.3  # logits: contrasts smaller than this mean little, so they give wide spans
+_NOISE = 2.0  # logits: contrasts smaller than this mean little, so they give wide spans
 _CUT_BONUS = 5.0  # log odds for an end that falls on a full cut
-_KEEP = 0.2  # a step stays if it is this likely to be inside, relative to the likeliest step
+_KEEP = 0.2  # a frame stays if it is this likely to be inside, relative to the likeliest frame
 _SHOULDER = 0.5  # of the way from the mean to the peak: what adjoins a span above this is its slope
-_ABSENCE_DROP, _ABSENCE_STEPS = 11.5, 6  # this far below the peak for this long, an event has stopped
-_WINDOW_STEPS = 600
+_ABSENCE_DROP, _ABSENCE_SECONDS = 11.5, 6  # this far below the peak for this long, an event has stopped
+_WINDOW_FRAMES = 600
 
-Steps = tuple[int, int]  # first, and one past the last
+Frames = tuple[int, int]  # first, and one past the last
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ def propose(timeline: Timeline, evidence: Floats, floor: float) -> list[Proposal
     mean = float(np.average(evidence, weights=timeline.lengths))
     floor = min(floor, evidence.max())
     proposals: list[Proposal] = []
-    pending: list[tuple[Steps, int | None]] = [(window, None) for window in _windows(evidence, mean)]
+    pending: list[tuple[Frames, int | None]] = [(window, None) for window in _windows(evidence, mean)]
     while pending:
         (low, high), parent = pending.pop()
         if low == high or evidence[low:high].max() < floor:
@@ -49,22 +49,22 @@ def propose(timeline: Timeline, evidence: Floats, floor: float) -> list[Proposal
     return proposals
 
 
-def _windows(evidence: Floats, mean: float) -> Iterator[Steps]:
+def _windows(evidence: Floats, mean: float) -> Iterator[Frames]:
     """Split a long video where the event is not, which keeps the cost linear however often it recurs."""
     low = 0
-    for start in range(_WINDOW_STEPS // 2, len(evidence) - _WINDOW_STEPS // 2, _WINDOW_STEPS // 2):
-        valley = start + int(evidence[start : start + _WINDOW_STEPS // 2].argmin())
+    for start in range(_WINDOW_FRAMES // 2, len(evidence) - _WINDOW_FRAMES // 2, _WINDOW_FRAMES // 2):
+        valley = start + int(evidence[start : start + _WINDOW_FRAMES // 2].argmin())
         if evidence[valley] < mean - 1e-6:
             yield low, valley
             low = valley
     yield low, len(evidence)
 
 
-def _best_span(timeline: Timeline, evidence: Floats, mean: float, low: int, high: int) -> Steps:
-    """Weigh every span at once, and answer with the steps that are most likely to be inside.
+def _best_span(timeline: Timeline, evidence: Floats, mean: float, low: int, high: int) -> Frames:
+    """Weigh every span at once, and answer with the frames that are most likely to be inside.
 
     A span's log odds are its evidence above the level plus a bonus for each end on a cut. That is a
-    term for the start plus a term for the end, so the sum over all spans that cover a step is the
+    term for the start plus a term for the end, so the sum over all spans that cover a frame is the
     product of two running sums.
     """
     curve, lengths = evidence[low:high], timeline.lengths[low:high]
@@ -72,7 +72,9 @@ def _best_span(timeline: Timeline, evidence: Floats, mean: float, low: int, high
     contrast = max(peak - mean, 0)
     level = peak - (1 - _LEVEL) * contrast
     odds = _GAIN * (curve - level) * lengths / (contrast + _NOISE)
-    odds[_lasting(curve < peak - _ABSENCE_DROP)] = -1e4
+    absences = _runs(curve < peak - _ABSENCE_DROP)
+    lasting = np.diff(timeline.edges[low + absences])[:, 0] >= _ABSENCE_SECONDS
+    odds[absences[lasting, 0]] = -1e4  # no span reaches across
 
     total = np.append(0, np.cumsum(odds))
     bonus = _CUT_BONUS * timeline.cuts[low : high + 1]
@@ -80,12 +82,12 @@ def _best_span(timeline: Timeline, evidence: Floats, mean: float, low: int, high
     ends_later = np.logaddexp.accumulate((bonus + total)[::-1])[::-1][1:]
     inside = np.exp(started + ends_later - (started + ends_later).max())
 
-    runs = np.flatnonzero(np.diff(inside > _KEEP, prepend=False, append=False)).reshape(-1, 2)
+    runs = _runs(inside > _KEEP)
     mass = np.append(0, np.cumsum(inside * lengths))
     first, stop = runs[np.argmax(mass[runs[:, 1]] - mass[runs[:, 0]])]
     return low + int(first), low + int(stop)
 
 
-def _lasting(absent: np.ndarray) -> np.ndarray:
-    """The steps that end a run of `_ABSENCE_STEPS` absent ones."""
-    return np.flatnonzero(np.convolve(absent, np.ones(_ABSENCE_STEPS))[: len(absent)] == _ABSENCE_STEPS)
+def _runs(mask: np.ndarray) -> np.ndarray:
+    """(runs, 2): the first and one past the last of each run of true values."""
+    return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)

@@ -11,6 +11,7 @@ from whenabouts.encoders.encoder import Encoder
 from whenabouts.library.selection import Source, without_moved
 from whenabouts.library.store import Record, Store
 from whenabouts.library.track_file import read_track, write_track
+from whenabouts.media.discovery import refuse_camera_raw
 
 log = logging.getLogger(__name__)
 
@@ -86,6 +87,7 @@ class Library:
                 raise VideoError(f"{record.path}: offline, and the index has no track of it from {self._encoder.name}")
             video = IndexedVideo(Path(record.path), record, track, offline=True)
         else:
+            refuse_camera_raw(source)
             stored = None if rebuild else read_track(file)
             video = IndexedVideo(source, record, stored or self._build(source, file, place), is_new=not stored)
             self._store.remember(record)

@@ -10,7 +10,6 @@ from av.stream import Disposition
 from av.video.stream import VideoStream
 
 from whenabouts.core.errors import VideoError
-from whenabouts.media.discovery import RAW_SUFFIXES
 
 _PLAYLIST_FORMATS = {"concat", "dash", "hls"}
 _TEXT_FORMATS = {"adf", "bin", "idf", "tty", "xbin"}  # FFmpeg would draw these as ANSI art
@@ -18,8 +17,6 @@ _TEXT_FORMATS = {"adf", "bin", "idf", "tty", "xbin"}  # FFmpeg would draw these 
 
 @contextmanager
 def open_video(path: Path) -> Iterator[tuple[InputContainer, VideoStream]]:
-    if path.suffix.lower() in RAW_SUFFIXES:
-        raise VideoError(f"{path}: camera raw cannot be decoded; export proxies (H.264 or ProRes) and use those")
     try:
         if not path.stat().st_size:
             raise VideoError(f"{path}: the file is empty")

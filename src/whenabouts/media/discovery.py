@@ -14,6 +14,11 @@ VIDEO_SUFFIXES = frozenset({
 })  # fmt: skip
 
 
+def refuse_camera_raw(path: Path) -> None:
+    if path.suffix.lower() in RAW_SUFFIXES:
+        raise VideoError(f"{path}: camera raw cannot be decoded; export proxies (H.264 or ProRes) and use those")
+
+
 def walk(folder: Path, on_error: Callable[[VideoError], None]) -> Iterator[Path]:
     """The videos under a folder. Camera raw is included, so that it is reported rather than passed over."""
 
