@@ -1,0 +1,91 @@
+import json
+import shutil
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from filming import film
+from hypothesis import settings
+
+from whenabouts import cli
+from whenabouts.loading import load_encoder
+
+PROJECT = Path(__file__).parents[1]
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@dataclass
+class Result:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def rows(self):
+        return [json.loads(line) for line in self.out.splitlines()]
+
+
+@pytest.fixture(autouse=True)
+def index_dir(tmp_path_factory, monkeypatch):
+    """Every test has an index of its own. Converted models are shared, in the user's cache."""
+    folder = tmp_path_factory.mktemp("index")
+    monkeypatch.setenv("WHENABOUTS_INDEX", str(folder))
+    for name in ("WHENABOUTS_ENCODER", "WHENABOUTS_RUNTIME", "FORCE_COLOR"):
+        monkeypatch.delenv(name, raising=False)
+    return folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_folder_for_hypothesis(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HYPOTHESIS_STORAGE_DIRECTORY", str(tmp_path_factory.mktemp("hypothesis")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def encoder():
+    return load_encoder("google/siglip2-base-patch16-224", "auto")
+
+
+@pytest.fixture
+def run(encoder, capsys, monkeypatch):
+    """Runs the command in this process, where the model is already loaded."""
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["whenabouts", *map(str, arguments)])
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            cli.main()
+        result = Result(stop.value.code or 0, *capsys.readouterr())
+        assert "Traceback" not in result.err, result.err
+        return result
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def base(tmp_path_factory):
+    """20 s of blue, red from 12 to 15 s, with keyframes at 0 and 10 s and no sound."""
+    return film(tmp_path_factory.mktemp("base") / "b.mp4")
+
+
+@pytest.fixture
+def video(base, tmp_path):
+    """A copy of `base` that a test may move or change."""
+    return Path(shutil.copy(base, tmp_path / "b.mp4"))
+
+
+@pytest.fixture(scope="session")
+def sample():
+    return PROJECT / "examples/sample.mp4"
+
+
+@pytest.fixture(scope="session")
+def shared():
+    folder = PROJECT.parent / "shared"
+    if not folder.is_dir():
+        pytest.skip("needs ../shared, whose files may not be passed on with the project")
+    return folder

@@ -1,0 +1,61 @@
+"""Frames that hardly changed are not encoded, and nothing small or brief is lost by that."""
+
+import numpy as np
+import pytest
+from filming import BLUE, RED, WHITE, film, plain
+
+from whenabouts.media.reader import KeyframeReader
+
+FAST = {"preset": "ultrafast"}
+
+
+def keyframes(path, scene, seconds):
+    return list(KeyframeReader(film(path, scene, range(30 * seconds), options=FAST), 224))
+
+
+def shows_red(keyframe):
+    return bool(((keyframe.pixels[..., 0] > 180) & (keyframe.pixels[..., 2] < 100)).any())
+
+
+def test_a_still_scene_with_sensor_noise_is_encoded_once(tmp_path):
+    random = np.random.default_rng(0)
+    assert len(keyframes(tmp_path / "a.mp4", lambda _: random.integers(110, 130, (240, 320, 3), np.uint8), 10)) == 1
+
+
+@pytest.mark.parametrize(("start", "seconds", "side"), [(4.0, 2.0, 8), (4.3, 0.2, 240), (4.85, 0.2, 12), (4.45, 0.2, 12)])
+def test_a_small_or_brief_event_gets_a_keyframe(start, seconds, side, tmp_path):
+    def scene(time):
+        picture = plain(BLUE)
+        if start <= time < start + seconds:
+            picture[-side:, 100 : 100 + side] = RED
+        return picture
+
+    kept = keyframes(tmp_path / "a.mp4", scene, 10)
+    assert [shows_red(keyframe) for keyframe in kept] == [False, True, False]
+    assert kept[1].start == pytest.approx(start, abs=0.2)
+
+
+def test_a_flickering_corner_hides_no_event_elsewhere(tmp_path):
+    def scene(time):
+        picture = plain(BLUE)
+        picture[:12, : 4 + int(time * 30) * 7 % 50] = WHITE
+        if 20.2 <= time < 20.6:
+            picture[150:162, 200:212] = RED
+        return picture
+
+    kept = keyframes(tmp_path / "a.mp4", scene, 30)
+    assert sum(map(shows_red, kept)) == 1
+    assert len(kept) < 16
+
+
+def test_a_slow_fade_is_followed(tmp_path):
+    kept = keyframes(tmp_path / "a.mp4", lambda time: plain((int(5 * time),) * 3), 20)
+    assert 5 <= len(kept) <= 10
+    assert kept[-1].pixels.mean() > 80
+
+
+def test_constant_change_costs_one_frame_a_second(tmp_path):
+    random = np.random.default_rng(0)
+    kept = keyframes(tmp_path / "a.mp4", lambda _: plain(random.integers(0, 256, 3)), 20)
+    assert 19 <= len(kept) <= 21
+    assert np.all(np.diff([keyframe.start for keyframe in kept]) > 0)

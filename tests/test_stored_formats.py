@@ -1,0 +1,58 @@
+"""What users have stored must open in every later release. Never regenerate the files in `stored/`."""
+
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from safetensors.numpy import save_file
+
+import whenabouts
+from whenabouts.core.types import Track, unit
+from whenabouts.library.track_file import read_track, write_track
+
+STORED = Path(__file__).parent / "stored"
+
+
+@pytest.fixture
+def index_v1(index_dir):
+    """The sample video, indexed on a drive that is not here."""
+    return shutil.copytree(STORED / "index-v1", index_dir, dirs_exist_ok=True)
+
+
+def test_a_version_1_index_is_searched(index_v1):
+    (match,) = whenabouts.find("a cup of coffee")
+    assert (match.start, match.end) == pytest.approx((4, 8), abs=0.2)
+    assert (match.video.name, match.video_duration, match.offline) == ("sample.mp4", 20, True)
+
+
+def test_a_version_1_track_is_recognised_by_its_video(index_v1, sample):
+    assert not whenabouts.index(sample)[0].is_new
+
+
+def test_a_record_from_a_newer_release_is_refused_and_left_alone(index_v1, run):
+    (record,) = index_v1.glob("videos/*.json")
+    record.write_text(json.dumps({"version": 2}))
+    for command in (["find", "a cat"], ["prune", "--offline"]):
+        assert "newer Whenabouts" in run(*command).err
+    assert record.exists() and any(index_v1.glob("tracks/*"))
+
+
+def test_a_track_from_a_newer_release_is_refused_and_left_alone(index_v1, sample, run):
+    (track,) = index_v1.glob("tracks/*")
+    save_file({"other": np.zeros(1)}, track, {"version": "2"})
+    before = track.read_bytes()
+    assert "newer Whenabouts" in run("index", sample).err
+    assert track.read_bytes() == before
+
+
+def test_an_hour_takes_under_3_mb_and_loses_little(tmp_path):
+    random = np.random.default_rng(0)
+    vectors = unit(random.normal(size=768) + 0.6 * random.normal(size=(3600, 768)))
+    write_track(tmp_path / "t", Track(np.arange(3600.0), vectors, 3600.0, "id", ("a warning",)), "name")
+    track = read_track(tmp_path / "t")
+    assert (tmp_path / "t").stat().st_size < 3e6
+    assert np.vecdot(track.vectors, vectors).min() > 0.9999
+    assert np.array_equal(track.edges, np.arange(3601.0))
+    assert (track.encoder, track.warnings) == ("id", ("a warning",))
