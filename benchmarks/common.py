@@ -1,0 +1,41 @@
+"""What the benchmarks share: running whole processes, and printing tables."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+
+WHENABOUTS = [sys.executable, "-m", "whenabouts"]
+
+
+@dataclass(frozen=True)
+class Run:
+    out: str
+    seconds: float
+    megabytes: float  # peak resident memory
+
+
+def run(*command: object) -> Run:
+    started = time.perf_counter()
+    with subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, text=True) as process:
+        out = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"failed: {' '.join(map(str, command))}")
+    return Run(out, time.perf_counter() - started, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024))
+
+
+def evaluate(*arguments: object) -> dict:
+    return json.loads(run(*WHENABOUTS, "eval", *arguments, "--json").out)
+
+
+def row(*cells: object) -> None:
+    print("|", " | ".join(f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in cells), "|", flush=True)
+
+
+def header(*titles: str) -> None:
+    print()
+    row(*titles)
+    row(*["---"] * len(titles))
