@@ -2,12 +2,13 @@
 
 import hashlib
 import os
+import tempfile
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from whenabouts.core.errors import StorageError
+from whenabouts.core.errors import InputError, StorageError
 
 PARTIAL_SUFFIX = ".partial"
 
@@ -37,6 +38,21 @@ def write_atomically(path: Path, content: bytes) -> None:
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)
+
+
+def check_writable(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
+    """Before long work: each output has a place to go, and is neither an input nor another output."""
+    taken = [path for path in inputs if path]
+    for path in filter(None, outputs):
+        with writing_to(path):
+            if any(
+                path.resolve() == one.resolve() or (path.exists() and one.exists() and path.samefile(one))
+                for one in taken
+            ):
+                raise InputError(f"{path} is also named as another file of this command, and would be overwritten")
+            path.parent.mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=path.parent).close()
+        taken.append(path)
 
 
 def fingerprint(path: Path) -> str:

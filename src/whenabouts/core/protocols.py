@@ -1,17 +1,33 @@
 """What a search needs from a video and from a method."""
 
+from collections.abc import Sequence
 from typing import Protocol
 
-from whenabouts.core.types import Answer, Request, Track
+from whenabouts.core.types import Answer, Floats, Pixels, Request, Track
 
 
 class Video(Protocol):
-    """An indexed file, or precomputed features alone."""
+    """A file, or precomputed features alone."""
 
     @property
     def id(self) -> str: ...
 
+    @property
+    def duration(self) -> float: ...
+
     def track(self) -> Track: ...
+
+    def frames(self, times: Sequence[float], longest_side: int | None = None) -> list[Pixels]:
+        """The upright picture on screen at each time, shrunk to fit `longest_side`."""
+        ...
+
+
+class TextEncoder(Protocol):
+    """The text half of the model that made a track."""
+
+    def encode_text(self, sentences: Sequence[str]) -> Floats:
+        """(sentences, width) unit vectors, whose products with a track's vectors are cosines."""
+        ...
 
 
 class Grounder(Protocol):

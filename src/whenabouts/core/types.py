@@ -1,6 +1,7 @@
 """The values passed between layers. Time is in seconds from the video's start, as a player shows it."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,10 @@ class Span:
     @property
     def length(self) -> float:
         return self.end - self.start
+
+    @property
+    def middle(self) -> float:
+        return (self.start + self.end) / 2
 
     def overlap(self, other: "Span") -> float:
         return max(0.0, min(self.end, other.end) - max(self.start, other.start))
@@ -75,9 +80,28 @@ class Track:
         return np.append(self.times.astype(np.float64), self.duration)
 
 
+class Task(StrEnum):
+    QUERY = "query"  # each sentence stands alone
+    PARAGRAPH = "paragraph"  # the sentences all happen, in their order
+    QUESTION = "question"  # where the answer to a question is seen
+    ARTICLE = "article"  # steps that may be absent or out of order
+
+
+@dataclass(frozen=True)
+class Line:
+    """Words that are spoken."""
+
+    span: Span
+    text: str
+
+
 @dataclass(frozen=True)
 class Request:
     queries: tuple[str, ...]
+    task: Task = Task.QUERY
+    candidates: tuple[Span, ...] = ()  # the only spans that may be answered, if the data set has such a list
+    options: tuple[str, ...] = ()  # a question's possible answers
+    transcript: tuple[Line, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -85,17 +109,23 @@ class Answer:
     """The moments for one query, best first. There is a best guess however low its score."""
 
     moments: tuple[Moment, ...]
+    choice: str | None = None  # the option chosen for a question
 
 
 @dataclass(frozen=True)
 class Target:
-    """The truth for one query. With no spans, the event is absent."""
+    """The truth for one query: a span for each occurrence. With none, the event is absent."""
 
-    id: str
     spans: tuple[Span, ...]
+    id: str = ""
+    votes: tuple[Span, ...] = ()  # each annotator's span, where several labelled the query
     context: Span | None = None
+    context_query: str | None = None  # the words that describe the context
     enriched: str | None = None
     labelled_by: str | None = None
+    choice: str | None = None  # a question's right option
+    category: str = ""  # what a data set's metrics are pooled by: a temporal word, an activity
+    withheld: bool = False  # the authors give no times, so this is neither present nor absent
 
 
 @dataclass(frozen=True)
@@ -105,6 +135,7 @@ class Sample:
     video_id: str
     request: Request
     targets: tuple[Target, ...]
+    duration: float | None = None  # as the labels state it
 
 
 def unit(vectors: Floats) -> Floats:

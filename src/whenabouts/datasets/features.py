@@ -1,14 +1,18 @@
-"""Precomputed frame vectors, one file for each video, standing in for the videos."""
+"""Precomputed frame vectors that stand in for videos: a file for each video, or HDF5 files with many."""
 
 import zipfile
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from whenabouts.core.errors import VideoError
-from whenabouts.core.types import Floats, Track, unit
+from whenabouts.core.errors import InputError, ModelError, VideoError
+from whenabouts.core.types import Floats, Pixels, Track, unit
+from whenabouts.datasets.finder import Finder, files_under
 
+_NUMPY, _HDF5 = (".npy", ".npz"), (".h5", ".hdf5")
 _VECTOR_KEYS = ("vectors", "features", "embeddings", "image_embeddings")
 _TIME_KEYS = ("times", "timestamps", "frame_timestamps")
 
@@ -18,46 +22,92 @@ class FeatureVideo:
     id: str
     stored: Track
 
+    @property
+    def duration(self) -> float:
+        return self.stored.duration
+
     def track(self) -> Track:
         return self.stored
 
+    def frames(self, times: Sequence[float], longest_side: int | None = None) -> list[Pixels]:
+        raise ModelError("this model looks at pictures, so it needs the videos rather than their features")
 
-def open_features(folder: Path, video_id: str, encoder: str, fps: float) -> FeatureVideo:
-    """Read `<video>.npz` or `<video>.npy`. Rows without times of their own are `1 / fps` apart."""
-    video = PurePosixPath(video_id)
-    names = (video_id, video_id.removesuffix(video.suffix), video.name, video.stem)
-    files = (folder / f"{name}{suffix}" for name in names for suffix in (".npz", ".npy"))
-    if not (path := next(filter(Path.is_file, files), None)):
-        raise VideoError(f"{video_id}: no .npz or .npy file for it in {folder}")
+
+class Features:
+    """Rows without times of their own are `1 / fps` apart; with no `fps`, they fill the duration if it is known."""
+
+    def __init__(self, source: Path, videos: Collection[str], encoder: str, fps: float | None = None) -> None:
+        self._source, self._encoder, self._fps = source, encoder, fps
+        if not source.is_dir() and source.suffix.lower() not in _HDF5:
+            raise InputError(f"{source}: features must be a folder or an HDF5 file")
+        self._folder = source if source.is_dir() else source.parent
+        files = list(files_under(source, _NUMPY + _HDF5)) if source.is_dir() else [source.name]
+        self._files = Finder(files, videos, _NUMPY + _HDF5)
+        self._videos, self._hdf5_files = videos, [name for name in files if name.lower().endswith(_HDF5)]
+        self._keys: tuple[Finder, dict[str, str]] | None = None
+
+    def open(self, video: str, duration: float | None = None) -> FeatureVideo:
+        file, key = self._locate(video)
+        try:
+            vectors, times = _load(self._folder / file, key)
+            return FeatureVideo(video, self._track(vectors, times, duration))
+        except (OSError, ValueError, TypeError, EOFError, zipfile.BadZipFile) as error:
+            cause = "not a NumPy file of numbers" if "pickle" in str(error) else error
+            raise VideoError(f"{self._folder / file}{f', {key}' if key else ''}: {cause}") from error
+
+    def _locate(self, video: str) -> tuple[str, str | None]:
+        if file := self._files.find(video):
+            return file, None
+        if self._keys is None:
+            homes = {key: file for file in self._hdf5_files for key in _hdf5_keys(self._folder / file)}
+            self._keys = Finder(homes, self._videos), homes
+        if key := self._keys[0].find(video):
+            return self._keys[1][key], key
+        raise VideoError(f"{video}: no features for it in {self._source}")
+
+    def _track(self, vectors: Floats, times: Floats | None, duration: float | None) -> Track:
+        vectors = vectors.astype(np.float32)
+        if vectors.ndim != 2 or not vectors.size or not np.isfinite(vectors).all():
+            raise ValueError(f"expected finite vectors of shape (frames, width), found shape {vectors.shape}")
+        fps = self._fps or (len(vectors) / duration if duration else 1.0)
+        if times is None:
+            return Track(np.arange(len(vectors)) / fps, unit(vectors), len(vectors) / fps, self._encoder)
+        times = times.astype(np.float64)
+        if times.shape != (len(vectors),) or not (np.diff(times, prepend=-1e-9) > 0).all() or np.isinf(times[-1]):
+            raise ValueError("expected one time for each vector, in seconds and rising")
+        # A frame stands for the time that is nearer to it than to its neighbours.
+        half_step = float(np.median(np.diff(times))) / 2 if len(times) > 1 else 0.5 / fps
+        starts = np.append(max(0, times[0] - half_step), (times[:-1] + times[1:]) / 2)
+        return Track(starts, unit(vectors), float(times[-1] + half_step), self._encoder)
+
+
+def _hdf5_keys(path: Path) -> list[str]:
+    import h5py
+
     try:
-        vectors, times = _load(path)
-        return FeatureVideo(video_id, _track(vectors, times, encoder, fps))
-    except (OSError, ValueError, EOFError, zipfile.BadZipFile) as error:
-        cause = "not a NumPy file of numbers" if "pickle" in str(error) else error
-        raise VideoError(f"{path}: {cause}") from error
+        with h5py.File(path) as file:
+            return list(file)
+    except OSError as error:
+        raise InputError(f"{path} is not a readable HDF5 file") from error
 
 
-def _load(path: Path) -> tuple[Floats, Floats | None]:
+def _load(path: Path, key: str | None) -> tuple[Floats, Floats | None]:
+    if path.suffix.lower() in _HDF5:
+        import h5py
+
+        with h5py.File(path) as file:
+            entry = file[key] if key else file
+            return (entry[()], None) if isinstance(entry, h5py.Dataset) else _pick(entry)
     content = np.load(path, allow_pickle=False)
     if isinstance(content, np.ndarray):
         return content, None
     with content:
-        keys = content.files if len(content.files) == 1 else [key for key in _VECTOR_KEYS if key in content]
-        if not keys:
-            raise ValueError(f"it has {', '.join(content.files)}; name the vectors one of {', '.join(_VECTOR_KEYS)}")
-        return content[keys[0]], next((content[key] for key in _TIME_KEYS if key in content), None)
+        return _pick(content)
 
 
-def _track(vectors: Floats, times: Floats | None, encoder: str, fps: float) -> Track:
-    vectors = vectors.astype(np.float32)
-    if vectors.ndim != 2 or not vectors.size or not np.isfinite(vectors).all():
-        raise ValueError(f"expected finite vectors of shape (frames, width), found shape {vectors.shape}")
-    if times is None:
-        return Track(np.arange(len(vectors)) / fps, unit(vectors), len(vectors) / fps, encoder)
-    times = times.astype(np.float64)
-    if times.shape != (len(vectors),) or not np.isfinite(times).all() or times[0] < 0 or (np.diff(times) <= 0).any():
-        raise ValueError("expected one time for each vector, in seconds and rising")
-    # A frame stands for the time that is nearer to it than to its neighbours.
-    half_step = float(np.median(np.diff(times))) / 2 if len(times) > 1 else 0.5 / fps
-    starts = np.append(max(0, times[0] - half_step), (times[:-1] + times[1:]) / 2)
-    return Track(starts, unit(vectors), float(times[-1] + half_step), encoder)
+def _pick(arrays: Mapping[str, Any]) -> tuple[Floats, Floats | None]:
+    names = [name for name in arrays if name not in _TIME_KEYS]
+    keys = names if len(names) == 1 else [key for key in _VECTOR_KEYS if key in names]
+    if not keys:
+        raise ValueError(f"it has {', '.join(arrays)}; name the vectors one of {', '.join(_VECTOR_KEYS)}")
+    return np.asarray(arrays[keys[0]]), next((np.asarray(arrays[key]) for key in _TIME_KEYS if key in arrays), None)

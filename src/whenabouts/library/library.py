@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from whenabouts.core.errors import InputError, StorageError, VideoError
-from whenabouts.core.types import Track
+from whenabouts.core.types import Pixels, Track
 from whenabouts.encoders.encoder import Encoder
 from whenabouts.library.selection import Source, without_moved
 from whenabouts.library.store import Record, Store
@@ -39,8 +39,17 @@ class IndexedVideo:
     def id(self) -> str:
         return self.record.fingerprint
 
+    @property
+    def duration(self) -> float:
+        return self.stored.duration
+
     def track(self) -> Track:
         return self.stored
+
+    def frames(self, times: Sequence[float], longest_side: int | None = None) -> list[Pixels]:
+        from whenabouts.media.stills import read_stills
+
+        return read_stills(self.path, times, longest_side)
 
 
 class Library:

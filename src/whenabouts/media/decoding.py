@@ -58,6 +58,15 @@ class Decoder:
             found.append(f"damaged near {format_time(self._first_damage)}: some frames could not be read")
         return tuple(found)
 
+    def seek(self, time: float) -> bool:
+        """Make the next iteration begin at the keyframe before `time`. False if the container refuses."""
+        try:
+            self._container.seek(int((time + self.origin) / (self._stream.time_base or 1)), stream=self._stream)
+        except av.FFmpegError:
+            return False
+        self._position = 0.0
+        return True
+
     def __iter__(self) -> Iterator[TimedFrame]:
         shown: VideoFrame | None = None
         shift = -self.origin

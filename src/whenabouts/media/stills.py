@@ -1,0 +1,63 @@
+"""Reads the pictures at given times, and a video's length."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from av.container import InputContainer
+from av.video.stream import VideoStream
+
+from whenabouts.core.errors import VideoError
+from whenabouts.core.types import Pixels
+from whenabouts.media.container import open_video
+from whenabouts.media.decoding import Decoder, TimedFrame
+from whenabouts.media.pictures import Painter
+
+_SEEK_SECONDS = 10.0  # a shorter way is decoded, since a seek goes back to a keyframe anyway
+_MARGIN_SECONDS = 1.0  # containers seek by decoding time, which runs ahead of showing time
+
+
+def read_duration(path: Path) -> float:
+    with open_video(path) as (container, stream):
+        decoder = Decoder(container, stream)
+        stated = decoder.stated_duration if decoder.can_seek else None
+        if duration := stated or max((timed.end for timed in decoder), default=0.0):
+            return duration
+    raise VideoError(f"{path}: unreadable: no frame could be decoded")
+
+
+def read_stills(path: Path, times: Sequence[float], longest_side: int | None = None) -> list[Pixels]:
+    """The picture on screen at each time. Past the end, that is the last one."""
+    wanted = sorted(set(times))
+    stills: dict[float, Pixels] = {}
+    for may_seek in (True, False):  # some files land late, or nowhere, after a seek
+        with open_video(path) as (container, stream):
+            painter = Painter(stream)
+            for time, timed in _on_screen(container, stream, wanted[len(stills) :], may_seek):
+                width, height = painter.display_size(timed.frame)
+                scale = min(1, longest_side / max(width, height)) if longest_side else 1
+                stills[time] = painter.paint(timed.frame, max(1, round(width * scale)), max(1, round(height * scale)))
+        if len(stills) == len(wanted):
+            return [stills[time] for time in times]
+    raise VideoError(f"{path}: unreadable: no frame could be decoded")
+
+
+def _on_screen(
+    container: InputContainer, stream: VideoStream, times: Sequence[float], may_seek: bool
+) -> Iterator[tuple[float, TimedFrame]]:
+    """Stops early if a seek fails."""
+    decoder = Decoder(container, stream)
+    frames = iter(decoder)
+    shown = next(frames, None)
+    for time in times:
+        if shown and may_seek and decoder.can_seek and time - shown.end > _SEEK_SECONDS:
+            if not decoder.seek(time - _MARGIN_SECONDS):
+                return
+            frames = iter(decoder)
+            shown = next(frames, None)
+            if shown and shown.start > time:
+                return
+        if shown is None:
+            return
+        while shown.end <= time + 1e-6 and (following := next(frames, None)):
+            shown = following
+        yield time, shown
