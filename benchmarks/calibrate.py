@@ -13,7 +13,7 @@ from scipy.optimize import minimize
 
 from whenabouts.core.types import Sample, Track
 from whenabouts.datasets.features import FeatureVideo
-from whenabouts.datasets.labels import read_labels
+from whenabouts.datasets.formats import read_dataset
 from whenabouts.grounding.confidence import FEWEST_SCENES, FLOOR, measure, probabilities
 from whenabouts.grounding.similarity import SimilarityGrounder
 from whenabouts.grounding.spans import propose
@@ -41,7 +41,7 @@ def proposals_of(folder: Path, clips: int) -> np.ndarray:
     encoder = load_encoder()
     library, grounder = Library(Store(), encoder), SimilarityGrounder(encoder)
     rows = []
-    for video, samples in groupby(read_labels(folder / "labels.jsonl"), lambda sample: sample.video_id):
+    for video, samples in groupby(read_dataset(folder / "labels.jsonl").samples, lambda sample: sample.video_id):
         for track, asked in excerpts(library.video(folder / video).track(), list(samples), clips):
             timeline = grounder.timeline(FeatureVideo(video, track))
             log_scenes = np.log(max(timeline.scenes, FEWEST_SCENES))

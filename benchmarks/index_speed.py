@@ -21,7 +21,9 @@ def main(paths: list[Path]) -> None:
             plain = run(sys.executable, Path(__file__).with_name("plain_indexer.py"), features, *videos).seconds
             ours = run(*WHENABOUTS, "index", *videos, "--index", index).seconds
             sources = (["--features", features, "--encoder", DEFAULT_ENCODER], ["--index", index])
-            scores = [evaluate(path / "labels.jsonl", *one)["metrics"]["mIoU"] if path.is_dir() else "" for one in sources]
+            scores = [
+                evaluate(path / "labels.jsonl", *one)["metrics"]["mIoU"] if path.is_dir() else "" for one in sources
+            ]
         row(path.name, plain, ours, plain / ours, *scores)
 
 

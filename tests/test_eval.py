@@ -28,8 +28,9 @@ def labels(tmp_path):
 def test_the_sample_is_scored_beside_blind_baselines(sample, run, tmp_path):
     labels = sample.with_name("labels.jsonl")
     (report,) = run("eval", labels, "--json", "--save", tmp_path / "p.jsonl").rows
+    blind = report["baselines"]["whole video"]["metrics"]
     assert report["metrics"]["mIoU"] > 95 and report["metrics"]["AUROC"] == 1
-    assert report["baselines"]["whole video"]["mIoU"] < 30 and report["baselines"]["whole video"]["AUROC"] == 0.5
+    assert blind["mIoU"] < 30 and blind["AUROC"] == 0.5
 
     saved = [json.loads(line) for line in (tmp_path / "p.jsonl").read_text().splitlines()]
     assert [row["id"] for row in saved] == [json.loads(line)["id"] for line in labels.read_text().splitlines()]
@@ -54,7 +55,7 @@ def test_features_stand_in_for_videos(save, vectors, labels, run, tmp_path):
     save(tmp_path, vectors)
     (report,) = run("eval", labels, "--features", tmp_path, "--encoder", DEFAULT, "--json").rows
     assert report["metrics"]["mIoU"] == 100
-    assert report["baselines"]["whole video"]["mIoU"] == 25
+    assert report["baselines"]["whole video"]["metrics"]["mIoU"] == 25
 
 
 @pytest.mark.parametrize(

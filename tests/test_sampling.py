@@ -22,7 +22,9 @@ def test_a_still_scene_with_sensor_noise_is_encoded_once(tmp_path):
     assert len(keyframes(tmp_path / "a.mp4", lambda _: random.integers(110, 130, (240, 320, 3), np.uint8), 10)) == 1
 
 
-@pytest.mark.parametrize(("start", "seconds", "side"), [(4.0, 2.0, 8), (4.3, 0.2, 240), (4.85, 0.2, 12), (4.45, 0.2, 12)])
+@pytest.mark.parametrize(
+    ("start", "seconds", "side"), [(4.0, 2.0, 8), (4.3, 0.2, 240), (4.85, 0.2, 12), (4.45, 0.2, 12)]
+)
 def test_a_small_or_brief_event_gets_a_keyframe(start, seconds, side, tmp_path):
     def scene(time):
         picture = plain(BLUE)

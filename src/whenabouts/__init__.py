@@ -1,21 +1,31 @@
 """Find when something happens in a video. The names exported here are the whole public Python API."""
 
-from whenabouts.api import Indexed, find, index
+from whenabouts.api import Indexed, align, find, index
 from whenabouts.core.errors import InputError, ModelError, StorageError, VideoError, WhenaboutsError
-from whenabouts.core.types import Match, Moment, Span
+from whenabouts.core.protocols import Grounder, TextEncoder, Video
+from whenabouts.core.types import Answer, Line, Match, Moment, Request, Span, Task, Track
 from whenabouts.library.library import Progress
 
 __all__ = [
+    "Answer",
+    "Grounder",
     "Indexed",
     "InputError",
+    "Line",
     "Match",
     "ModelError",
     "Moment",
     "Progress",
+    "Request",
     "Span",
     "StorageError",
+    "Task",
+    "TextEncoder",
+    "Track",
+    "Video",
     "VideoError",
     "WhenaboutsError",
+    "align",
     "find",
     "index",
 ]

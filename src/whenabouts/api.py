@@ -2,25 +2,29 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from whenabouts.core.errors import InputError, VideoError
+from whenabouts.core.protocols import Grounder
 from whenabouts.core.types import Match
+from whenabouts.encoders.encoder import Encoder
 from whenabouts.grounding.confidence import DEFAULT_MIN_SCORE
-from whenabouts.grounding.search import search
-from whenabouts.grounding.similarity import SimilarityGrounder
+from whenabouts.grounding.search import align_steps, search
+from whenabouts.language.steps import parse_steps
 from whenabouts.library.library import IndexedVideo, Library, Progress
 from whenabouts.library.selection import Source, select
 from whenabouts.library.store import Store
-from whenabouts.loading import load_encoder
+from whenabouts.loading import load_encoder, load_grounder
 
 log = logging.getLogger(__name__)
 
 StrPath = str | os.PathLike[str]
 
 DEFAULT_TOP = 10
+MAX_STEPS = 500
 MAX_QUERY_CHARACTERS = 2000  # far past any encoder's token limit, and checked before a model is loaded
 
 
@@ -39,6 +43,7 @@ def find(
     *,
     top: int = DEFAULT_TOP,
     min_score: float = DEFAULT_MIN_SCORE,
+    model: StrPath | Grounder | None = None,
     index_dir: StrPath | None = None,
     encoder: StrPath | None = None,
     runtime: str | None = None,
@@ -58,11 +63,45 @@ def find(
     if sources == []:
         return []
 
-    model = load_encoder(encoder, runtime)
-    model.check_length(query)
-    library = Library(store, model, on_progress)
+    grounder, frame_encoder = _load(model, encoder, runtime)
+    frame_encoder.check_length(query)
+    library = Library(store, frame_encoder, on_progress)
     videos = library.videos(library.everything() if sources is None else sources, failures.add)
-    return search(failures.settle(videos), query, SimilarityGrounder(model), top, min_score)
+    return search(failures.settle(videos), query, grounder, top, min_score)
+
+
+def align(
+    steps: str | Sequence[str],
+    video: StrPath,
+    *,
+    min_score: float = DEFAULT_MIN_SCORE,
+    model: StrPath | Grounder | None = None,
+    index_dir: StrPath | None = None,
+    encoder: StrPath | None = None,
+    runtime: str | None = None,
+    on_progress: Callable[[Progress], None] | None = None,
+) -> list[Match | None]:
+    """When each step happens in a video, in the steps' order, with None for one that is not shown.
+
+    `steps` is a list of sentences, or the text of a numbered or bulleted list.
+    """
+    steps = parse_steps(steps).steps if isinstance(steps, str) else list(steps)
+    if not 1 <= len(steps) <= MAX_STEPS:
+        raise InputError(f"there must be from 1 to {MAX_STEPS} steps, not {len(steps)}")
+    check_min_score(min_score)
+    for number, step in enumerate(steps, 1):
+        _check_text(step, f"step {number}")
+    store, failures = Store(index_dir), _Failures(None)
+    sources = _select(store, video, failures)
+    if len(sources) > 1:
+        raise InputError(f"{video} has {len(sources)} videos; name one")
+
+    grounder, frame_encoder = _load(model, encoder, runtime)
+    for number, step in enumerate(steps, 1):
+        if not frame_encoder.reads_whole(step):
+            log.warning("step %d is longer than the encoder reads, so only its beginning counts", number)
+    (indexed,) = failures.settle(Library(store, frame_encoder, on_progress).videos(sources, failures.add))
+    return [match if match.score >= min_score else None for match in align_steps(indexed, steps, grounder)]
 
 
 def index(
@@ -82,18 +121,32 @@ def index(
     model = load_encoder(encoder, runtime)
     model.prepare_for_search()
     videos = Library(store, model, on_progress).videos(sources, failures.add, rebuild=force)
-    return [Indexed(video.path, video.track().duration, video.is_new) for video in failures.settle(videos)]
+    return [Indexed(video.path, video.duration, video.is_new) for video in failures.settle(videos)]
 
 
 def check_search(query: str, top: int, min_score: float) -> None:
-    if not query.strip():
-        raise InputError('the query is empty; describe what to look for, such as "a red car"')
-    if len(query) > MAX_QUERY_CHARACTERS:
-        raise InputError(f"the query is too long: {len(query)} characters. Describe the event in one sentence")
+    _check_text(query, "the query")
     if top < 1:
         raise InputError(f"top must be at least 1, not {top}")
+    check_min_score(min_score)
+
+
+def check_min_score(min_score: float) -> None:
     if not 0 <= min_score <= 1:
         raise InputError(f"the minimum score must be from 0 to 1, not {min_score}")
+
+
+def _check_text(text: str, name: str) -> None:
+    if not text.strip():
+        raise InputError(f'{name} is empty; describe what to look for, such as "a red car"')
+    if len(text) > MAX_QUERY_CHARACTERS:
+        raise InputError(f"{name} is too long: {len(text)} characters. Describe the event in one sentence")
+    if re.search("[\ud800-\udfff]", text):
+        raise InputError(f"{name} is not valid text; set the terminal's encoding to UTF-8")
+
+
+def _load(model: StrPath | Grounder | None, encoder: StrPath | None, runtime: str | None) -> tuple[Grounder, Encoder]:
+    return load_grounder(model, lambda: load_encoder(encoder, runtime)), load_encoder(encoder, runtime)
 
 
 class _Failures:

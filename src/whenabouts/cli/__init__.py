@@ -7,16 +7,18 @@ from typing import Annotated
 
 import typer
 
-from whenabouts.cli import download, evaluate, find, index, prune, status, terminal
+from whenabouts.cli import align, download, evaluate, find, index, inspect, prune, status, terminal
 from whenabouts.core.errors import WhenaboutsError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, add_completion=False)
 app.command("find")(find.run)
+app.command("align")(align.run)
 app.command("index")(index.run)
 app.command("status")(status.run)
 app.command("prune")(prune.run)
 app.command("download")(download.run)
 app.command("eval")(evaluate.run)
+app.command("inspect")(inspect.run)
 
 
 def _show_version(asked: bool) -> None:

@@ -1,97 +1,113 @@
+import re
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from rich.text import Text
 
-from whenabouts.cli import terminal
-from whenabouts.cli.options import EncoderOption, IndexOption, JsonOption, RuntimeOption
+from whenabouts.cli import options, terminal
 from whenabouts.core.errors import InputError
-from whenabouts.core.protocols import Video
-from whenabouts.evaluation.baselines import BASELINES
-from whenabouts.evaluation.metrics import score
-from whenabouts.evaluation.running import predict, save_predictions
-from whenabouts.grounding.confidence import DEFAULT_MIN_SCORE
-from whenabouts.grounding.similarity import SimilarityGrounder
-from whenabouts.library.library import Library
-from whenabouts.library.store import Store
-from whenabouts.loading import load_encoder
+from whenabouts.core.files import check_writable
 
-_MODEL = "default grounder"
+if TYPE_CHECKING:
+    from whenabouts.evaluation.results import Results
+
+
+def _path(help: str, metavar: str = "FILE", **checks: Any) -> Any:
+    return typer.Option(metavar=metavar, help=help, **checks)
 
 
 def run(
-    labels: Annotated[Path, typer.Argument(metavar="LABELS", help="A JSON Lines file of queries and their spans.")],
-    videos: Annotated[
-        Path | None,
-        typer.Option(metavar="DIR", exists=True, file_okay=False, help="Where the videos are, if not beside LABELS."),
-    ] = None,
+    labels: options.LabelsArgument,
+    format: options.FormatOption = None,
+    task: options.TaskOption = None,
+    split: options.SplitOption = None,
+    videos: Annotated[Path | None, _path("Where the videos are.", "DIR", exists=True, file_okay=False)] = None,
     features: Annotated[
-        Path | None,
-        typer.Option(metavar="DIR", exists=True, file_okay=False, help="Use these .npz or .npy vectors, not videos."),
+        Path | None, _path("Use .npy, .npz or HDF5 vectors for the videos.", "DIR", exists=True)
     ] = None,
-    fps: Annotated[float, typer.Option(min=0.001, help="Rows a second, in features that carry no times.")] = 1.0,
-    save: Annotated[
-        Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Write the predictions here.")
-    ] = None,
-    as_json: JsonOption = False,
-    index: IndexOption = None,
-    encoder: EncoderOption = None,
-    runtime: RuntimeOption = None,
+    fps: Annotated[float | None, typer.Option(min=0.001, help="Rows a second, in features with no times.")] = None,
+    predictions: Annotated[list[Path] | None, _path("Score this file. Repeat it to merge shards.")] = None,
+    only_predicted: Annotated[
+        bool, typer.Option("--only-predicted", help="Leave out queries with no prediction.")
+    ] = False,
+    compare: Annotated[Path | None, _path("Compare with these predictions, video by video.")] = None,
+    train_labels: Annotated[Path | None, _path("Add the frequency prior of these labels as a baseline.")] = None,
+    model: options.ModelOption = None,
+    shard: Annotated[str | None, typer.Option(metavar="I/N", help="Run only this share of the videos.")] = None,
+    restart: Annotated[bool, typer.Option("--restart", help="Do not resume an interrupted run.")] = False,
+    save: Annotated[Path | None, _path("Write the predictions here.", dir_okay=False)] = None,
+    report: Annotated[Path | None, _path("Write an HTML page here.", dir_okay=False)] = None,
+    as_json: options.JsonOption = False,
+    index: options.IndexOption = None,
+    encoder: options.EncoderOption = None,
+    runtime: options.RuntimeOption = None,
 ) -> None:
-    """Score the grounder on labelled queries, beside blind baselines."""
-    from whenabouts.datasets.features import open_features
-    from whenabouts.datasets.labels import read_labels  # pydantic would slow every other command's start
+    """Score a grounder or its predictions, beside blind baselines."""
+    # Imported here, since pydantic would slow every other command's start.
+    from whenabouts.cli.eval_run import GrounderRun
+    from whenabouts.datasets.formats import read_dataset
+    from whenabouts.evaluation import running
+    from whenabouts.evaluation.predictions import read_predictions, write_predictions
+    from whenabouts.evaluation.results import evaluate
 
-    samples = read_labels(labels)
-    if features and videos:
-        raise InputError("give --videos or --features, not both")
-    if features and not encoder:
+    if predictions and (model or features):
+        raise InputError("--predictions scores a finished run, so leave out --model and --features")
+    if features and not encoder and not model:
         raise InputError("--features needs --encoder, to name the model that made them")
-    if save and save.exists() and save.samefile(labels):
-        raise InputError(f"--save would overwrite the labels in {labels}")
+    check_writable([save, report], inputs=[labels, train_labels, compare, *(predictions or ())])
 
-    model, bad_files = load_encoder(encoder, runtime), terminal.BadFiles()
-    place = {video_id: number for number, video_id in enumerate(dict.fromkeys(s.video_id for s in samples), 1)}
-    with terminal.indexing_progress() as on_progress:
-        library = Library(Store(index), model, on_progress)
+    dataset = read_dataset(labels, format, task, split)
+    training = read_dataset(train_labels, format, task, training=True) if train_labels else None
+    other = {str(compare): read_predictions([compare])} if compare else {}
+    if shard:
+        dataset = running.shard(dataset, *_parse_shard(shard))
+    is_scored = not all(row.target.withheld for row in dataset.rows)
+    if not is_scored and (predictions or not save):
+        raise InputError(f"{labels} has only placeholder or hidden times, so it cannot be scored; --save can predict")
 
-        def open_video(video_id: str) -> Video:
-            if features:
-                return open_features(features, video_id, model.id, fps)
-            return library.video((videos or labels.parent) / video_id, (place[video_id], len(place)))
-
-        predictions = predict(samples, open_video, {_MODEL: SimilarityGrounder(model), **BASELINES}, bad_files.report)
-
-    ours = predictions[_MODEL]
-    if not ours:
-        raise InputError("none of the videos could be read, so nothing was scored")
-    table = {name: score(made, DEFAULT_MIN_SCORE) for name, made in predictions.items()}
-    counts = {
-        "queries": len(ours),
-        "absent": sum(not prediction.target.spans for prediction in ours),
-        "videos": len(place) - bad_files.count,
-        "skipped_videos": bad_files.count,
-        "skipped_queries": sum(len(sample.targets) for sample in samples) - len(ours),
-    }
-    if as_json:
-        baselines = {name: table[name] for name in BASELINES}
-        terminal.print_json({"metrics": table[_MODEL], "baselines": baselines, "encoder": model.name, **counts})
+    job = GrounderRun(dataset, model, videos, features, fps, index, encoder, runtime, shard)
+    if predictions:
+        made = {str(predictions[0]) if len(predictions) == 1 else "merged": read_predictions(predictions)}
+    elif videos or features or not dataset.is_published:
+        made = {model or "default grounder": job.predict(save, restart)}
+    elif model or save or compare:
+        raise InputError("give --videos, --features or --predictions")
     else:
-        _print_table(table, counts)
+        made = {}
+        terminal.note("Only blind baselines are scored; give --videos, --features or --predictions for more.")
     if save:
-        save_predictions(save, ours)
-    bad_files.exit_if_any()
+        write_predictions(save, dataset.rows, *made.values())
+    job.finish()
+    if not is_scored:
+        return terminal.note(f"Predictions are in {save}. These labels hide their times, so nothing was scored.")
+
+    other = {f"{name} (again)" if name in made else name: one for name, one in other.items()}
+    results = evaluate(dataset, made | other, training, only_predicted or not predictions)
+    terminal.print_json(results.to_json()) if as_json else _print_table(results)
+    if report:
+        from whenabouts.evaluation.report import write_report
+
+        write_report(report, results, job.folder.open if videos or not dataset.is_published else None)
+    return None
 
 
-def _print_table(table: dict[str, dict[str, float]], counts: dict[str, int]) -> None:
-    columns = list(table[_MODEL])
-    rows: list[list[Text | str]] = [["", *(Text(column.replace("_", " "), "bold") for column in columns)]]
-    for name, metrics in table.items():
-        figures = (f"{metrics[column]:.{3 if column == 'AUROC' else 1}f}" for column in columns)
-        rows.append([name if name == _MODEL else f"blind: {name}", *figures])
-    terminal.print_columns(rows, right=range(1, len(columns) + 1))
-    summary = "Queries: {queries:,} ({absent:,} absent). Videos: {videos:,}."
-    if counts["skipped_videos"]:
-        summary += " Left out, since their videos could not be read: {skipped_queries:,} more queries."
-    terminal.out.print(summary.format(**counts))
+def _parse_shard(shard: str) -> tuple[int, int]:
+    parts = re.fullmatch(r"(\d+)/([1-9]\d*)", shard.strip())
+    if not parts or int(parts[1]) > int(parts[2]):
+        raise InputError(f"--shard takes I/N, such as 1/4, with I at most N; not {shard!r}")
+    return int(parts[1]), int(parts[2])
+
+
+def _print_table(results: "Results") -> None:
+    from whenabouts.evaluation.table import columns, notes, table_rows
+
+    names = columns(results)
+    lines: list[list[Text | str]] = [["", *(Text(name.replace("_", " "), "bold") for name in names)]]
+    for row in table_rows(results):
+        is_detail = row.kind in ("interval", "section")
+        cells = ["  " * is_detail + terminal.printable(row.title), *row.cells]
+        lines.append([Text(cell, "dim" if is_detail else "") for cell in cells])
+    terminal.print_columns(lines, right=range(1, len(names) + 1))
+    for note in notes(results):
+        terminal.out.print(terminal.printable(note))

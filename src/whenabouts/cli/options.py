@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from whenabouts.core.types import Task
 from whenabouts.encoders import DEFAULT_ENCODER
 from whenabouts.encoders.runtimes import Runtime
 
@@ -26,3 +27,18 @@ RuntimeOption = Annotated[
     typer.Option("--runtime", help="What encodes the frames. Also WHENABOUTS_RUNTIME.", show_default="auto"),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+ModelOption = Annotated[
+    str | None,
+    typer.Option("--model", metavar="M", help="The grounder: module:Class or file.py:Class for your own."),
+]
+LabelsArgument = Annotated[
+    Path, typer.Argument(metavar="LABELS", readable=False, help="Your JSON Lines or CSV, or a data set's own file.")
+]
+FormatOption = Annotated[
+    str | None, typer.Option("--format", metavar="F", help="A published data set's name, such as charades_sta.")
+]
+TaskOption = Annotated[Task | None, typer.Option("--task", help="How the queries are asked.", show_default="the set's")]
+SplitOption = Annotated[
+    str | None,
+    typer.Option("--split", metavar="S", help="One split of a file with several, or all.", show_default="held out"),
+]

@@ -3,6 +3,7 @@
 import json
 import logging
 import re
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -15,6 +16,7 @@ from whenabouts.core.errors import VideoError
 from whenabouts.library.library import Progress
 
 NOTHING_FOUND, ERROR = 1, 2
+_QUIET_SECONDS = 30
 
 # Markup is off, so that a query or a file name is never read as styling.
 out = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
@@ -102,6 +104,29 @@ def indexing_progress() -> Iterator[Callable[[Progress], None]]:
         if bar:
             bar.update(bar.task_ids[0], completed=progress.seconds)
         return None
+
+    try:
+        yield show
+    finally:
+        if bar:
+            bar.stop()
+
+
+@contextmanager
+def counting_progress(title: str, unit: str) -> Iterator[Callable[[int, int], None]]:
+    """A bar on a terminal, and a line now and then elsewhere."""
+    bar = _start_bar() if err.is_terminal else None
+    task = bar.add_task(title, total=None) if bar else None
+    shown_at = time.monotonic()
+
+    def show(done: int, count: int) -> None:
+        nonlocal shown_at
+        line = f"{title}: {done:,} of {count:,} {unit}"
+        if bar:
+            bar.update(task, description=line, completed=done, total=count)
+        elif time.monotonic() - shown_at > _QUIET_SECONDS:
+            shown_at = time.monotonic()
+            note(line)
 
     try:
         yield show

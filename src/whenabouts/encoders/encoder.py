@@ -55,9 +55,12 @@ class Encoder:
         """(sentences, width) unit vectors. A sentence past the token limit is cut short."""
         return np.stack([self._sentence_vector(sentence) for sentence in sentences])
 
+    def reads_whole(self, sentence: str) -> bool:
+        return self._tokenizer.count(sentence) <= self._manifest.tokens.limit
+
     def check_length(self, sentence: str) -> None:
-        count, limit = self._tokenizer.count(sentence), self._manifest.tokens.limit
-        if count > limit:
+        if not self.reads_whole(sentence):
+            count, limit = self._tokenizer.count(sentence), self._manifest.tokens.limit
             raise InputError(f"the query is too long: {count} tokens, and {self.name} reads {limit}. Shorten it")
 
     def prepare_for_search(self) -> None:

@@ -1,54 +1,64 @@
-"""Asks grounders about labelled samples, opening each video once."""
+"""Asks a grounder about labelled samples, opening each video once."""
 
-import json
-from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 
-from whenabouts.core.errors import VideoError
-from whenabouts.core.files import write_atomically
+from whenabouts.core.errors import InputError, VideoError
 from whenabouts.core.protocols import Grounder, Video
-from whenabouts.core.types import Sample
-from whenabouts.evaluation.metrics import Prediction
+from whenabouts.core.types import Answer
+from whenabouts.datasets.dataset import Dataset, Row, to_sample
+from whenabouts.evaluation.journal import Journal
+from whenabouts.evaluation.predictions import Predictions
+from whenabouts.grounding.asking import ask
+
+log = logging.getLogger(__name__)
 
 _KEPT_MOMENTS = 10
 
 
-def predict(
-    samples: Sequence[Sample],
-    open_video: Callable[[str], Video],
-    grounders: Mapping[str, Grounder],
-    on_error: Callable[[VideoError], None],
-) -> dict[str, list[Prediction]]:
-    """Each grounder's predictions, in the samples' order. Those of unreadable videos are left out."""
-    by_video: dict[str, list[Sample]] = {}
-    for sample in samples:
-        by_video.setdefault(sample.video_id, []).append(sample)
+def shard(dataset: Dataset, number: int, count: int) -> Dataset:
+    """Every `count`th video. Shards may be numbered from 0 or from 1."""
+    videos = set(sorted(dataset.videos)[number % count :: count])
+    if not videos:
+        raise InputError(f"shard {number}/{count} is empty: there are only {len(dataset.videos)} videos")
+    return replace(dataset, rows=tuple(row for row in dataset.rows if row.video in videos))
 
-    found: dict[str, dict[str, Prediction]] = {name: {} for name in grounders}
-    for video_id, asked in by_video.items():
+
+def predict(
+    dataset: Dataset,
+    open_video: Callable[[str, float | None], Video],
+    grounder: Grounder,
+    on_error: Callable[[VideoError], None],
+    on_progress: Callable[[int, int], None] = lambda done, count: None,
+    journal: Journal | None = None,
+) -> Predictions:
+    """A video that cannot be read goes to `on_error`, and its queries get no answers."""
+    by_video: dict[str, list[list[Row]]] = {}
+    for group in dataset.groups():
+        by_video.setdefault(group[0].video, []).append(group)
+
+    predictions = journal.read() if journal else Predictions()
+    if predictions.durations:
+        log.info("Resuming after %d of %d videos; --restart begins anew.", len(predictions.durations), len(by_video))
+    for done, (name, groups) in enumerate(by_video.items()):
+        if name in predictions.durations:
+            continue
+        on_progress(done, len(by_video))
         try:
-            video = open_video(video_id)
+            video = open_video(name, groups[0][0].duration)
+            answered, duration = list(_answers(video, groups, grounder)), video.duration
         except VideoError as error:
             on_error(error)
             continue
-        for name, grounder in grounders.items():
-            for sample in asked:
-                answers = grounder.ground(video, sample.request)
-                for query, target, answer in zip(sample.request.queries, sample.targets, answers, strict=True):
-                    found[name][target.id] = Prediction(video_id, query, target, answer.moments[:_KEPT_MOMENTS])
-
-    ids = [target.id for sample in samples for target in sample.targets]
-    return {name: [made[id_] for id_ in ids if id_ in made] for name, made in found.items()}
+        predictions.durations[name] = duration
+        predictions.answers |= {row.target.id: answer for row, answer in answered}
+        if journal:
+            journal.add(name, duration, answered)
+    return predictions
 
 
-def save_predictions(path: Path, predictions: Sequence[Prediction]) -> None:
-    rows = (
-        {
-            "id": prediction.target.id,
-            "video": prediction.video,
-            "query": prediction.query,
-            "spans": [[moment.start, moment.end, round(moment.score, 6)] for moment in prediction.moments],
-        }
-        for prediction in predictions
-    )
-    write_atomically(path, "".join(json.dumps(row) + "\n" for row in rows).encode())
+def _answers(video: Video, groups: Sequence[list[Row]], grounder: Grounder) -> Iterator[tuple[Row, Answer]]:
+    for group in groups:
+        for row, answer in zip(group, ask(grounder, video, to_sample(group).request), strict=True):
+            yield row, replace(answer, moments=answer.moments[: len(row.candidates) or _KEPT_MOMENTS])

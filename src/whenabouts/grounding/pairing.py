@@ -101,7 +101,7 @@ def _stands_alone(moments: Sequence[Moment]) -> bool:
 
 def _beside(base: Span, context: Span) -> Span | None:
     """The base without its overlap with the context, if that leaves a fair part of it."""
-    if base.start + base.end < context.start + context.end:
+    if base.middle < context.middle:
         part = Span(base.start, min(base.end, context.start))
     else:
         part = Span(max(base.start, context.end), base.end)
@@ -109,4 +109,4 @@ def _beside(base: Span, context: Span) -> Span | None:
 
 
 def _middle(moment: Moment) -> float:
-    return (moment.start + moment.end) / 2
+    return moment.span.middle

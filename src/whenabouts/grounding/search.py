@@ -1,10 +1,11 @@
 """Runs any grounder over many videos and merges what it finds."""
 
 import heapq
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from whenabouts.core.protocols import Grounder
-from whenabouts.core.types import Match, Request
+from whenabouts.core.types import Match, Moment, Request, Span, Task
+from whenabouts.grounding.asking import ask
 from whenabouts.library.library import IndexedVideo
 
 
@@ -13,16 +14,20 @@ def search(videos: Iterable[IndexedVideo], query: str, grounder: Grounder, top: 
 
     def matches() -> Iterator[Match]:
         for video in videos:
-            (answer,) = grounder.ground(video, Request((query,)))
-            duration = video.track().duration
+            (answer,) = ask(grounder, video, Request((query,)))
             for moment in answer.moments:
                 if moment.score >= min_score:
-                    yield Match(
-                        **vars(moment),
-                        video=video.path,
-                        query=query,
-                        video_duration=duration,
-                        offline=video.offline,
-                    )
+                    yield _match(video, query, moment)
 
     return heapq.nlargest(top, matches(), key=lambda match: match.score)
+
+
+def align_steps(video: IndexedVideo, steps: Sequence[str], grounder: Grounder) -> list[Match]:
+    """Each step's best guess, however low its score."""
+    answers = ask(grounder, video, Request(tuple(steps), Task.ARTICLE))
+    nowhere = Moment(Span(0, 0), 0.0)
+    return [_match(video, step, next(iter(one.moments), nowhere)) for step, one in zip(steps, answers, strict=True)]
+
+
+def _match(video: IndexedVideo, query: str, moment: Moment) -> Match:
+    return Match(**vars(moment), video=video.path, query=query, video_duration=video.duration, offline=video.offline)

@@ -1,0 +1,41 @@
+"""A match as JSON and as columns, for `find` and `align`."""
+
+import math
+from typing import Any
+
+from rich.text import Text
+
+from whenabouts.cli import terminal
+from whenabouts.core.clock import format_time
+from whenabouts.core.types import Match, Span
+
+_STRIP_CELLS = 24
+
+
+def as_json(match: Match) -> dict[str, Any]:
+    return {
+        "video": str(match.video),
+        "query": match.query,
+        "start": match.start,
+        "end": match.end,
+        "score": round(match.score, 4),
+        "enriched": match.enriched,
+        "context": match.context and [match.context.start, match.context.end],
+        **({"offline": True} if match.offline else {}),
+    }
+
+
+def times(span: Span) -> str:
+    return f"{format_time(span.start)} - {format_time(span.end)}"
+
+
+def strip(match: Match) -> Text:
+    """The video as a row of cells, with the moment and its context marked."""
+    rest, context, moment = ".=#" if terminal.out.options.ascii_only else "·░█"
+    cells = [(rest, "dim")] * _STRIP_CELLS
+    for span, mark in ((match.context, (context, "cyan")), (match.span, (moment, "green"))):
+        if span:
+            first = min(_STRIP_CELLS - 1, int(span.start / match.video_duration * _STRIP_CELLS))
+            stop = min(_STRIP_CELLS, max(first + 1, math.ceil(span.end / match.video_duration * _STRIP_CELLS)))
+            cells[first:stop] = [mark] * (stop - first)
+    return Text.assemble(*cells)

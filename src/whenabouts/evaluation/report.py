@@ -1,0 +1,156 @@
+"""One HTML page about a run, which needs no other file and no network."""
+
+import base64
+import io
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from importlib.resources import files
+from itertools import pairwise
+from pathlib import Path
+
+import jinja2
+import numpy as np
+from PIL import Image
+
+from whenabouts.core.clock import format_time
+from whenabouts.core.errors import VideoError
+from whenabouts.core.files import write_atomically
+from whenabouts.core.protocols import Video
+from whenabouts.core.types import Moment, Pixels, Span
+from whenabouts.datasets.dataset import Row
+from whenabouts.evaluation.metrics.scorecard import best_iou
+from whenabouts.evaluation.papers import paper_figures
+from whenabouts.evaluation.results import Results, System
+from whenabouts.evaluation.table import TableRow, columns, notes, table_rows
+
+_LENGTH_EDGES = (0, 2, 5, 10, 20, 40, 80, np.inf)
+_POSITION_EDGES = (0, 20, 40, 60, 80, np.inf)
+_MISSES, _MISSES_PER_VIDEO = 12, 2
+_STILLS, _STILL_SIDE = 3, 256
+
+
+@dataclass(frozen=True)
+class _Bin:
+    title: str
+    queries: int
+    mious: list[float]  # one for each system
+
+
+@dataclass(frozen=True)
+class _Lane:
+    """A span on a miss's timeline."""
+
+    kind: str
+    title: str
+    spans: Sequence[Span]
+    stills: list[str]
+
+
+@dataclass(frozen=True)
+class _Miss:
+    row: Row
+    moment: Moment | None
+    iou: float
+    length: float
+    lanes: list[_Lane]
+
+
+def write_report(path: Path, results: Results, open_video: Callable[[str], Video] | None) -> None:
+    names, rows = columns(results), results.rows
+    papers = [
+        TableRow(
+            f"from the paper: {system}", [f"{figures[name]:.1f}" if name in figures else "" for name in names], "paper"
+        )
+        for system, figures in paper_figures(results).items()
+    ]
+    strongest_blind = sorted(results.baselines, key=lambda system: _ious(system, rows).sum())[-1:]
+    systems = [system for system in (results.model, results.other, *strongest_blind) if system]
+    plots = {
+        "By the moment's length, in seconds": _bins(systems, rows, _length, _LENGTH_EDGES),
+        "By where its middle lies, in percent of the video": _bins(systems, rows, _position, _POSITION_EDGES),
+    }
+    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
+    environment.filters["clock"] = lambda seconds: format_time(max(seconds, 0))
+    page = environment.from_string(files("whenabouts").joinpath("data/report.html").read_text("utf-8")).render(
+        title=results.dataset.path.name,
+        columns=names,
+        table=[*table_rows(results), *papers],
+        notes=list(notes(results)),
+        settings={name: value for name, value in results.settings.items() if value is not None},
+        legend=[f"blind: {system.name}" if system in strongest_blind else system.name for system in systems],
+        plots={title: bins for title, bins in plots.items() if bins},
+        misses=list(_worst_misses(results.model, rows, open_video)) if results.model else [],
+        has_stills=open_video is not None,
+    )
+    write_atomically(path, page.encode(errors="replace"))
+
+
+def _ious(system: System, rows: list[Row]) -> np.ndarray:
+    return np.array([best_iou(answer, row.target.spans) for row, answer in zip(rows, system.answers, strict=True)])
+
+
+def _length(row: Row) -> float:
+    return row.target.spans[0].length
+
+
+def _position(row: Row) -> float:
+    return 100 * row.target.spans[0].middle / (_duration(row) or np.nan)
+
+
+def _duration(row: Row) -> float:
+    return row.duration or max((span.end for span in row.candidates), default=0)
+
+
+def _bins(
+    systems: list[System], rows: list[Row], measure: Callable[[Row], float], edges: Sequence[float]
+) -> list[_Bin]:
+    values = np.array([measure(row) if row.target.spans else np.nan for row in rows])
+    ious = np.array([_ious(system, rows) for system in systems]).reshape(-1, len(rows))
+    bins = []
+    for low, high in pairwise(edges):
+        if (inside := (values >= low) & (values < high)).any():
+            title = f"{low}+" if high == np.inf else f"{low}\N{EN DASH}{high}"
+            bins.append(_Bin(title, int(inside.sum()), (100 * ious[:, inside].mean(axis=1)).tolist()))
+    return bins
+
+
+def _worst_misses(system: System, rows: list[Row], open_video: Callable[[str], Video] | None) -> Iterator[_Miss]:
+    """The lowest overlaps, and among equals the most confident."""
+    ious = _ious(system, rows)
+    moments = [answer.moments[0] if answer and answer.moments else None for answer in system.answers]
+    scores = [moment.score if moment else -np.inf for moment in moments]
+    shown: list[str] = []
+    for at in np.lexsort((np.negative(scores), ious)):
+        row, moment = rows[at], moments[at]
+        if len(shown) == _MISSES or ious[at] >= 0.5:
+            return
+        if not row.target.spans or shown.count(row.video) == _MISSES_PER_VIDEO:
+            continue
+        shown.append(row.video)
+        lanes = [
+            _Lane(kind, title, spans, _stills(open_video, row.video, spans[0]))
+            for kind, title, spans in (
+                ("truth", "Labelled", row.target.spans),
+                ("guess", "Predicted", [moment.span] if moment else []),
+                ("truth context", "Labelled context", [row.target.context] if row.target.context else []),
+                ("guess context", "Predicted context", [moment.context] if moment and moment.context else []),
+            )
+            if spans
+        ]
+        length = max(_duration(row), *(span.end for lane in lanes for span in lane.spans), 1e-3)
+        yield _Miss(row, moment, float(ious[at]), length, lanes)
+
+
+def _stills(open_video: Callable[[str], Video] | None, video: str, span: Span) -> list[str]:
+    if open_video:
+        with suppress(VideoError):  # the table already counts missing videos
+            times = span.start + span.length * (np.arange(_STILLS) + 0.5) / _STILLS
+            return list(map(_data_url, open_video(video).frames(times.tolist(), _STILL_SIDE)))
+    return []
+
+
+def _data_url(pixels: Pixels) -> str:
+    content = io.BytesIO()
+    Image.fromarray(pixels).save(content, "JPEG", quality=80)
+    return "data:image/jpeg;base64," + base64.b64encode(content.getvalue()).decode()

@@ -1,0 +1,35 @@
+"""Opens the video files that labels name."""
+
+import os
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+
+from whenabouts.core.errors import VideoError
+from whenabouts.datasets.dataset import Dataset
+from whenabouts.datasets.finder import Finder, files_under
+from whenabouts.library.lazy_video import LazyVideo
+from whenabouts.library.library import Library
+from whenabouts.media.discovery import VIDEO_SUFFIXES
+
+
+class VideoFolder:
+    def __init__(self, dataset: Dataset, folder: Path | None, library: Callable[[], Library]) -> None:
+        """With no `folder`, videos are exactly where the labels say. In one, they are looked for by name too."""
+        self._dataset, self._library, self._may_search = dataset, library, folder is not None
+        self._folder = folder or dataset.path.parent
+
+    def open(self, video: str, duration: float | None = None) -> LazyVideo:
+        return LazyVideo(video, self._locate(video), self._library)
+
+    def _locate(self, video: str) -> Path:
+        for path in (self._folder / video, self._folder / video.replace("\\", "/")):
+            if os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on a name that is too long)
+                return path
+        if self._may_search and (found := self._finder.find(video)):
+            return self._folder / found
+        raise VideoError(f"{video}: no such video in {self._folder}")
+
+    @cached_property
+    def _finder(self) -> Finder:
+        return Finder(files_under(self._folder, VIDEO_SUFFIXES), self._dataset.videos)
