@@ -14,7 +14,7 @@ from scipy.optimize import minimize
 from whenabouts.core.types import Sample, Track
 from whenabouts.datasets.features import FeatureVideo
 from whenabouts.datasets.formats import read_dataset
-from whenabouts.grounding.confidence import FEWEST_SCENES, FLOOR, measure, probabilities
+from whenabouts.grounding.confidence import FLOOR, measure, probabilities
 from whenabouts.grounding.similarity import SimilarityGrounder
 from whenabouts.grounding.spans import propose
 from whenabouts.library.library import Library
@@ -37,22 +37,21 @@ def excerpts(track: Track, samples: list[Sample], clips: int) -> Iterator[tuple[
 
 
 def proposals_of(folder: Path, clips: int) -> np.ndarray:
-    """A row for each proposal: peak, shortfall, log scenes, score, whether it is first, whether it is right."""
+    """A row for each proposal: its measures, its score, whether it is first, whether it is right."""
     encoder = load_encoder()
     library, grounder = Library(Store(), encoder), SimilarityGrounder(encoder)
     rows = []
     for video, samples in groupby(read_dataset(folder / "labels.jsonl").samples, lambda sample: sample.video_id):
         for track, asked in excerpts(library.video(folder / video).track(), list(samples), clips):
             timeline = grounder.timeline(FeatureVideo(video, track))
-            log_scenes = np.log(max(timeline.scenes, FEWEST_SCENES))
             for sample in asked:
-                where, whether = grounder.curves(timeline, sample.request.queries[0])
-                proposals = propose(timeline, where, FLOOR)
-                scores = probabilities(proposals, whether, timeline.scenes)
-                for proposal, peak, short, score in zip(proposals, *measure(proposals, whether), scores, strict=True):
+                evidence = grounder.evidence(timeline, sample.request.queries[0])
+                proposals = propose(timeline, evidence.where, FLOOR)
+                scores, measures = probabilities(proposals, timeline, evidence), measure(proposals, timeline, evidence)
+                for proposal, measured, score in zip(proposals, measures, scores, strict=True):
                     span, truth = timeline.span(proposal.first, proposal.stop), sample.targets[0].spans
                     right = any(span.overlap(true) >= min(span.length, true.length) / 2 for true in truth)
-                    rows.append((peak, short, log_scenes, score, proposal.parent is None, right))
+                    rows.append((*measured, score, proposal.parent is None, right))
     return np.array(rows)
 
 
@@ -65,13 +64,14 @@ def fit(features: np.ndarray, right: np.ndarray, offset: np.ndarray | float = 0.
 
 def main(sets: Path) -> None:
     rows = np.concatenate([proposals_of(sets / "reels-train", clips) for clips in (4, 10, 20)])
-    peak, shortfall, log_scenes, _, first, right = rows.T
-    features, top = np.column_stack([np.ones(len(rows)), peak, log_scenes]), first == 1
+    features, (shortfall, _, first, right) = rows[:, :-4], rows[:, -4:].T
+    top = first == 1
     # The main terms come from first proposals alone. A reel shows each event once, and a fit to all
     # proposals would learn that a second occurrence is unlikely.
     weights = fit(features[top], right[top])
     (per_shortfall,) = fit(shortfall[~top, None], right[~top], features[~top] @ weights)
-    print("bias {:.2f}, per logit {:.3f}, per log scene {:.2f}".format(*weights), f"per shortfall {per_shortfall:.2f}")
+    names = "bias", "per logit", "per aptness", "per log scene", "per shortfall"
+    print(*(f"{name} {weight:.3f}" for name, weight in zip(names, [*weights, per_shortfall], strict=True)), sep=", ")
 
     *_, score, first, right = proposals_of(sets / "reels", 20).T
     for title, chosen in (("first moments", first == 1), ("all moments", first >= 0)):

@@ -11,7 +11,7 @@ from whenabouts.core.types import Moment, Span, Track, unit
 from whenabouts.grounding import spans
 from whenabouts.grounding.confidence import FLOOR, probabilities
 from whenabouts.grounding.pairing import disjoint, place
-from whenabouts.grounding.timeline import Timeline
+from whenabouts.grounding.timeline import Evidence, Timeline
 from whenabouts.language.temporal import Relation
 
 
@@ -44,12 +44,12 @@ def test_a_brief_dip_does_not_split_an_event():
 
 @given(st.lists(st.floats(-30, 30), min_size=1, max_size=80))
 def test_any_curve_gives_disjoint_spans_with_probabilities(values):
-    evidence = np.array(values)
-    proposals = spans.propose(steady_shot(len(evidence)), evidence, FLOOR)
+    evidence, timeline = np.array(values), steady_shot(len(values))
+    proposals = spans.propose(timeline, evidence, FLOOR)
     ends = sorted((one.first, one.stop) for one in proposals)
     assert ends and all(0 <= first < stop <= len(evidence) for first, stop in ends)
     assert all(left[1] <= right[0] for left, right in pairwise(ends))
-    assert all(0 < score <= 1 for score in probabilities(proposals, evidence, scenes=3))
+    assert all(0 < score <= 1 for score in probabilities(proposals, timeline, Evidence(evidence, evidence, np.ones(4))))
 
 
 @pytest.mark.parametrize("trend", [0, 1e-4], ids=["level", "rising"])

@@ -6,25 +6,26 @@ import numpy as np
 
 from whenabouts.core.types import Floats
 from whenabouts.grounding.spans import Proposal
+from whenabouts.grounding.timeline import Evidence, Timeline
 
 DEFAULT_MIN_SCORE = 0.4  # present and absent events are told right about equally often
 
 # Log odds.
-_BIAS = -3.07
-_PER_LOGIT = 0.545
-_PER_LOG_SCENE = -0.86  # the best of many scenes is high by luck more often than the best of a few
-_PER_SHORTFALL = -0.22  # for each logit that the video's best span has more
+_BIAS = -1.261
+_PER_LOGIT = 0.406
+_PER_APTNESS = 15.91
+_PER_LOG_SCENE = -1.066  # the best of many scenes is high by luck more often than the best of a few
+_PER_SHORTFALL = -0.088  # for each logit that the video's best span has more
 
-FEWEST_SCENES = 6  # below this, near misses (a dog for a cat) would pass, and the fitted data has few of those
+_FEWEST_SCENES = 6  # below this, near misses (a dog for a cat) would pass, and the fitted data has few of those
 FLOOR = 3.0  # logits: a span with less has almost no chance, and is not proposed
 
 _SMOOTHING = np.exp(-0.5 * np.arange(-2, 3) ** 2)
 
 
-def probabilities(proposals: Sequence[Proposal], evidence: Floats, scenes: int) -> list[float]:
-    peaks, shortfalls = measure(proposals, evidence)
-    log_odds = _BIAS + _PER_LOGIT * peaks + _PER_SHORTFALL * shortfalls
-    log_odds += _PER_LOG_SCENE * np.log(max(scenes, FEWEST_SCENES))
+def probabilities(proposals: Sequence[Proposal], timeline: Timeline, evidence: Evidence) -> list[float]:
+    weights = _BIAS, _PER_LOGIT, _PER_APTNESS, _PER_LOG_SCENE, _PER_SHORTFALL
+    log_odds = measure(proposals, timeline, evidence) @ weights
     scores: list[float] = np.round(1 / (1 + np.exp(-log_odds)), 6).clip(1e-6).tolist()
     for index, proposal in enumerate(proposals):
         if proposal.parent is not None and scores[index] > scores[proposal.parent]:
@@ -32,11 +33,13 @@ def probabilities(proposals: Sequence[Proposal], evidence: Floats, scenes: int) 
     return scores
 
 
-def measure(proposals: Sequence[Proposal], evidence: Floats) -> tuple[Floats, Floats]:
-    """Each span's peak evidence, and how far that is below the best span's."""
-    peaks = np.array([_peak(evidence[proposal.first : proposal.stop]) for proposal in proposals])
+def measure(proposals: Sequence[Proposal], timeline: Timeline, evidence: Evidence) -> Floats:
+    """(proposals, 5): what each of the constants above is multiplied by."""
+    peaks = np.array([_peak(evidence.whether[proposal.first : proposal.stop]) for proposal in proposals])
     best = peaks[[proposal.parent is None for proposal in proposals]].max()
-    return peaks, np.maximum(best - peaks, 0)
+    aptness = [timeline.aptness(proposal.first, proposal.stop, evidence.sentence) for proposal in proposals]
+    log_scenes = np.log(max(timeline.scenes, _FEWEST_SCENES))
+    return np.column_stack(np.broadcast_arrays(1, peaks, aptness, log_scenes, np.maximum(best - peaks, 0)))
 
 
 def _peak(evidence: Floats) -> float:

@@ -13,6 +13,7 @@ _NEIGHBOURS = 8  # contexts tried for each base, which keeps the cost linear
 _WEAKEST_CONTEXT = 0.2  # of the best context's score
 _SAME_IOU = 0.5
 _REPORTED_CONTEXT = 0.15
+_JOINED_CONTEXT = 0.3  # "then" stretches the moment over its context, which needs more than a mention does
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ def place(relation: Relation, bases: Sequence[Moment], contexts: Sequence[Moment
         fit = pair.context.score / contexts[0].score * min(1, pair.nearness / chosen[pair.context].nearness)
         span = pair.part.hull(pair.context.span) if relation is Relation.THEN else pair.part
         score = pair.base.score * (1 - weight + weight * fit)
-        if pair.context.score >= _REPORTED_CONTEXT:
+        if pair.context.score >= (_JOINED_CONTEXT if relation is Relation.THEN else _REPORTED_CONTEXT):
             moments.append(Moment(span, score, pair.context.span))
         else:
             moments.append(replace(pair.base, score=score))

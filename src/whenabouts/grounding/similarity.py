@@ -1,20 +1,23 @@
 """The default grounder. It needs no training: it reads the curve of a sentence's likeness to each frame."""
 
-from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from whenabouts.core.errors import ModelError
 from whenabouts.core.protocols import Video
-from whenabouts.core.types import Answer, Floats, Moment, Request, unit
+from whenabouts.core.types import Answer, Moment, Request, Task, unit
 from whenabouts.encoders.encoder import Encoder
 from whenabouts.grounding.confidence import FLOOR, probabilities
-from whenabouts.grounding.pairing import place, trust, with_overlapping
+from whenabouts.grounding.ordering import in_order
+from whenabouts.grounding.pairing import disjoint, place, trust, with_overlapping
 from whenabouts.grounding.spans import propose
-from whenabouts.grounding.timeline import Timeline
+from whenabouts.grounding.timeline import Evidence, Timeline
 from whenabouts.language.temporal import Relation, parse
 
 _WHILE_MARGIN = 3.0  # logits
+_UNSEEN_CONTEXT = 0.7
+_STEP_FLOOR = 0.0  # logits: a step's place in the order can make up for weak evidence
 
 
 class SimilarityGrounder:
@@ -23,7 +26,12 @@ class SimilarityGrounder:
 
     def ground(self, video: Video, request: Request) -> list[Answer]:
         timeline = self.timeline(video)
-        return [Answer(tuple(self._answer(timeline, query))) for query in request.queries]
+        if request.task in (Task.PARAGRAPH, Task.ARTICLE) and len(request.queries) > 1:
+            steps = [self._answer(timeline, query, _STEP_FLOOR) for query in request.queries]
+            found = in_order(steps, video.duration, all_shown=request.task is Task.PARAGRAPH)
+        else:
+            found = [self._answer(timeline, query, FLOOR) for query in request.queries]
+        return [Answer(tuple(moments)) for moments in found]
 
     def timeline(self, video: Video) -> Timeline:
         track, encoder = video.track(), self._encoder
@@ -34,39 +42,39 @@ class SimilarityGrounder:
             )
         return Timeline(track, encoder.background, encoder.logit_scale)
 
-    def curves(self, timeline: Timeline, event: str) -> Floats:
-        """(2, steps): the evidence that says where the event is, and the evidence that says whether."""
+    def evidence(self, timeline: Timeline, event: str) -> Evidence:
         # A second wording evens out how high a sentence happens to score, but blurs where it peaks.
         plain, wrapped = self._encoder.encode_text([event, f"a video of {event.rstrip('. ')}"])
-        return np.stack([timeline.evidence(plain), timeline.evidence(unit(plain + wrapped))])
+        both = unit(plain + wrapped)
+        return Evidence(timeline.curve(plain), timeline.curve(both), both)
 
-    def _answer(self, timeline: Timeline, query: str) -> Sequence[Moment]:
-        whole = self.curves(timeline, query)
+    def _answer(self, timeline: Timeline, query: str, floor: float) -> list[Moment]:
+        whole = self.evidence(timeline, query)
         if not (reading := parse(query)):
-            return _moments(timeline, whole)
-        base, context = self.curves(timeline, reading.base), self.curves(timeline, reading.context)
-        bases, contexts = _moments(timeline, base), _moments(timeline, context)
+            return _moments(timeline, whole, floor)
+        base, context = self.evidence(timeline, reading.base), self.evidence(timeline, reading.context)
+        plain, bases, contexts = (_moments(timeline, one, floor) for one in (whole, base, context))
         if reading.relation is Relation.WHILE:
             if trust(contexts) < 0.5:
-                return max(bases, _moments(timeline, whole), key=lambda moments: moments[0].score)
+                return max(bases, plain, key=lambda moments: moments[0].score)
             # The pair is one stretch of time, and cannot be much likelier than the weaker of its two events.
-            both = np.minimum(whole, np.minimum(base, context) + _WHILE_MARGIN)
-            return with_overlapping(_moments(timeline, both), contexts)
+            where = np.minimum(whole.where, np.minimum(base.where, context.where) + _WHILE_MARGIN)
+            whether = np.minimum(whole.whether, np.minimum(base.whether, context.whether) + _WHILE_MARGIN)
+            both = replace(whole, where=where, whether=whether)
+            # The second event is often heard rather than seen, so the plain reading's best keeps a share.
+            doubted = replace(plain[0], score=_UNSEEN_CONTEXT * plain[0].score)
+            return with_overlapping(disjoint([*_moments(timeline, both, floor), doubted]), contexts)
 
         paired = place(reading.relation, bases, contexts)
-        if paired[0].context is None or reading.relation is Relation.THEN:
-            # No pair was found, or "then" may join two steps inside one scene: the plain reading gets its chance.
-            plain = _moments(timeline, whole)
-            if plain[0].score > max(bases[0].score, contexts[0].score):
-                return plain
-        return paired
+        # If no pair was found, or "then" joins two steps inside one scene, the plain reading may be the better.
+        may_be_plain = paired[0].context is None or reading.relation is Relation.THEN
+        return plain if may_be_plain and plain[0].score > max(bases[0].score, contexts[0].score) else paired
 
 
-def _moments(timeline: Timeline, curves: Floats) -> list[Moment]:
-    where, whether = curves
-    proposals = propose(timeline, where, FLOOR)
+def _moments(timeline: Timeline, evidence: Evidence, floor: float) -> list[Moment]:
+    proposals = propose(timeline, evidence.where, floor)
     moments = [
         Moment(timeline.span(proposal.first, proposal.stop), score)
-        for proposal, score in zip(proposals, probabilities(proposals, whether, timeline.scenes), strict=True)
+        for proposal, score in zip(proposals, probabilities(proposals, timeline, evidence), strict=True)
     ]
     return sorted(moments, key=lambda moment: (-moment.score, moment.start))

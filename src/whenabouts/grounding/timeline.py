@@ -1,5 +1,7 @@
 """A track made ready for grounding: where its picture changes, and how well a sentence fits each frame."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from whenabouts.core.types import Floats, Span, Track, unit
@@ -11,6 +13,16 @@ _HALF_CUT = 0.2  # the cosine distance that counts as half a cut
 _VIDEO_END_CUT = 0.4  # an event may or may not run to an end of the video
 _SAME_SCENE = 0.7  # cosine
 _MOST_SCENES = 32
+_APT_COSINE = 0.15  # between what present and absent events reach
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What a timeline says about one event, in logits for each frame."""
+
+    where: Floats
+    whether: Floats
+    sentence: Floats
 
 
 class Timeline:
@@ -26,10 +38,16 @@ class Timeline:
         centre = logits.mean()
         liking = _SOFTNESS * np.log(np.exp((logits - centre) / _SOFTNESS).mean(axis=1))
         self._zero = centre + _BACKGROUND_SHARE * liking
+        self._usual_frame, self._usual_sentence = track.vectors.mean(axis=0), background.mean(axis=0)
 
-    def evidence(self, sentence: Floats) -> Floats:
+    def curve(self, sentence: Floats) -> Floats:
         """(frames,) how much better the sentence fits than unrelated ones do, in the encoder's logits."""
         return np.asarray(self._logit_scale * (self._vectors @ sentence) - self._zero, dtype=np.float64)
+
+    def aptness(self, first: int, stop: int, sentence: Floats) -> float:
+        """Above 0 if what sets these frames apart in the video is what sets the sentence apart from others."""
+        apart = unit(self._vectors[first:stop].mean(axis=0)) - unit(self._usual_frame)
+        return float(apart @ unit(sentence - self._usual_sentence) - _APT_COSINE * np.linalg.norm(apart))
 
     def span(self, first: int, stop: int) -> Span:
         return Span(round(float(self.edges[first]), 3), round(float(self.edges[stop]), 3))
