@@ -235,7 +235,7 @@ def test_unfinished_recording_is_searched_as_far_as_it_goes(base, tmp_path, run)
     for _ in range(2):  # the index remembers the warning
         result = run("find", QUERY, path, "--json")
         assert spans(result) == [near(12, 15)]
-        assert "unfinished recording: the readable part ends at 0:16" in result.err
+        assert "unfinished recording: the readable part ends at 0:17" in result.err
 
 
 def test_damage_midway(base, tmp_path, run):

@@ -15,7 +15,7 @@ _CUT_BONUS = 5.0  # log odds for an end that falls on a full cut
 _KEEP = 0.2  # a frame stays if it is this likely to be inside, relative to the likeliest frame
 _SHOULDER = 0.5  # of the way from the mean to the peak: what adjoins a span above this is its slope
 _ABSENCE_DROP, _ABSENCE_SECONDS = 11.5, 6  # this far below the peak for this long, an event has stopped
-_OVER_DROP = 8.0  # logits: this far below the peak at an end of the video, the event does not run to it
+_OVER_DROP = 4.0  # logits: this far below the peak at an end of the video, the event does not run to it
 _WINDOW_FRAMES = 600
 
 Frames = tuple[int, int]  # first, and one past the last

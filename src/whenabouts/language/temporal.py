@@ -35,7 +35,7 @@ _IDIOM = re.compile(
     | then\s+and\s+now | (?:after\s+)?(?:a|the|all\s+the)\s+(?:short\s+|little\s+|long\s+)?while
     | (?:look|chas|nam|model|modell)(?:e|s|es|ed|ing)?\s+after
     | (?P<repeated>\w+)\s+after\s+(?P=repeated) | after\s+(?:another|the\s+other|party|effects|dark|all\W*$)
-    | (?:the|an?)\s+(?:before|after) | before\s+long | ever\s+after )\b
+    | (?:the|an?)\s+(?:before|after)(?:\s*(?:and|&|or|/|vs\.?|versus)\s*after)? | before\s+long | ever\s+after )\b
     | "[^"]*" | “[^”]*” """,
     re.IGNORECASE | re.VERBOSE,
 )
