@@ -1,20 +1,19 @@
 """Finds a model's original files, in a folder or on the Hugging Face hub."""
 
 import errno
+from functools import cache
 from pathlib import Path
 
 from whenabouts.core.errors import ModelError
 from whenabouts.core.files import fingerprint, short_hash, writing_to
 
 _WEIGHTS = "model*.safetensors"
-_NEEDED = [_WEIGHTS, "*config.json", "*.index.json", "*token*.json", "*.model", "vocab.json", "merges.txt"]
+_SETTINGS = ("*config.json", "*.index.json", "*token*.json", "*.model", "vocab.json", "merges.txt")
 
 
 def fetch(name: str) -> Path:
     """The folder with the model's files. A hub name may end in `@revision`."""
-    folder = Path(name).absolute() if Path(name).is_dir() else _download(name)
-    if not (folder / "config.json").is_file():
-        raise ModelError(f"{name} is not a transformers model: it has no config.json")
+    folder = _folder(name, (_WEIGHTS, *_SETTINGS))
     if not any(folder.glob(_WEIGHTS)):
         raise ModelError(
             f"{name} has no model.safetensors, and pickled weights are never loaded."
@@ -23,24 +22,37 @@ def fetch(name: str) -> Path:
     return folder
 
 
+def fetch_settings(name: str) -> Path:
+    """As `fetch`, but the weights may be missing."""
+    return _folder(name, _SETTINGS)
+
+
 def identify(folder: Path) -> str:
     """The same for any copy of a model, and different if its weights or preprocessing change."""
     files = sorted({*folder.glob(_WEIGHTS), *folder.glob("*config.json")})
     return short_hash(" ".join(fingerprint(file) for file in files))[:16]
 
 
-def _download(name: str) -> Path:
+def _folder(name: str, patterns: tuple[str, ...]) -> Path:
+    folder = Path(name).absolute() if Path(name).is_dir() else _download(name, patterns)
+    if not (folder / "config.json").is_file():
+        raise ModelError(f"{name} is not a transformers model: it has no config.json")
+    return folder
+
+
+@cache
+def _download(name: str, patterns: tuple[str, ...]) -> Path:
     from huggingface_hub import constants, snapshot_download
 
     repository, _, revision = name.partition("@")
     with writing_to(Path(constants.HF_HUB_CACHE)):
         try:
-            return Path(snapshot_download(repository, revision=revision or None, allow_patterns=_NEEDED))
+            return Path(snapshot_download(repository, revision=revision or None, allow_patterns=list(patterns)))
         except Exception as error:  # the hub client lets its HTTP library's errors through
             if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EACCES, errno.EROFS):
                 raise
             cause = str(error).strip().partition("\n")[0]
             raise ModelError(
                 f"cannot download the model {name}, and there is no folder of that name."
-                f" Check the name and the network, or give a folder with --encoder. ({cause})"
+                f" Check the name and the network, or give a folder instead. ({cause})"
             ) from error

@@ -1,0 +1,1 @@
+"""The papers' networks. Importing this package loads no PyTorch; its modules do."""

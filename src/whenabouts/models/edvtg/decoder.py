@@ -1,0 +1,91 @@
+"""The paper's interval decoder (equation 3), and the transformer that ours shares with it."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+
+from whenabouts.models.edvtg.cues import CUES
+from whenabouts.models.edvtg.intervals import Guesses
+from whenabouts.models.edvtg.positions import Positions
+from whenabouts.models.edvtg.settings import DecoderSettings
+
+_MLP_WIDTHS = 256, 128
+_CUE_REACH = 5  # cells
+
+
+@dataclass(frozen=True)
+class DecoderInput:
+    """A row for each query. Times are fractions of the window."""
+
+    state: Tensor  # (queries, language width) h_int
+    tokens: Tensor  # (queries, tokens, language width) T_V
+    frames: Tensor  # (queries, frames, frame width)
+    edges: Tensor  # (queries, cells + 1)
+    cues: Tensor  # (queries, cells, cues)
+    start: Tensor  # (queries, 2) the starting span's centre and width
+
+
+class Trunk(nn.Module):
+    """Transformer layers over G(h_int), T_V and, if there are any, a token for each cell of time."""
+
+    def __init__(self, settings: DecoderSettings, language_width: int, frame_width: int, has_cells: bool) -> None:
+        super().__init__()
+        width = settings.width
+        self.project_state = _projection(language_width, width)  # G
+        self.project_tokens = _projection(language_width, width) if settings.video_tokens else None
+        self.positions = Positions(width)
+        self.read_cues = nn.Conv1d(CUES, width, _CUE_REACH, padding="same") if has_cells else None
+        self.project_frames = _projection(frame_width, width) if settings.frame_tokens else None
+        self.sought = _projection(language_width, width) if settings.frame_tokens else None
+        self.layers = nn.Sequential(
+            *(
+                nn.TransformerEncoderLayer(width, settings.heads, 4 * width, 0.0, batch_first=True, norm_first=True)
+                for _ in range(settings.layers)
+            ),
+            nn.LayerNorm(width),
+        )
+
+    def forward(self, given: DecoderInput) -> Tensor:
+        """(queries, length, width), with the query's token first and the cells' last."""
+        sequence = [self.project_state(given.state)[:, None]]
+        if self.project_tokens:
+            sequence.append(self.project_tokens(given.tokens) + self.positions.evenly(given.tokens.shape[1]))
+        if self.read_cues:
+            middles = (given.edges[:, :-1] + given.edges[:, 1:]) / 2
+            cells = self.read_cues(given.cues.mT).mT + self.positions(middles)
+            if self.project_frames and self.sought:
+                # The product shows at once whether a frame has what is sought. Attention is slow to learn that.
+                frames = self.project_frames(given.frames) * (1 + 2 * self.sought(given.state)[:, None])
+                nearest = (middles * frames.shape[1]).long().clamp(max=frames.shape[1] - 1)
+                cells = cells + frames.take_along_dim(nearest[..., None], dim=1)
+            sequence.append(cells)
+        states: Tensor = self.layers(torch.cat(sequence, dim=1))
+        return states
+
+
+class RegressionDecoder(nn.Module):
+    """Equation 3: (centre, width) = F_dec(G(h_int), T_V)."""
+
+    def __init__(self, settings: DecoderSettings, language_width: int, frame_width: int) -> None:
+        super().__init__()
+        has_cells = settings.frame_tokens or settings.curve or settings.starting_span
+        self.trunk = Trunk(settings, language_width, frame_width, has_cells)
+        first, second = _MLP_WIDTHS
+        last = nn.Linear(second, 2)
+        self.mlp = nn.Sequential(nn.Linear(settings.width, first), nn.ReLU(), nn.Linear(first, second), nn.ReLU(), last)
+        self._from_start = settings.starting_span
+        if self._from_start:
+            nn.init.zeros_(last.weight)
+            nn.init.zeros_(last.bias)
+
+    def forward(self, given: DecoderInput) -> Guesses:
+        logits = self.mlp(self.trunk(given)[:, 0]).float()
+        if self._from_start:
+            logits = logits + given.start.float().logit(eps=0.01)
+        return Guesses(logits.sigmoid()[:, None], logits.new_zeros(len(logits), 1))
+
+
+def _projection(width: int, new_width: int) -> nn.Module:
+    # Language models' states differ a hundredfold in size.
+    return nn.Sequential(nn.LayerNorm(width, elementwise_affine=False), nn.Linear(width, new_width))

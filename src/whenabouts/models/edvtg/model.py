@@ -1,0 +1,58 @@
+"""Puts the parts together, for training and for grounding."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from whenabouts.core.protocols import Video
+from whenabouts.core.types import Sample
+from whenabouts.encoders.encoder import Encoder
+from whenabouts.models.compute import Compute
+from whenabouts.models.edvtg.examples import Example, draw_example
+from whenabouts.models.edvtg.grounder import EdVtgGrounder, one_query
+from whenabouts.models.edvtg.network import Network
+from whenabouts.models.edvtg.objective import Objective
+from whenabouts.models.edvtg.packing import Batch, pack
+from whenabouts.models.edvtg.settings import EdVtgSettings
+from whenabouts.models.edvtg.viewing import Viewer
+from whenabouts.models.edvtg.vocabulary import Vocabulary
+from whenabouts.models.pretrained import load_tokenizer
+
+
+class EdVtg:
+    def __init__(self, settings: EdVtgSettings, encoder: Encoder | None, compute: Compute) -> None:
+        """The network is built on the CPU, and must be moved to `compute`."""
+        self._settings, self._compute = settings, compute
+        self._viewer = Viewer(settings, encoder, compute)
+        self.network = Network(settings, self._viewer.feature_width, compute.dtype)
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary(load_tokenizer(self._settings.language_model), self.network.language.size, self._settings)
+
+    def objective(self, gradient_checkpointing: bool = False) -> Objective:
+        if gradient_checkpointing:
+            for part in self.network.modules():
+                if getattr(part, "supports_gradient_checkpointing", False):
+                    part.gradient_checkpointing_enable({"use_reentrant": False})  # type: ignore[operator]
+        return Objective(self.network, self._settings)
+
+    def split(self, sample: Sample, duration: float) -> list[Sample]:
+        request, targets = sample.request, sample.targets
+        if self._viewer.is_long(duration):
+            return [replace(sample, request=one_query(request, at), targets=(one,)) for at, one in enumerate(targets)]
+        return [
+            replace(sample, request=replace(request, queries=request.queries[group]), targets=targets[group])
+            for group in self.vocabulary.groups(request.queries)
+        ]
+
+    def example(self, sample: Sample, video: Video, chance: np.random.Generator) -> Example:
+        return draw_example(sample, video, chance, self._settings, self._viewer, self.vocabulary)
+
+    def collate(self, examples: Sequence[Example]) -> Batch:
+        return pack(examples, self.vocabulary, self.network.front_end.token_count, self._settings.packed)
+
+    def grounder(self) -> EdVtgGrounder:
+        return EdVtgGrounder(self.network, self._viewer, self.vocabulary, self._settings, self._compute)

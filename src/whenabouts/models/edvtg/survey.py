@@ -1,0 +1,68 @@
+"""Ours: the default grounder looks first. That gives each query a curve, a starting span and candidate windows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from whenabouts.core.memo import Memo
+from whenabouts.core.protocols import Video
+from whenabouts.core.types import Floats, Moment, Request, Span
+from whenabouts.encoders.encoder import Encoder
+from whenabouts.grounding.similarity import SimilarityGrounder
+from whenabouts.grounding.timeline import Timeline
+from whenabouts.models.edvtg.settings import WindowSettings
+
+_UNPROPOSED = 0.01  # the score of a window in which nothing was proposed
+_REMEMBERED_ROWS = 1 << 24
+
+
+@dataclass(frozen=True)
+class Survey:
+    """What the default grounder makes of one query."""
+
+    curve: Floats  # for each row of the track
+    cuts: Floats  # for each of its edges
+    moments: tuple[Moment, ...]
+
+    def start_in(self, window: Span) -> Moment:
+        """The best moment there."""
+        return next((one for one in self.moments if mostly_in(one.span, window)), Moment(window, _UNPROPOSED))
+
+    def windows(self, duration: float, settings: WindowSettings) -> list[Span]:
+        """Around the best moments, passing over those that an earlier window shows."""
+        windows: list[Span] = []
+        for moment in self.moments:
+            if len(windows) < settings.candidates and not any(mostly_in(moment.span, one) for one in windows):
+                windows.append(window_around(moment.span, duration, settings))
+        return windows
+
+
+class Surveyor:
+    def __init__(self, encoder: Encoder) -> None:
+        self._grounder = SimilarityGrounder(encoder)
+        # Training asks the same again in every epoch.
+        self._surveys = Memo[list[Survey]](_REMEMBERED_ROWS, lambda made: sum(len(one.curve) + 256 for one in made))
+
+    def survey(self, video: Video, request: Request) -> Sequence[Survey]:
+        track = video.track()
+        key = video.id, track.duration, track.vectors[len(track.vectors) // 2, :16].tobytes(), request.task
+        return self._surveys.get_or_make((key, request.queries), lambda: self._survey(video, request))
+
+    def _survey(self, video: Video, request: Request) -> list[Survey]:
+        timeline: Timeline = self._grounder.timeline(video)
+        return [
+            Survey(self._grounder.evidence(timeline, query).where, timeline.cuts, answer.moments)
+            for query, answer in zip(request.queries, self._grounder.ground(video, request), strict=True)
+        ]
+
+
+def mostly_in(span: Span, window: Span) -> bool:
+    """Whether the window shows half of the span, or is half filled by it."""
+    if not span.length:
+        return window.start <= span.start <= window.end
+    return span.overlap(window) >= min(span.length, window.length) / 2
+
+
+def window_around(span: Span, duration: float, settings: WindowSettings) -> Span:
+    length = min(max(settings.seconds, 2 * span.length), duration)
+    start = min(max(span.middle - length / 2, 0), duration - length)
+    return Span(start, start + length)

@@ -1,0 +1,104 @@
+"""Gathers what the model is shown of one window of a video."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from whenabouts.core.protocols import Video
+from whenabouts.core.types import Request, Span, unit
+from whenabouts.encoders.encoder import Encoder
+from whenabouts.models.compute import Compute
+from whenabouts.models.edvtg import cues
+from whenabouts.models.edvtg.features import FrameFeatures
+from whenabouts.models.edvtg.settings import TRACK, EdVtgSettings
+from whenabouts.models.edvtg.survey import Survey, Surveyor
+from whenabouts.models.edvtg.towers import Tower
+
+_USUAL_SECONDS = 30
+_SUREST = 0.999
+
+
+@dataclass(frozen=True)
+class View:
+    """Times in its tensors are fractions of the window."""
+
+    window: Span
+    features: Tensor  # (frames, patches, width)
+    edges: Tensor  # (cells + 1,)
+    cues: Tensor  # (queries, cells, cues)
+    starts: Tensor  # (queries, 2) centre and width of the starting span
+    log_odds: Tensor  # (queries,) that the query is present, before the model has looked
+
+
+class Viewer:
+    def __init__(self, settings: EdVtgSettings, encoder: Encoder | None, compute: Compute) -> None:
+        """`encoder` made the tracks, and is needed if the settings use them."""
+        self._settings = settings
+        self._surveyor = Surveyor(encoder) if encoder and settings.uses_survey and not settings.blind else None
+        self._frames: FrameFeatures | None = None
+        if encoder and settings.video.front_end == "qformer" and settings.video.encoder == TRACK:
+            self.feature_width = encoder.width
+        else:
+            tower = Tower(settings, compute)
+            self._frames, self.feature_width = FrameFeatures(tower, settings.video.cache), tower.width
+
+    def is_long(self, duration: float) -> bool:
+        """Whether the video is seen through windows."""
+        return bool(self._surveyor and self._settings.windows and duration > self._settings.windows.seconds)
+
+    def survey(self, video: Video, request: Request) -> Sequence[Survey | None]:
+        return self._surveyor.survey(video, request) if self._surveyor else [None] * len(request.queries)
+
+    def view(self, video: Video, window: Span, surveys: Sequence[Survey | None]) -> View:
+        decoder, count = self._settings.decoder, len(surveys)
+        edges = np.linspace(window.start, window.end, decoder.cells + 1)
+        told = np.zeros((count, decoder.cells, cues.CUES))
+        told[..., -1] = np.log(window.length / _USUAL_SECONDS)
+        starts, log_odds = np.tile([0.5, 1.0], (count, 1)), np.zeros(count)
+
+        if made := [survey for survey in surveys if survey]:
+            track = video.track()
+            edges, cuts = cues.cell_edges(window, decoder.cells, track, made[0].cuts)
+            vectors = unit(cues.cell_means(track.vectors, track, edges))
+            for row, survey in enumerate(made):
+                if decoder.curve:
+                    told[row, :, : cues.CURVE_CUES] = cues.curve_cues(survey, track, edges, cuts, vectors)
+                if decoder.starting_span:
+                    start = survey.start_in(window)
+                    told[row, :, cues.CURVE_CUES : -1] = cues.start_cues(start.span, edges, vectors)
+                    part = as_fractions(start.span, window)
+                    starts[row] = part.middle, part.length
+                    score = np.clip(start.score, 1 - _SUREST, _SUREST)
+                    log_odds[row] = np.log(score / (1 - score)) * self._settings.presence_first
+
+        arrays = (edges - window.start) / window.length, told, starts, log_odds
+        return View(window, self._features(video, window), *(torch.from_numpy(one).float() for one in arrays))
+
+    def _features(self, video: Video, window: Span) -> Tensor:
+        count, windows = self._settings.video.frames, self._settings.windows
+        if self._settings.blind:
+            patches = self._settings.video.tokens_per_frame if self._settings.video.front_end == "connector" else 1
+            return torch.zeros(count, patches, self.feature_width)
+        edges = np.linspace(window.start, window.end, count + 1)
+        if self._frames is None:
+            track = video.track()
+            vectors = unit(cues.cell_means(track.vectors, track, edges))
+            return torch.from_numpy(vectors[:, None] * self.feature_width**0.5)
+        middles = (edges[:-1] + edges[1:]) / 2
+        if not windows or not self.is_long(video.duration):
+            return self._frames.at(video, [tuple(middles.round(3).tolist())])
+        # On one grid for the whole video, so that windows which overlap share their frames.
+        step = windows.seconds / count
+        return self._frames.at(video, [(time,) for time in ((middles // step + 0.5) * step).round(3).tolist()])
+
+
+def as_fractions(span: Span, window: Span) -> Span:
+    return Span(*(min(max((time - window.start) / window.length, 0.0), 1.0) for time in (span.start, span.end)))
+
+
+def as_seconds(span: Span, window: Span) -> Span:
+    times = (window.start + min(max(part, 0.0), 1.0) * window.length for part in (span.start, span.end))
+    return Span(*(round(time, 3) for time in times))

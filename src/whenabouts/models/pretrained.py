@@ -1,0 +1,72 @@
+"""Loads the pretrained parts of a network. On the meta device, only their configs are read."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import SafetensorError, safe_open
+from transformers import AutoConfig, AutoTokenizer
+from transformers.utils import logging as transformers_logging
+
+from whenabouts.core.errors import ModelError
+from whenabouts.encoders.sources import fetch, fetch_settings
+
+
+def load_config(name: str) -> Any:
+    with _reading(name):
+        return AutoConfig.from_pretrained(fetch_settings(name), trust_remote_code=False)
+
+
+def load_tokenizer(name: str) -> Any:
+    with _reading(name):
+        return AutoTokenizer.from_pretrained(fetch_settings(name), trust_remote_code=False)
+
+
+def load_model(kind: Any, name: str, config: Any, dtype: torch.dtype, prefix: str = "") -> Any:
+    """`prefix` is where this part's weights are in a larger model's."""
+    with _reading(name):
+        if _is_meta():
+            return kind.from_config(config) if hasattr(kind, "from_config") else kind(config)
+        model, report = kind.from_pretrained(
+            fetch(name),
+            config=config,
+            dtype=dtype,
+            use_safetensors=True,
+            output_loading_info=True,
+            **({"key_mapping": {rf"^{prefix}\.": ""}} if prefix else {}),
+        )
+    if report["missing_keys"]:
+        raise ModelError(f"the weights of {name} are incomplete: {min(report['missing_keys'])} is missing")
+    return model
+
+
+def load_tensor(name: str, key: str, shape: tuple[int, ...]) -> torch.Tensor:
+    if _is_meta():
+        return torch.empty(shape)
+    for file in sorted(Path(fetch(name)).glob("model*.safetensors")):
+        with _reading(name), safe_open(file, "pt") as tensors:
+            if key in tensors.keys():  # noqa: SIM118 (it is no mapping)
+                tensor: torch.Tensor = tensors.get_tensor(key)
+                return tensor.float().reshape(shape)
+    raise ModelError(f"the weights of {name} are incomplete: {key} is missing")
+
+
+def _is_meta() -> bool:
+    return torch.get_default_device().type == "meta"
+
+
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
+    # Taking one part of a model leaves the rest unused, which transformers would list at length.
+    verbosity = transformers_logging.get_verbosity()
+    transformers_logging.set_verbosity_error()
+    transformers_logging.disable_progress_bar()
+    try:
+        yield
+    except (OSError, ValueError, RuntimeError, SafetensorError) as error:
+        cause = str(error).strip().partition("\n")[0]
+        raise ModelError(f"cannot use the model {name}: {cause}") from error
+    finally:
+        transformers_logging.set_verbosity(verbosity)

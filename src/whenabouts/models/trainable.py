@@ -1,0 +1,33 @@
+"""What the training loop needs from a model."""
+
+from collections.abc import Sequence
+from typing import Any, Protocol
+
+import numpy as np
+from torch import nn
+
+from whenabouts.core.protocols import Grounder, Video
+from whenabouts.core.types import Sample
+
+LOSS = "loss"
+
+
+class Trainable(Protocol):
+    @property
+    def network(self) -> nn.Module:
+        """Its parameters that need gradients are the checkpoint."""
+        ...
+
+    def objective(self, gradient_checkpointing: bool) -> nn.Module:
+        """Takes a batch, and gives `LOSS` and figures to log: a value for each example, or NaN where there is none."""
+        ...
+
+    def split(self, sample: Sample, duration: float) -> list[Sample]:
+        """The parts of a sample that each make one example."""
+        ...
+
+    def example(self, sample: Sample, video: Video, chance: np.random.Generator) -> Any: ...
+
+    def collate(self, examples: Sequence[Any]) -> Any: ...
+
+    def grounder(self) -> Grounder: ...
