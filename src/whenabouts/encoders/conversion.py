@@ -15,6 +15,7 @@ from transformers import AutoTokenizer
 
 from whenabouts.core.errors import ModelError
 from whenabouts.encoders.manifest import FRAME_MODELS, TEXT_MODEL, Manifest, TokenFormat
+from whenabouts.encoders.rotated_int8 import quantise
 from whenabouts.encoders.sources import identify
 from whenabouts.encoders.tokens import Tokenizer, normalise
 from whenabouts.encoders.towers import FRAME_TYPES, SIGLIP_TYPES, FrameTower, TextTower, load_model
@@ -37,6 +38,7 @@ def convert(source: Path, target: Path) -> None:
         pixels = torch.zeros(1, frames.format.side, frames.format.side, 3, dtype=torch.uint8)
         graph = ov.convert_model(frames, example_input=pixels, input=list(pixels.shape))
         ov.save_model(graph, target / FRAME_MODELS["bf16"])
+        ov.save_model(quantise(graph), target / FRAME_MODELS["rotated"], compress_to_fp16=False)
         _save_int8(graph, target / FRAME_MODELS["int8"])
 
     width, logit_scale = text(ids).shape[-1], model.logit_scale.exp().item()

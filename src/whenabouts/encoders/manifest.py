@@ -7,7 +7,7 @@ from pathlib import Path
 FORMAT_VERSION = 1  # part of the folder's name, so a new version converts again
 
 TEXT_MODEL = "text-int8.xml"
-FRAME_MODELS = {"int8": "frames-int8.xml", "bf16": "frames-fp16.xml"}
+FRAME_MODELS = {"int8": "frames-int8.xml", "rotated": "frames-rotated.xml", "bf16": "frames-fp16.xml"}
 _MANIFEST = "manifest.json"
 
 

@@ -14,6 +14,8 @@ from whenabouts.core.files import short_hash, write_atomically
 from whenabouts.core.types import Floats, Pixels
 from whenabouts.encoders.manifest import FRAME_MODELS, TEXT_MODEL
 
+_GROUP_SIZE = "DYNAMIC_QUANTIZATION_GROUP_SIZE"
+
 
 @functools.cache
 def _core() -> Any:
@@ -27,6 +29,23 @@ def _mapped(blob: Path) -> Any:
 
 def cpu_capabilities() -> list[str]:
     return list(_core().get_property("CPU", "OPTIMIZATION_CAPABILITIES"))
+
+
+@functools.cache
+def quantises_activations() -> bool:
+    """OpenVINO does so only with VNNI, which it does not list. So see whether asking for it changes a result."""
+    ops, chance = ov.opset13, np.random.default_rng(0)
+    tokens = ops.parameter([1, 16, 256], np.float32)
+    codes = ops.convert(ops.constant(chance.integers(0, 256, (64, 256), dtype=np.uint8)), "f32")
+    centred = ops.subtract(codes, ops.convert(ops.constant(chance.integers(120, 136, (64, 1), dtype=np.uint8)), "f32"))
+    weights = ops.multiply(centred, ops.constant(chance.random((64, 1), dtype=np.float32)))
+    layer = ov.Model([ops.matmul(tokens, weights, False, True)], [tokens])
+    given = chance.standard_normal((1, 16, 256), dtype=np.float32)
+    plain, quantised = (
+        _core().compile_model(layer, "CPU", {"INFERENCE_PRECISION_HINT": "f32", _GROUP_SIZE: size})(given)[0]
+        for size in ("0", "128")
+    )
+    return not np.array_equal(plain, quantised)
 
 
 def compile_model(model: Path, settings: dict[str, str]) -> Any:
@@ -47,7 +66,7 @@ def compile_model(model: Path, settings: dict[str, str]) -> Any:
 
 class OpenVinoText:
     def __init__(self, folder: Path) -> None:
-        settings = {"INFERENCE_PRECISION_HINT": "f32", "DYNAMIC_QUANTIZATION_GROUP_SIZE": "32"}
+        settings = {"INFERENCE_PRECISION_HINT": "f32", _GROUP_SIZE: "32"}
         self._model = compile_model(folder / TEXT_MODEL, settings)
 
     def encode(self, ids: list[int]) -> Floats:
@@ -61,10 +80,11 @@ class OpenVinoFrames:
         settings = {
             "PERFORMANCE_HINT": "THROUGHPUT",
             "INFERENCE_PRECISION_HINT": "bf16" if precision == "bf16" else "f32",
-            "DYNAMIC_QUANTIZATION_GROUP_SIZE": "128",
+            _GROUP_SIZE: "128",
             "ENABLE_CPU_PINNING": "NO",  # the decoder, and other processes, share these cores
         }
-        self._model = compile_model(folder / FRAME_MODELS[precision], settings)
+        kind = "rotated" if precision == "int8" and not quantises_activations() else precision
+        self._model = compile_model(folder / FRAME_MODELS[kind], settings)
         self._in_flight = 2 * self._model.get_property("OPTIMAL_NUMBER_OF_INFER_REQUESTS")
 
     def encode(self, pictures: Iterable[Pixels]) -> Iterator[Floats]:
