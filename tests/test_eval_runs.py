@@ -73,7 +73,8 @@ def test_the_documented_grounder_runs_in_eval_and_find(sample, run):
 
 
 @pytest.mark.parametrize(
-    ("name", "cause"), [("nowhere:X", "cannot import"), ("{}:X", "no class X"), ("{}:Silent", "0 answers to 1")]
+    ("name", "cause"),
+    [("nowhere:X", "cannot import"), ("{}:X", "no class or function X"), ("{}:Silent", "0 answers to 1")],
 )
 def test_a_grounder_that_breaks_the_protocol_is_named(name, cause, module, labels, run):
     result = run("eval", labels, "--features", "features.h5", "--model", name.format(module))

@@ -17,11 +17,9 @@ from whenabouts.language.steps import parse_steps
 from whenabouts.library.library import IndexedVideo, Library, Progress
 from whenabouts.library.selection import Source, select
 from whenabouts.library.store import Store
-from whenabouts.loading import load_encoder, load_grounder
+from whenabouts.loading import StrPath, encoder_for, load_encoder, load_grounder
 
 log = logging.getLogger(__name__)
-
-StrPath = str | os.PathLike[str]
 
 DEFAULT_TOP = 10
 MAX_STEPS = 500
@@ -67,7 +65,7 @@ def find(
     frame_encoder.check_length(query)
     library = Library(store, frame_encoder, on_progress)
     videos = library.videos(library.everything() if sources is None else sources, failures.add)
-    return search(failures.settle(videos), query, grounder, top, min_score)
+    return search(failures.settle(videos), query, grounder, top, min_score, failures.add)
 
 
 def align(
@@ -146,6 +144,7 @@ def _check_text(text: str, name: str) -> None:
 
 
 def _load(model: StrPath | Grounder | None, encoder: StrPath | None, runtime: str | None) -> tuple[Grounder, Encoder]:
+    encoder = encoder_for(model, encoder)
     return load_grounder(model, lambda: load_encoder(encoder, runtime)), load_encoder(encoder, runtime)
 
 

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from whenabouts.cli import align, download, evaluate, find, index, inspect, prune, status, terminal
+from whenabouts.cli import align, download, evaluate, find, index, inspect, prune, recipes, status, terminal, train
 from whenabouts.core.errors import WhenaboutsError
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, add_completion=False)
@@ -19,6 +19,8 @@ app.command("prune")(prune.run)
 app.command("download")(download.run)
 app.command("eval")(evaluate.run)
 app.command("inspect")(inspect.run)
+app.command("train")(train.run)
+app.command("recipes")(recipes.run)
 
 
 def _show_version(asked: bool) -> None:

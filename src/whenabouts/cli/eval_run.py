@@ -74,7 +74,7 @@ class GrounderRun:
             "whenabouts": version("whenabouts"),
             "model": self.model or loading.DEFAULT_MODEL,
             "model_hash": loading.model_hash(self.model),
-            "encoder": loading.encoder_name(self.encoder),
+            "encoder": loading.encoder_name(loading.encoder_for(self.model, self.encoder)),
             "runtime": None if self.features else loading.runtime_name(self.runtime),
             "labels": str(self.dataset.path.absolute()),
             "format": self.dataset.format,
@@ -87,7 +87,7 @@ class GrounderRun:
         }
 
     def _load_encoder(self) -> Encoder:
-        return loading.load_encoder(self.encoder, self.runtime)
+        return loading.load_encoder(loading.encoder_for(self.model, self.encoder), self.runtime)
 
     def _skip(self, problem: VideoError) -> None:
         self._failures.append(problem)

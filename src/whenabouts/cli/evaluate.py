@@ -1,16 +1,13 @@
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
-from rich.text import Text
 
 from whenabouts.cli import options, terminal
+from whenabouts.cli.showing import print_results
 from whenabouts.core.errors import InputError
 from whenabouts.core.files import check_writable
-
-if TYPE_CHECKING:
-    from whenabouts.evaluation.results import Results
 
 
 def _path(help: str, metavar: str = "FILE", **checks: Any) -> Any:
@@ -84,7 +81,7 @@ def run(
 
     other = {f"{name} (again)" if name in made else name: one for name, one in other.items()}
     results = evaluate(dataset, made | other, training, only_predicted or not predictions)
-    terminal.print_json(results.to_json()) if as_json else _print_table(results)
+    terminal.print_json(results.to_json()) if as_json else print_results(results)
     if report:
         from whenabouts.evaluation.report import write_report
 
@@ -97,17 +94,3 @@ def _parse_shard(shard: str) -> tuple[int, int]:
     if not parts or int(parts[1]) > int(parts[2]):
         raise InputError(f"--shard takes I/N, such as 1/4, with I at most N; not {shard!r}")
     return int(parts[1]), int(parts[2])
-
-
-def _print_table(results: "Results") -> None:
-    from whenabouts.evaluation.table import columns, notes, table_rows
-
-    names = columns(results)
-    lines: list[list[Text | str]] = [["", *(Text(name.replace("_", " "), "bold") for name in names)]]
-    for row in table_rows(results):
-        is_detail = row.kind in ("interval", "section")
-        cells = ["  " * is_detail + terminal.printable(row.title), *row.cells]
-        lines.append([Text(cell, "dim" if is_detail else "") for cell in cells])
-    terminal.print_columns(lines, right=range(1, len(names) + 1))
-    for note in notes(results):
-        terminal.out.print(terminal.printable(note))

@@ -29,7 +29,7 @@ RuntimeOption = Annotated[
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 ModelOption = Annotated[
     str | None,
-    typer.Option("--model", metavar="M", help="The grounder: module:Class or file.py:Class for your own."),
+    typer.Option("--model", metavar="M", help="A checkpoint's folder or hub name, or module:Class for your own."),
 ]
 LabelsArgument = Annotated[
     Path, typer.Argument(metavar="LABELS", readable=False, help="Your JSON Lines or CSV, or a data set's own file.")

@@ -1,13 +1,16 @@
 """A match as JSON and as columns, for `find` and `align`."""
 
 import math
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rich.text import Text
 
 from whenabouts.cli import terminal
 from whenabouts.core.clock import format_time
 from whenabouts.core.types import Match, Span
+
+if TYPE_CHECKING:
+    from whenabouts.evaluation.results import Results
 
 _STRIP_CELLS = 24
 
@@ -39,3 +42,17 @@ def strip(match: Match) -> Text:
             stop = min(_STRIP_CELLS, max(first + 1, math.ceil(span.end / match.video_duration * _STRIP_CELLS)))
             cells[first:stop] = [mark] * (stop - first)
     return Text.assemble(*cells)
+
+
+def print_results(results: "Results") -> None:
+    from whenabouts.evaluation.table import columns, notes, table_rows
+
+    names = columns(results)
+    lines: list[list[Text | str]] = [["", *(Text(name.replace("_", " "), "bold") for name in names)]]
+    for row in table_rows(results):
+        is_detail = row.kind in ("interval", "section")
+        cells = ["  " * is_detail + terminal.printable(row.title), *row.cells]
+        lines.append([Text(cell, "dim" if is_detail else "") for cell in cells])
+    terminal.print_columns(lines, right=range(1, len(names) + 1))
+    for note in notes(results):
+        terminal.out.print(terminal.printable(note))

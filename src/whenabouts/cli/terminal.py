@@ -21,6 +21,7 @@ _QUIET_SECONDS = 30
 # Markup is off, so that a query or a file name is never read as styling.
 out = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
 err = Console(markup=False, emoji=False, highlight=False, soft_wrap=True, stderr=True)
+_bars: list[Any] = []
 
 
 def printable(value: object) -> str:
@@ -115,7 +116,9 @@ def indexing_progress() -> Iterator[Callable[[Progress], None]]:
 @contextmanager
 def counting_progress(title: str, unit: str) -> Iterator[Callable[[int, int], None]]:
     """A bar on a terminal, and a line now and then elsewhere."""
-    bar = _start_bar() if err.is_terminal else None
+    outer = _bars[-1] if _bars else None  # one display at a time, so inner work gets a row in it
+    bar = outer or (_start_bar() if err.is_terminal else None)
+    _bars.append(bar)
     task = bar.add_task(title, total=None) if bar else None
     shown_at = time.monotonic()
 
@@ -131,7 +134,10 @@ def counting_progress(title: str, unit: str) -> Iterator[Callable[[int, int], No
     try:
         yield show
     finally:
-        if bar:
+        _bars.pop()
+        if outer:
+            outer.remove_task(task)
+        elif bar:
             bar.stop()
 
 

@@ -5,7 +5,6 @@ vectors, since a few channels dwarf the rest. A Hadamard rotation first spreads 
 """
 
 import math
-from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -75,8 +74,10 @@ def _quick_tanh_gelu(x: Any) -> Any:
 
 
 def _rotation(width: int) -> Floats:
-    doublings = [np.array([[1, 1], [1, -1]]) / math.sqrt(2)] * int(math.log2(math.gcd(width, _BLOCK)))
-    return np.asarray(reduce(np.kron, doublings, np.ones((1, 1))), dtype=np.float32)
+    rotation = np.ones((1, 1), dtype=np.float32)
+    while len(rotation) < math.gcd(width, _BLOCK):
+        rotation = np.block([[rotation, rotation], [rotation, -rotation]]) / math.sqrt(2)
+    return rotation
 
 
 def _floats(values: Any) -> Any:

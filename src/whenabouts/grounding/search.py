@@ -1,20 +1,33 @@
 """Runs any grounder over many videos and merges what it finds."""
 
 import heapq
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from whenabouts.core.errors import VideoError
 from whenabouts.core.protocols import Grounder
 from whenabouts.core.types import Match, Moment, Request, Span, Task
 from whenabouts.grounding.asking import ask
 from whenabouts.library.library import IndexedVideo
 
 
-def search(videos: Iterable[IndexedVideo], query: str, grounder: Grounder, top: int, min_score: float) -> list[Match]:
+def search(
+    videos: Iterable[IndexedVideo],
+    query: str,
+    grounder: Grounder,
+    top: int,
+    min_score: float,
+    on_error: Callable[[VideoError], None],
+) -> list[Match]:
     """The best matches. Equal scores keep the order of the videos, and the grounder's order in each."""
+    request = Request((query,), Task.QUESTION if query.rstrip().endswith(("?", "\uff1f")) else Task.QUERY)
 
     def matches() -> Iterator[Match]:
         for video in videos:
-            (answer,) = ask(grounder, video, Request((query,)))
+            try:
+                (answer,) = ask(grounder, video, request)
+            except VideoError as error:  # such as an offline video, for a grounder that looks at pictures
+                on_error(error)
+                continue
             for moment in answer.moments:
                 if moment.score >= min_score:
                     yield _match(video, query, moment)

@@ -55,7 +55,10 @@ def draw_example(
     enriched = {
         index: text
         for index, (target, span) in enumerate(zip(targets, spans, strict=True))
-        if settings.enriches and span and target.enriched and (text := vocabulary.query(target.enriched)) != plain[index]
+        if settings.enriches
+        and span
+        and target.enriched
+        and (text := vocabulary.query(target.enriched)) != plain[index]
     }
     passes = []
     for subset in _draw_subsets(list(enriched), settings, chance):

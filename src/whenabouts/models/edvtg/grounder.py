@@ -73,9 +73,11 @@ class EdVtgGrounder:
         spans = [one.when if isinstance(one.when, Span) else Span(0, 1) for one in said]
         if states := {row: one.when for row, one in enumerate(said) if isinstance(one.when, torch.Tensor)}:
             rows, device = list(states), self._compute.device
-            shared = (one.expand(len(rows), *one.shape[1:]) for one in (*video, view.edges[None].to(device)))
+            tokens, frames, edges = (
+                one.expand(len(rows), *one.shape[1:]) for one in (*video, view.edges[None].to(device))
+            )
             own = view.cues[rows].to(device), view.starts[rows].to(device)
-            guesses = self.network.decode(DecoderInput(torch.stack(list(states.values())), *shared, *own))
+            guesses = self.network.decode(DecoderInput(torch.stack(list(states.values())), tokens, frames, edges, *own))
             for row, (centre, width) in zip(rows, guesses.best().tolist(), strict=True):
                 reach = 0 if said[row].is_instant else width / 2
                 spans[row] = Span(centre - reach, centre + reach)

@@ -24,7 +24,7 @@ from whenabouts.models.pretrained import load_tokenizer
 class EdVtg:
     def __init__(self, settings: EdVtgSettings, encoder: Encoder | None, compute: Compute) -> None:
         """The network is built on the CPU, and must be moved to `compute`."""
-        self._settings, self._compute = settings, compute
+        self._settings, self.compute = settings, compute
         self._viewer = Viewer(settings, encoder, compute)
         self.network = Network(settings, self._viewer.feature_width, compute.dtype)
 
@@ -55,4 +55,4 @@ class EdVtg:
         return pack(examples, self.vocabulary, self.network.front_end.token_count, self._settings.packed)
 
     def grounder(self) -> EdVtgGrounder:
-        return EdVtgGrounder(self.network, self._viewer, self.vocabulary, self._settings, self._compute)
+        return EdVtgGrounder(self.network, self._viewer, self.vocabulary, self._settings, self.compute)

@@ -65,14 +65,15 @@ def pack(examples: Sequence[Example], vocabulary: Vocabulary, video_tokens: int,
             row, position = rows[-1][1], len(prompt)
             for query, answer in enumerate(reply.answers):
                 for token in (*answer, *(vocabulary.newline if query + 1 < len(reply.answers) else vocabulary.end)):
-                    previous = (position if position == len(prompt) else len(row)) - 1
-                    row.append((token, position, len(passes), first_query + query, previous))
+                    follows = (position if position == len(prompt) else len(row)) - 1
+                    row.append((token, position, len(passes), first_query + query, follows))
                     position += 1
             passes.append((number, rank, reply.enriched))
         first_query += len(example.spans)
 
     table = pad_sequence([torch.tensor(row) for _, row in rows], batch_first=True, padding_value=_PADDING)
     ids, positions, token_pass, token_query, previous = table.unbind(-1)
+    pass_example, pass_rank, pass_enriched = (torch.tensor(column) for column in zip(*passes, strict=True))
     views = [example.view for example in examples]
     spans = [span for example in examples for span in example.spans]
     return Batch(
@@ -82,7 +83,9 @@ def pack(examples: Sequence[Example], vocabulary: Vocabulary, video_tokens: int,
         torch.cat([view.starts for view in views]),
         torch.cat([view.log_odds for view in views]),
         torch.tensor([(span.middle, span.length) if span else (0, 0) for span in spans], dtype=torch.float32),
-        *(torch.tensor(column) for column in zip(*passes, strict=True)),
+        pass_example,
+        pass_rank,
+        pass_enriched,
         row_example=torch.tensor([number for number, _ in rows]),
         ids=ids.masked_fill(token_pass == _PADDING, 0),
         positions=positions.clamp(min=0),

@@ -51,7 +51,7 @@ class Tower:
     def encode(self, pictures: Sequence[Pixels]) -> Tensor:
         """(pictures, patches, width) in fp16, on the CPU."""
         squares = [Image.fromarray(one).resize((self.side, self.side), Image.Resampling.BICUBIC) for one in pictures]
-        batches = torch.from_numpy(np.stack(squares)).split(_BATCH)
+        batches = torch.from_numpy(np.array(squares)).split(_BATCH)
         with torch.autocast(self._compute.device.type, enabled=False):
             return torch.cat([self._encode(batch.to(self._compute.device)).half().cpu() for batch in batches])
 
@@ -70,7 +70,9 @@ class Tower:
     def _statistics(self) -> tuple[Tensor, Tensor]:
         try:
             settings, _ = ImageProcessingMixin.get_image_processor_dict(fetch(self._name))
-            mean, std = (torch.tensor(settings[key], device=self._compute.device) for key in ("image_mean", "image_std"))
+            mean, std = (
+                torch.tensor(settings[key], device=self._compute.device) for key in ("image_mean", "image_std")
+            )
         except (OSError, KeyError) as error:
             raise ModelError(f"{self._name} has no preprocessor_config.json with an image mean and std") from error
         return mean, std

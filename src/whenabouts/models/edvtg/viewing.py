@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from whenabouts.core.protocols import Video
-from whenabouts.core.types import Request, Span, unit
+from whenabouts.core.types import Floats, Request, Span, unit
 from whenabouts.encoders.encoder import Encoder
 from whenabouts.models.compute import Compute
 from whenabouts.models.edvtg import cues
@@ -54,7 +54,7 @@ class Viewer:
 
     def view(self, video: Video, window: Span, surveys: Sequence[Survey | None]) -> View:
         decoder, count = self._settings.decoder, len(surveys)
-        edges = np.linspace(window.start, window.end, decoder.cells + 1)
+        edges: Floats = np.linspace(window.start, window.end, decoder.cells + 1)
         told = np.zeros((count, decoder.cells, cues.CUES))
         told[..., -1] = np.log(window.length / _USUAL_SECONDS)
         starts, log_odds = np.tile([0.5, 1.0], (count, 1)), np.zeros(count)

@@ -46,7 +46,8 @@ class Vocabulary:
         # A time is two decimal digits, or one token of a hundred.
         digits = tuple(tokenizer.convert_tokens_to_ids(list("0123456789")))
         steps = tuple(range(size + New.FIRST_TIME, size + New.FIRST_TIME + TIME_STEPS))
-        self.time_symbols, self.symbols_per_time = (digits, 2) if settings.times == "text" else (steps, 1)
+        self.time_symbols: Ids = digits if settings.times == "text" else steps
+        self.symbols_per_time = 2 if settings.times == "text" else 1
         self.between_times = self._words(" to") if settings.times == "text" else ()
 
         before, _, rest = settings.prompt.partition("{video}")

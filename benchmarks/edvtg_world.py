@@ -1,0 +1,69 @@
+"""ED-VTG in the generated world: the model against its blind twin, or the paper's ablations over three seeds.
+
+python benchmarks/edvtg_world.py FOLDER [--ablations] [--jobs N] [KEY=VALUE...]
+"""
+
+import argparse
+import os
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+from statistics import fmean, stdev
+
+from common import header, row
+from world.build import build
+from world.trial import run_trial
+
+from whenabouts.core.files import short_hash
+
+MAIN = {"ED-VTG": [], "The same, blind": ["model.blind=true"]}
+NO_MIL = "model.enrichment=always"
+ABLATIONS = {
+    "Detect only": ["model.enrichment=none"],
+    "Offline enrichment": ["model.enrichment=offline"],
+    "Enrich and detect": [NO_MIL],
+    "With MIL": [],
+    "No MIL, times as text": [NO_MIL, "model.times=text"],
+    "No MIL, times as special tokens": [NO_MIL, "model.times=tokens"],
+    "No MIL, L1 only": [NO_MIL, "model.losses.giou=0"],
+    "No MIL, gIoU only": [NO_MIL, "model.losses.l1=0"],
+}
+
+
+def cell(name: str, values: list[float | None]) -> str:
+    values, places = [value for value in values if value is not None], 3 if name == "AUROC" else 1
+    spread = f" ± {stdev(values):.{places}f}" if len(values) > 1 else ""
+    return f"{fmean(values):.{places}f}{spread}" if values else ""
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("overrides", nargs="*")
+    parser.add_argument("--ablations", action="store_true")
+    parser.add_argument("--jobs", type=int, default=1, help="runs at once")
+    arguments = parser.parse_intermixed_args()
+    world = build(arguments.folder.resolve()).parent
+    os.environ["WHENABOUTS_CACHE"] = str(world / "cache")
+    if arguments.jobs > 1:
+        os.environ["OMP_NUM_THREADS"] = "1"
+
+    variants, seeds = (ABLATIONS, range(3)) if arguments.ablations else (MAIN, range(1))
+    with ProcessPoolExecutor(arguments.jobs, get_context("spawn")) as pool:
+
+        def start(overrides: list[str]):
+            return pool.submit(run_trial, world, world / "runs" / short_hash(repr(overrides))[:8], overrides)
+
+        trials = {
+            title: [start([*arguments.overrides, *changes, f"training.seed={seed}"]) for seed in seeds]
+            for title, changes in variants.items()
+        }
+        for number, (title, started) in enumerate(trials.items()):
+            runs = [trial.result() for trial in started]
+            if not number:
+                header("Model", *runs[0])
+            row(title, *(cell(name, [run[name] for run in runs]) for name in runs[0]))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,46 @@
+"""Writes a world: its videos, `train.jsonl`, a test file for each task, its pretrained parts and `world.yaml`."""
+
+import json
+import random
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from world import labels, parts, scenes
+
+TASKS = ("query", "paragraph", "article")
+
+
+def build(folder: Path, training_videos: int = 4000, test_videos: int = 150) -> Path:
+    """Gives the recipe. What is already there is kept."""
+    if not (folder / "frame-encoder").exists():
+        parts.make_frame_encoder(folder / "frame-encoder")
+    if not (folder / "language-model").exists():
+        parts.make_language_model(folder / "language-model")
+    if not (folder / "train.jsonl").exists():
+        test = _film(folder, "test", test_videos)
+        for task in TASKS:
+            _write(folder / f"test-{task}.jsonl", [row for row in test if row["task"] == task])
+        _write(folder / "train.jsonl", _film(folder, "train", training_videos))
+
+    model = {"language_model": str(folder / "language-model"), "video": {"encoder": str(folder / "frame-encoder")}}
+    paths = {"extends": str(Path(__file__).with_name("recipe.yaml")), "labels": str(folder / "train.jsonl")}
+    (folder / "world.yaml").write_text(json.dumps(paths | {"model": model}, indent=2))
+    return folder / "world.yaml"
+
+
+def _film(folder: Path, split: str, count: int) -> list[dict]:
+    (folder / split).mkdir(parents=True, exist_ok=True)
+
+    def one(number: int) -> list[dict]:
+        name = f"{split}/{number:05}.mp4"
+        chance = random.Random(name)
+        events = scenes.story(chance)
+        scenes.film(folder / name, events, scenes.any_backdrop(chance))
+        return [row | {"id": f"{name}#{at}"} for at, row in enumerate(labels.rows(name, events, chance))]
+
+    with ThreadPoolExecutor(8) as pool:
+        return [row for rows in pool.map(one, range(count)) for row in rows]
+
+
+def _write(path: Path, rows: list[dict]) -> None:
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))

@@ -1,0 +1,32 @@
+"""The sentences about a video, as rows of our labels format."""
+
+import random
+from collections.abc import Iterator
+
+from world.scenes import Event, any_events
+
+CORRUPTED = 1 / 3  # of pseudo-labels describe another event of the video
+_DETAILED = 0.25  # of queries need no enrichment
+_ABSENT_STEPS = 2
+
+
+def rows(video: str, events: tuple[Event, ...], chance: random.Random) -> Iterator[dict]:
+    """Every event as a single query, the whole as a paragraph, and a shuffled article with absent steps."""
+
+    def row(event: Event, task: str, spans: list[list[int]]) -> dict:
+        query = event.detailed if chance.random() < _DETAILED else event.vague
+        label = {"video": video, "query": query, "spans": spans, "task": task}
+        if not spans or query == event.detailed:
+            return label
+        others = [other for other in events if other.vague != event.vague]
+        described = chance.choice(others) if chance.random() < CORRUPTED else event
+        return label | {"enriched": described.detailed, "true_details": event.detailed}
+
+    def occurrences(event: Event) -> list[list[int]]:
+        return [[one.start, one.end] for one in events if one.vague == event.vague]
+
+    distinct = list({event.vague: event for event in events}.values())
+    yield from (row(event, "query", occurrences(event)) for event in distinct)
+    yield from (row(event, "paragraph", [[event.start, event.end]]) for event in events)
+    steps = chance.sample(distinct, len(events) - _ABSENT_STEPS) + any_events(chance, _ABSENT_STEPS, events)
+    yield from (row(event, "article", occurrences(event)) for event in chance.sample(steps, len(steps)))

@@ -1,0 +1,24 @@
+# The paper's parts at small sizes, with no similarity curve. `world.build` adds the paths.
+model:
+  lora_rank: 32
+  video:
+    frames: 32
+    image_qformer: {queries: 1, layers: 1, width: 64, heads: 4}
+    video_qformer: {queries: 2, layers: 1, width: 64, heads: 4}
+    window: 4
+    stride: 4
+    positions: true
+    cache: true
+  decoder: {width: 64, heads: 4, frame_tokens: true, cells: 32}
+  presence_first: true
+  losses: {language: 2, l1: 1, giou: 1, presence: 1}
+validation_queries: 300
+compare_with_default: false
+training:
+  epochs: 6
+  warmup_epochs: 0.3
+  batch: 32
+  micro_batch: 32
+  rate: {start: 1e-4, peak: 1.5e-3, end: 1e-5}
+  validations: 4
+  precision: fp32

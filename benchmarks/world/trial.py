@@ -1,0 +1,76 @@
+"""Trains one model in a world, and measures it on the unseen videos."""
+
+import json
+from contextlib import nullcontext
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+import torch
+
+from whenabouts.datasets.formats import read_dataset
+from whenabouts.evaluation.results import evaluate
+from whenabouts.evaluation.running import predict
+from whenabouts.evaluation.video_folder import VideoFolder
+from whenabouts.models.edvtg.objective import MIL_CHOSE_ENRICHMENT
+from whenabouts.models.opening import open_checkpoint
+from whenabouts.training.recipe_files import read_recipe
+from whenabouts.training.runner import train
+from world.build import TASKS
+
+_MIL_SAMPLES, _BATCH = 3000, 100
+
+
+def run_trial(world: Path, out: Path, overrides: list[str]) -> dict:
+    """A finished trial is read back, and an interrupted one resumes."""
+    if not (figures := out / "figures.json").exists():
+        if not (out / "config.json").exists() or (out / "resume.safetensors").exists():
+            recipe = read_recipe(str(world / "world.yaml"), overrides)
+            train(recipe, out, False, None, lambda title, unit: nullcontext(lambda done, count: None))
+        figures.write_text(json.dumps(measure(world, out)))
+    return json.loads(figures.read_text())
+
+
+def measure(world: Path, checkpoint: Path) -> dict:
+    model, figures, enrichments = open_checkpoint(checkpoint, None), {}, []
+    for task in TASKS:
+        dataset = read_dataset(world / f"test-{task}.jsonl")
+        predictions = predict(dataset, VideoFolder(dataset, None, None).open, model.grounder(), print)
+        metrics = evaluate(dataset, {"model": predictions}).to_json()["metrics"]
+        figures[task] = metrics["mIoU"]
+        if "AUROC" in metrics:
+            figures["AUROC"] = metrics["AUROC"]
+        truth = _true_details(dataset.path)
+        enrichments += [(predictions.answers[id_].moments[0].enriched, text) for id_, text in truth.items()]
+    figures["enriched"] = 100 * fmean(said is not None for said, _ in enrichments)
+    figures["right details"] = _percent([said == text for said, text in enrichments if said])
+    return figures | _mil_choices(world, model)
+
+
+@torch.no_grad()
+def _mil_choices(world: Path, model) -> dict:
+    """How often MIL takes the pseudo-label of a single training query, with the weights as they ended."""
+    dataset, truth = read_dataset(world / "train.jsonl"), _true_details(world / "train.jsonl")
+    videos, objective, chance = VideoFolder(dataset, None, None), model.objective(), np.random.default_rng(0)
+    samples = [one for one in dataset.samples if len(one.targets) == 1 and one.targets[0].enriched][:_MIL_SAMPLES]
+    choices = {"MIL took clean": [], "MIL took corrupted": []}
+    for first in range(0, len(samples), _BATCH):
+        batch = samples[first : first + _BATCH]
+        examples = [model.example(one, videos.open(one.video_id), chance) for one in batch]
+        if len(examples[0].passes) == 1:
+            break
+        with model.compute.autocast():
+            took = objective(model.collate(examples))[MIL_CHOSE_ENRICHMENT].tolist()
+        for (target,), choice in zip((one.targets for one in batch), took, strict=True):
+            choices["MIL took clean" if target.enriched == truth[target.id] else "MIL took corrupted"].append(choice)
+    return {name: _percent(took) for name, took in choices.items()}
+
+
+def _true_details(path: Path) -> dict[str, str]:
+    """Of the vague queries, by id."""
+    rows = map(json.loads, path.read_text().splitlines())
+    return {row["id"]: row["true_details"] for row in rows if "true_details" in row}
+
+
+def _percent(values: list) -> float | None:
+    return 100 * fmean(values) if values else None

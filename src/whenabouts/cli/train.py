@@ -1,0 +1,71 @@
+import os
+from contextlib import nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from whenabouts.cli import options, terminal
+from whenabouts.cli.showing import print_results
+from whenabouts.core.errors import InputError
+
+if TYPE_CHECKING:
+    from whenabouts.training.recipe import Recipe
+    from whenabouts.training.runner import Outcome
+
+
+def run(
+    recipe: Annotated[str, typer.Argument(metavar="RECIPE", help="A YAML file, or a name that `recipes` lists.")],
+    overrides: Annotated[
+        list[str] | None, typer.Argument(metavar="[KEY=VALUE]...", help="Such as labels=my.jsonl training.epochs=5.")
+    ] = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Where the checkpoint goes.", file_okay=False)] = None,
+    restart: Annotated[bool, typer.Option("--restart", help="Replace the run that is in that folder.")] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show the whole recipe and the model's size, and stop.")
+    ] = False,
+    as_json: options.JsonOption = False,
+    index: options.IndexOption = None,
+) -> None:
+    """Train a model. After an interruption, the same command goes on."""
+    from whenabouts.training.recipe_files import read_recipe
+
+    settings = read_recipe(recipe, overrides or ())
+    if dry_run:
+        return _describe(settings)
+    if out is None:
+        raise InputError("give --out DIR, the folder for the checkpoint")
+
+    from whenabouts.training.runner import train
+
+    is_main = os.environ.get("RANK", "0") == "0"
+    progress = terminal.counting_progress if is_main else lambda title, unit: nullcontext(lambda done, count: None)
+    if outcome := train(settings, out, restart, index, progress):
+        _show(outcome, out, as_json)
+    return None
+
+
+def _describe(recipe: "Recipe") -> None:
+    from whenabouts.training.run_folder import as_yaml
+    from whenabouts.training.runner import count_parameters
+
+    print(as_yaml(recipe), flush=True)
+    for part, (trained, whole) in count_parameters(recipe).items():
+        print(f"# {part}: {trained:,} of {whole:,} parameters train")
+
+
+def _show(outcome: "Outcome", out: Path, as_json: bool) -> None:
+    if as_json:
+        held_out = {name: results.to_json() for name, results in outcome.held_out.items()}
+        return terminal.print_json({"steps": outcome.steps, "kept_step": outcome.kept_step, "held_out": held_out})
+    for name, results in outcome.held_out.items():
+        terminal.out.print(
+            terminal.printable(f"Held out from {name if outcome.held_out.keys() - {name} else results.dataset.path}:")
+        )
+        print_results(results)
+    if outcome.held_out:
+        terminal.note("These queries also chose which step to keep, so they flatter the model a little.")
+    if outcome.steps and not outcome.kept_step:
+        terminal.note("Training did not beat the untrained model. More labels may help.")
+    terminal.note(f"Kept step {outcome.kept_step:,} of {outcome.steps:,}. Use it with --model {out}")
+    return None

@@ -1,0 +1,3 @@
+# Detect only: no enrichment.
+extends: eight-gpus
+model: {enrichment: none}

@@ -1,0 +1,3 @@
+# No L1 loss.
+extends: eight-gpus
+model: {enrichment: always, losses: {l1: 0}}

@@ -1,0 +1,3 @@
+# No gIoU loss.
+extends: eight-gpus
+model: {enrichment: always, losses: {giou: 0}}

@@ -1,0 +1,3 @@
+# Enrich and detect, always with the enriched query.
+extends: eight-gpus
+model: {enrichment: always}

@@ -1,0 +1,3 @@
+# Pre-training without articles (table B.2).
+extends: pretrain
+data: {crosstask: null}

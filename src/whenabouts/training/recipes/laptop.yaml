@@ -1,0 +1,19 @@
+# Adapts a small video language model to your labels, on a CPU.
+model:
+  language_model: HuggingFaceTB/SmolVLM2-256M-Video-Instruct
+  prompt: "<|im_start|>User:<fake_token_around_image><global-img>{video}<fake_token_around_image>{instruction}<end_of_utterance>\nAssistant:"
+  lora_rank: 8
+  video: {front_end: connector, frames: 8, side: 256, tokens_per_frame: 4, positions: true, cache: true}
+  decoder: {kind: spans, width: 64, heads: 4, curve: true, starting_span: true}
+  presence_first: true
+  windows: {seconds: 64, candidates: 3}
+  losses: {language: 1, presence: 0.5, l1: 1, giou: 1, likelihood: 0.5}
+foreign_queries: 0.1
+validation_queries: 100
+training:
+  epochs: 8
+  warmup_epochs: 0.5
+  batch: 8
+  micro_batch: 8
+  rate: {start: 1e-5, peak: 1e-4, end: 1e-6, factors: {decoder: 10}}
+  validations: 4

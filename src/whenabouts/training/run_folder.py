@@ -1,0 +1,95 @@
+"""The folder that a run writes: its best checkpoint so far, its recipe, and until it ends the state to resume from."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+import yaml
+from safetensors import SafetensorError, safe_open
+from torch import Tensor, nn
+
+from whenabouts.core.errors import InputError, StorageError
+from whenabouts.core.files import PARTIAL_SUFFIX, write_atomically
+from whenabouts.models import weights
+from whenabouts.models.checkpoint import CONFIG, WEIGHTS, CheckpointConfig
+from whenabouts.training.recipe import Recipe
+
+FORMAT_VERSION = 1
+RESUME, RECIPE, LOGS = "resume.safetensors", "recipe.yaml", "logs"
+
+
+@dataclass
+class RunState:
+    run: str  # a hash of the recipe and the labels
+    step: int = 0  # steps taken
+    best_step: int = 0
+    best_score: float | None = None
+    scaler: dict[str, Any] | None = None  # of fp16 gradients
+    version: int = FORMAT_VERSION
+
+
+class RunFolder:
+    def __init__(self, path: Path, is_writer: bool) -> None:
+        """Every process makes the same calls, since sharded weights are gathered, and one of them writes."""
+        self.path, self._is_writer = path, is_writer
+
+    def check_free(self) -> None:
+        taken = [name for name in (CONFIG, WEIGHTS, RECIPE) if (self.path / name).exists()]
+        if taken and not (self.path / RESUME).exists():
+            raise InputError(f"{self.path} already has a {taken[0]}; name another folder, or replace it with --restart")
+
+    def unfinished(self, run: str) -> RunState | None:
+        if not (file := self.path / RESUME).exists():
+            return None
+        try:
+            with safe_open(file, "pt") as stored:
+                fields = json.loads(stored.metadata()["state"])
+        except (SafetensorError, ValueError, KeyError, TypeError) as error:
+            raise StorageError(f"{file} is damaged; --restart begins anew") from error
+        if fields["version"] > FORMAT_VERSION:
+            raise StorageError(f"{file} is of format {fields['version']}; upgrade Whenabouts to resume from it")
+        if fields["run"] != run:
+            raise InputError(
+                f"{self.path} has an unfinished run with other settings or labels (see its {RECIPE});"
+                " name another folder, or replace it with --restart"
+            )
+        return RunState(**fields)
+
+    def describe(self, recipe: Recipe) -> None:
+        if self._is_writer:
+            for abandoned in self.path.glob(f".*{PARTIAL_SUFFIX}"):
+                abandoned.unlink()
+            write_atomically(self.path / RECIPE, as_yaml(recipe).encode())
+
+    def keep(self, network: nn.Module, config: CheckpointConfig) -> None:
+        trained = weights.trained_weights(network)
+        if self._is_writer:
+            weights.write_weights(self.path / WEIGHTS, trained)
+            config.save(self.path)
+
+    def save(self, network: nn.Module, optimiser: torch.optim.Optimizer, state: RunState) -> None:
+        tensors = weights.trained_weights(network)
+        for name, parameter in weights.trained_parameters(network).items():
+            moments = optimiser.state.get(parameter, {})
+            tensors |= {f"{name}/{key}": weights.gathered(value) for key, value in moments.items()}
+        if self._is_writer:
+            weights.write_weights(self.path / RESUME, tensors, {"state": json.dumps(asdict(state))})
+
+    def restore(self, network: nn.Module, optimiser: torch.optim.Optimizer) -> None:
+        tensors, parameters = weights.read_weights(self.path / RESUME), weights.trained_parameters(network)
+        for full_name in [name for name in tensors if "/" in name]:
+            name, key = full_name.split("/")
+            value: Tensor = tensors.pop(full_name)
+            placed = value if key == "step" else weights.placed_like(value, parameters[name])
+            optimiser.state[parameters[name]][key] = placed
+        weights.set_weights(network, tensors, self.path / RESUME)
+
+    def finish(self) -> None:
+        if self._is_writer:
+            (self.path / RESUME).unlink(missing_ok=True)
+
+
+def as_yaml(recipe: Recipe) -> str:
+    return yaml.safe_dump(recipe.model_dump(mode="json"), sort_keys=False, allow_unicode=True)

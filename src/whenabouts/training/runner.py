@@ -1,0 +1,183 @@
+"""A whole run of a recipe, from its labels to the held-out results of the checkpoint that was kept."""
+
+import logging
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import torch
+from accelerate import Accelerator
+
+from whenabouts import loading
+from whenabouts.core.errors import InputError, ModelError
+from whenabouts.core.files import check_writable, short_hash
+from whenabouts.core.protocols import Grounder
+from whenabouts.encoders.sources import fetch
+from whenabouts.evaluation.predictions import Predictions
+from whenabouts.evaluation.results import Results, evaluate
+from whenabouts.library.library import Library
+from whenabouts.library.store import Store
+from whenabouts.models import weights
+from whenabouts.models.checkpoint import WEIGHTS, CheckpointConfig, TrackEncoder
+from whenabouts.models.compute import Compute
+from whenabouts.models.edvtg.model import EdVtg
+from whenabouts.training import validation
+from whenabouts.training.corpus import Corpus, hold_out, read_corpus, readable
+from whenabouts.training.loop import Loop
+from whenabouts.training.processes import joined
+from whenabouts.training.recipe import MAY_CHANGE_ON_RESUME, Recipe
+from whenabouts.training.run_folder import RunFolder, RunState
+from whenabouts.training.stream import Stream
+
+log = logging.getLogger(__name__)
+
+# Takes a title and a unit, and gives a function of what is done and of how much.
+Progress = Callable[[str, str], AbstractContextManager[Callable[[int, int], None]]]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    steps: int
+    kept_step: int
+    held_out: dict[str, Results]  # by data set
+
+
+def train(recipe: Recipe, out: Path, restart: bool, index: Path | None, progress: Progress) -> Outcome | None:
+    """None in all processes but the main one."""
+    if not any(recipe.data.values()):
+        raise InputError("the recipe has no data; add labels=FILE")
+    if not restart:
+        RunFolder(out, is_writer=False).check_free()
+    check_writable([out / WEIGHTS], inputs=[Path(recipe.start_from, WEIGHTS) if recipe.start_from else None])
+    with joined(recipe.training) as (accelerator, compute):
+        try:
+            return _Run(recipe, index, accelerator, compute, progress).train(out, restart)
+        except torch.OutOfMemoryError as error:
+            raise ModelError(
+                "the GPU is out of memory; lower training.micro_batch, or set training.gradient_checkpointing=true"
+            ) from error
+
+
+def count_parameters(recipe: Recipe) -> dict[str, tuple[int, int]]:
+    """For each part, those that train and all of them. No weights are loaded but the track encoder's."""
+    encoder = loading.load_encoder(recipe.encoder) if recipe.model.uses_track else None
+    with torch.device("meta"):
+        network = EdVtg(recipe.model, encoder, Compute(torch.device("meta"))).network
+    return {
+        name: tuple(sum(one.numel() for one in group) for group in (trained, part.parameters()))  # type: ignore[misc]
+        for name, part in network.named_children()
+        for trained in [weights.trained_parameters(part).values()]
+    }
+
+
+class _Run:
+    def __init__(
+        self, recipe: Recipe, index: Path | None, accelerator: Accelerator, compute: Compute, progress: Progress
+    ) -> None:
+        self._recipe, self._accelerator, self._compute, self._progress = recipe, accelerator, compute, progress
+        self._encoder_name = loading.encoder_name(loading.encoder_for(recipe.start_from, recipe.encoder))
+        self._encoder = cache(lambda: loading.load_encoder(self._encoder_name))
+        self._library = cache(lambda: Library(Store(index), self._encoder()))
+
+    def train(self, out: Path, restart: bool) -> Outcome | None:
+        recipe, accelerator = self._recipe, self._accelerator
+        corpora, validation_set = self._read_labels()
+        config = self._config(corpora)
+        model = self._build(config)
+        if recipe.start_from:
+            start = fetch(recipe.start_from) / WEIGHTS
+            weights.set_weights(model.network, weights.read_weights(start), recipe.start_from)
+        corpora, held_out = self._split([self._readable(one) for one in corpora], validation_set)
+        stream = Stream(model, corpora, recipe.foreign_queries, recipe.training.seed)
+
+        folder = RunFolder(out, accelerator.is_main_process)
+        settings = recipe.model_dump_json(exclude={"training": MAY_CHANGE_ON_RESUME}, exclude_defaults=True)
+        run = short_hash(settings + stream.id)
+        state = (None if restart else folder.unfinished(run)) or RunState(run)
+
+        def validate() -> float | None:
+            if not held_out:
+                return None
+            judge = model
+            if accelerator.is_fsdp2:  # sharded layers need all processes in step, which generation is not
+                judge = self._loaded(config, weights.trained_weights(model.network), out)
+            return validation.score(held_out, self._predict(held_out, judge.grounder(), "Validating"))
+
+        loop = Loop(model, config, recipe.training, accelerator, folder, validate)
+        accelerator.wait_for_everyone()
+        if not state.step:
+            loop.save(state)  # first, since it marks the folder as an unfinished run
+        folder.describe(recipe)
+        with self._progress("Training", "steps") as on_progress:
+            loop.run(stream, state, on_progress)
+
+        loop.save(state)
+        accelerator.wait_for_everyone()
+        results = self._results(held_out, self._loaded(config, weights.read_weights(out / WEIGHTS), out), str(out))
+        folder.finish()
+        return Outcome(state.step, state.best_step, results) if accelerator.is_main_process else None
+
+    def _read_labels(self) -> tuple[list[Corpus], Corpus | None]:
+        recipe, where = self._recipe, (self._recipe.root, self._encoder_name, self._library)
+        sources = {name: source for name, source in recipe.data.items() if source}
+        if any(source.features for source in sources.values()) and not (recipe.encoder or recipe.start_from):
+            raise InputError("features= needs encoder=, to name the model that made them")
+        corpora = [read_corpus(name, source, *where, training=True) for name, source in sources.items()]
+        if recipe.validation is None:
+            return corpora, None
+        return corpora, read_corpus("validation", recipe.validation, *where, training=False)
+
+    def _config(self, corpora: Sequence[Corpus]) -> CheckpointConfig:
+        model = self._recipe.model
+        if model.enrichment != "none" and not any(row.target.enriched for one in corpora for row in one.dataset.rows):
+            log.info("No label has an enriched query, so the model learns to ground queries as they are written.")
+            model = model.model_copy(update={"enrichment": "none"})
+        # Folders are made absolute, so that the checkpoint works from anywhere.
+        video = model.video.model_copy(update={"encoder": _lasting(model.video.encoder)})
+        model = model.model_copy(update={"language_model": _lasting(model.language_model), "video": video})
+        encoder = TrackEncoder(name=_lasting(self._encoder_name), id=self._encoder().id) if model.uses_track else None
+        return CheckpointConfig(model=model, encoder=encoder)
+
+    def _build(self, config: CheckpointConfig) -> EdVtg:
+        torch.manual_seed(self._recipe.training.seed)
+        return EdVtg(config.model, self._encoder() if config.encoder else None, self._compute)
+
+    def _loaded(self, config: CheckpointConfig, trained: dict[str, torch.Tensor], source: Path) -> EdVtg:
+        model = self._build(config)
+        weights.set_weights(model.network.to(self._compute.device), trained, source)
+        return model
+
+    def _readable(self, corpus: Corpus) -> Corpus:
+        with self._progress(f"Reading {corpus.dataset.path.name}", "videos") as on_progress:
+            return readable(corpus, self._recipe.model.uses_track, on_progress)
+
+    def _split(self, corpora: list[Corpus], validation_set: Corpus | None) -> tuple[list[Corpus], list[Corpus]]:
+        if validation_set:
+            return corpora, [self._readable(validation_set)]
+        if not self._recipe.held_out:
+            return corpora, []
+        held_out = [hold_out(one, self._recipe.held_out, self._recipe.validation_queries) for one in corpora]
+        # Two sets may label the same video, and what one holds out the other must not train on.
+        unseen = {video for kept, out in held_out for video in set(out.dataset.videos) - set(kept.dataset.videos)}
+        corpora = [kept.only(row for row in kept.dataset.rows if row.video not in unseen) for kept, _ in held_out]
+        return corpora, [out for _, out in held_out]
+
+    def _predict(self, corpora: Sequence[Corpus], grounder: Grounder, title: str) -> list[Predictions]:
+        with self._progress(title, "videos") as on_progress:
+            return [validation.predict_shared(one, grounder, self._accelerator, on_progress) for one in corpora]
+
+    def _results(self, held_out: Sequence[Corpus], model: EdVtg, name: str) -> dict[str, Results]:
+        runs = {name: self._predict(held_out, model.grounder(), "Scoring")}
+        if held_out and self._recipe.compare_with_default:
+            default = loading.load_grounder(None, self._encoder)
+            runs["default grounder"] = self._predict(held_out, default, "Scoring the default grounder")
+        return {
+            corpus.name: evaluate(corpus.dataset, {title: run[at] for title, run in runs.items()}, only_predicted=True)
+            for at, corpus in enumerate(held_out)
+        }
+
+
+def _lasting(name: str) -> str:
+    return str(Path(name).resolve()) if name != "track" and Path(name).is_dir() else name

@@ -1,0 +1,108 @@
+"""The examples of a run, in order. Each depends only on the seed and its position.
+
+So a run is the same however it is interrupted, and however many processes and threads share it.
+"""
+
+import logging
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from whenabouts.core.errors import InputError, VideoError
+from whenabouts.core.files import short_hash
+from whenabouts.core.types import Sample, Target, Task
+from whenabouts.models.trainable import Trainable
+from whenabouts.training.corpus import Corpus
+
+log = logging.getLogger(__name__)
+
+_ATTEMPTS = 10
+
+
+@dataclass(frozen=True)
+class _Item:
+    corpus: Corpus
+    sample: Sample
+
+
+class Stream:
+    def __init__(self, model: Trainable, corpora: Sequence[Corpus], foreign_queries: float, seed: int) -> None:
+        self._model, self._foreign_queries, self._seed = model, foreign_queries, seed
+        self._items: list[_Item] = []
+        self._shares: list[tuple[range, int]] = []  # each data set's items, and how many of them an epoch draws
+        self._asked: dict[str, set[str]] = {}
+        for corpus in corpora:
+            first = len(self._items)
+            self._items += [_Item(corpus, sample) for sample in _samples(model, corpus)]
+            if count := len(self._items) - first:
+                self._shares.append((range(first, len(self._items)), max(1, round(corpus.weight * count))))
+            for row in corpus.dataset.rows:
+                self._asked.setdefault(row.video, set()).add(row.query)
+        if not any(target.spans for item in self._items for target in item.sample.targets):
+            raise InputError("no training label has a time inside its video; check that times are in seconds")
+        self.epoch_length = sum(count for _, count in self._shares)
+        self._order = lru_cache(maxsize=4)(self._shuffle)
+
+    @property
+    def id(self) -> str:
+        """Changes with the labels."""
+        return short_hash(repr([item.sample for item in self._items]))
+
+    def examples(self, positions: Iterable[int], workers: int = 0) -> Iterator[Any]:
+        if not workers:
+            yield from map(self._example, positions)
+            return
+        ahead: deque[Future[Any]] = deque()
+        with ThreadPoolExecutor(workers) as pool:
+            for position in positions:
+                ahead.append(pool.submit(self._example, position))
+                if len(ahead) > 4 * workers:
+                    yield ahead.popleft().result()
+            yield from (future.result() for future in ahead)
+
+    def _example(self, position: int) -> Any:
+        chance = np.random.default_rng([self._seed, 0, position])
+        epoch, place = divmod(position, self.epoch_length)
+        item = self._items[self._order(epoch)[place]]
+        for _ in range(_ATTEMPTS):
+            try:
+                video = item.corpus.open(item.sample.video_id, item.sample.duration)
+                return self._model.example(self._maybe_foreign(item.sample, chance), video, chance)
+            except VideoError as error:  # damage that opening it did not show
+                log.warning("%s; another sample takes its place", error)
+                item = self._items[chance.integers(len(self._items))]
+        raise VideoError(f"{_ATTEMPTS} videos in a row could not be read; the same command resumes once they can be")
+
+    def _maybe_foreign(self, sample: Sample, chance: np.random.Generator) -> Sample:
+        """Most labels have no absent events, and a model that has met none finds everything."""
+        if sample.request.task is not Task.QUERY or chance.random() >= self._foreign_queries:
+            return sample
+        other = self._items[chance.integers(len(self._items))].sample.request.queries[0]
+        if other in self._asked[sample.video_id]:
+            return sample
+        return replace(sample, request=replace(sample.request, queries=(other,)), targets=(Target(()),))
+
+    def _shuffle(self, epoch: int) -> NDArray[np.int_]:
+        chance = np.random.default_rng([self._seed, 1, epoch])
+        drawn = [np.resize(chance.permutation(items), count) for items, count in self._shares]
+        return chance.permutation(np.concatenate(drawn))
+
+
+def _samples(model: Trainable, corpus: Corpus) -> Iterator[Sample]:
+    """Without labels whose times cannot be true, which would be learnt as absent."""
+    durations = {row.video: corpus.open(row.video, row.duration).duration for row in corpus.dataset.rows}
+    sound = [
+        row
+        for row in corpus.dataset.rows
+        if row.query.strip() and all(one.start <= min(one.end, durations[row.video]) for one in row.target.spans)
+    ]
+    if faulty := len(corpus.dataset.rows) - len(sound):
+        log.warning("%s: not training on %d labels that are empty, reversed or past the end", corpus.name, faulty)
+    for sample in corpus.only(sound).dataset.samples:
+        yield from model.split(sample, durations[sample.video_id])
