@@ -89,3 +89,11 @@ def shared():
     if not folder.is_dir():
         pytest.skip("needs ../shared, whose files may not be passed on with the project")
     return folder
+
+
+@pytest.fixture(scope="session")
+def world(tmp_path_factory):
+    """The folder of a small generated world. Its recipe is `world.yaml`."""
+    from world.build import build
+
+    return build(tmp_path_factory.mktemp("world"), training_videos=150, test_videos=15).parent

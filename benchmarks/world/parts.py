@@ -9,71 +9,82 @@ import torch
 import transformers
 from PIL import Image
 from tokenizers import Regex, Tokenizer, models, pre_tokenizers
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from whenabouts.models.edvtg import prompts
 from world.scenes import ACTIONS, COLOURS, SHAPES, SIZES, any_backdrop, any_events, paint
 
 _WORD = r"\n|\d|[A-Za-z]+|[^\w\s]"
-_ATTRIBUTES = {"shape": SHAPES, "action": ACTIONS, "colour": COLOURS, "size": SIZES}
+_FACTS = [*SHAPES, *ACTIONS, *COLOURS, *SIZES]
 _SIDE, _WIDTH, _BATCH = 32, 64, 64
 
 
-def make_frame_encoder(folder: Path, steps: int = 1500) -> None:
-    """A CLIP vision tower that has learnt to name what a still shows."""
+def make_frame_encoder(folder: Path, steps: int = 800) -> None:
+    """A BLIP-2 whose vision tower and Q-Former have learnt to tell what a still shows."""
     torch.manual_seed(0)
     chance = random.Random(0)
-    size = {"hidden_size": _WIDTH, "intermediate_size": 2 * _WIDTH, "num_hidden_layers": 2, "num_attention_heads": 4}
-    unused_text = {"vocab_size": 3, "bos_token_id": 0, "eos_token_id": 1, "num_hidden_layers": 1}
-    vision = size | {"image_size": _SIDE, "patch_size": 8}
-    model = transformers.CLIPModel(transformers.CLIPConfig(text_config=size | unused_text, vision_config=vision))
+    size = {"hidden_size": _WIDTH, "intermediate_size": 2 * _WIDTH, "num_attention_heads": 4, "initializer_range": 0.05}
+    config = transformers.Blip2Config(
+        vision_config=size | {"num_hidden_layers": 2, "image_size": _SIDE, "patch_size": 8},
+        qformer_config=size | {"num_hidden_layers": 1},
+        text_config=size | {"model_type": "llama", "num_hidden_layers": 1, "vocab_size": 3},  # not used
+        num_query_tokens=1,
+    )
+    model, head = transformers.Blip2ForConditionalGeneration(config).eval(), torch.nn.Linear(_WIDTH, len(_FACTS))
 
-    events = [any_events(chance, 1)[0] for _ in range(4 * steps + _BATCH)]
+    events = [any_events(chance, 1)[0] if chance.random() < 0.9 else None for _ in range(5000)]
     stills = [Image.fromarray(paint(event, chance.random(), any_backdrop(chance))) for event in events]
     pixels = torch.tensor(np.array([one.resize((_SIDE, _SIDE)) for one in stills])).permute(0, 3, 1, 2) / 127.5 - 1
-    truth = torch.tensor(
-        [[getattr(one, name) == value for name, values in _ATTRIBUTES.items() for value in values] for one in events]
-    )
-    head = torch.nn.Sequential(torch.nn.LayerNorm(_WIDTH), torch.nn.Linear(_WIDTH, truth.shape[1]))
+    truth = torch.tensor([_facts(event.detailed if event else "") for event in events])
 
     def loss() -> torch.Tensor:
         drawn = torch.randint(len(events), [_BATCH])
-        noisy = pixels[drawn] + 0.05 * torch.randn_like(pixels[drawn])
-        logits = head(model.vision_model(pixel_values=noisy).last_hidden_state).mean(dim=1)
-        return torch.nn.functional.binary_cross_entropy_with_logits(logits, truth[drawn].float())
+        patches = model.vision_model(pixels[drawn] + 0.05 * torch.randn_like(pixels[drawn])).last_hidden_state
+        read = model.qformer(query_embeds=model.query_tokens.expand(_BATCH, -1, -1), encoder_hidden_states=patches)
+        return binary_cross_entropy_with_logits(head(read.last_hidden_state[:, 0]), truth[drawn])
 
-    _fit([*model.vision_model.parameters(), *head.parameters()], loss, steps)
+    _fit([*model.parameters(), *head.parameters()], loss, steps)
     model.save_pretrained(folder)
-    transformers.CLIPImageProcessorPil(image_mean=[0.5] * 3, image_std=[0.5] * 3).save_pretrained(folder)
+    transformers.BlipImageProcessorPil(image_mean=[0.5] * 3, image_std=[0.5] * 3).save_pretrained(folder)
 
 
 def make_language_model(folder: Path, steps: int = 300) -> None:
-    """A Llama that has read lists in which the world's sentences recur."""
+    """A Llama that has read the world's sentences among other words, and keeps the latest one in mind."""
     torch.manual_seed(0)
     chance, tokenizer = random.Random(0), _tokenizer()
     size = {"hidden_size": 96, "intermediate_size": 192, "num_hidden_layers": 3, "num_attention_heads": 4}
     config = transformers.LlamaConfig(vocab_size=len(tokenizer), initializer_range=0.06, eos_token_id=1, **size)
-    model = transformers.LlamaForCausalLM(config)
+    model, head = transformers.LlamaForCausalLM(config), torch.nn.Linear(config.hidden_size, len(_FACTS))
+    others = sorted(set(tokenizer.get_vocab().values()) - set(tokenizer.convert_tokens_to_ids(_FACTS)))
 
-    def passage() -> list[int]:
-        lines = [chance.choice([one.vague, one.detailed]) for one in any_events(chance, 4)]
-        return tokenizer.encode("\n".join(lines * 3))[:40]
+    def passage() -> tuple[list[int], list[list[float]]]:
+        ids, in_mind, lines = [], [], [chance.choice([one.vague, one.detailed]) for one in any_events(chance, 3)]
+        for line in lines * 4:
+            said, between = tokenizer.encode(line), chance.choices(others, k=chance.randint(1, 6))
+            in_mind += [_facts(" ".join(line.split()[: at + 1])) for at in range(len(said) + len(between))]
+            ids += said + between
+        return ids[:48], in_mind[:48]
 
     def loss() -> torch.Tensor:
-        ids = torch.tensor([passage() for _ in range(_BATCH // 2)])
-        return model(ids, labels=ids).loss
+        ids, in_mind = map(torch.tensor, zip(*(passage() for _ in range(_BATCH // 2)), strict=True))
+        states = model.model(ids).last_hidden_state
+        words = cross_entropy(model.lm_head(states[:, :-1]).mT, ids[:, 1:])
+        return words + 4 * binary_cross_entropy_with_logits(head(states), in_mind)
 
-    # The head stays as it is, or it would learn never to say the words that these lists lack.
-    _fit(list(model.model.parameters()), loss, steps)
-    model.model.norm.weight.data *= 2
+    _fit([*model.model.parameters(), *head.parameters()], loss, steps)
+    model.model.norm.weight.data *= 2  # LoRA cannot, and the head could not be sure of a word without it
     model.save_pretrained(folder)
     tokenizer.save_pretrained(folder)
+
+
+def _facts(sentence: str) -> list[float]:
+    return [float(fact in sentence.split()) for fact in _FACTS]
 
 
 def _tokenizer() -> transformers.PreTrainedTokenizerFast:
     asked = [one for wordings in prompts.INSTRUCTIONS.values() for one in wordings]
     said = [prompts.OPENING, prompts.OCCURS, prompts.NEVER_OCCURS, prompts.TRANSCRIPT_TITLE, "a to\n0123456789"]
-    seen = [value for values in _ATTRIBUTES.values() for value in values]
-    words = ["<unk>", "</s>", *sorted(set(re.findall(_WORD, " ".join(asked + said + seen))))]
+    words = ["<unk>", "</s>", *sorted(set(re.findall(_WORD, " ".join(asked + said + _FACTS))))]
     tokenizer = Tokenizer(models.WordLevel({word: at for at, word in enumerate(words)}, "<unk>"))
     tokenizer.pre_tokenizer = pre_tokenizers.Split(Regex(_WORD), "removed", invert=True)
     return transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer, unk_token="<unk>", eos_token="</s>")

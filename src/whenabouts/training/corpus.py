@@ -14,11 +14,11 @@ from whenabouts.datasets.features import Features
 from whenabouts.datasets.formats import read_dataset
 from whenabouts.evaluation.video_folder import VideoFolder
 from whenabouts.library.library import Library
-from whenabouts.training.recipe import Source
+from whenabouts.training.recipe import Recipe, Source
 
 log = logging.getLogger(__name__)
 
-_OPEN_VIDEOS = 2048  # each may hold its track
+_OPEN_TRACKS = 2048
 _NAMED_FAILURES = 5
 
 
@@ -34,10 +34,10 @@ class Corpus:
 
 
 def read_corpus(
-    name: str, source: Source, root: Path, encoder: str, library: Callable[[], Library], training: bool
+    name: str, source: Source, recipe: Recipe, encoder: str, library: Callable[[], Library], training: bool
 ) -> Corpus:
     def place(path: Path) -> Path:
-        return root.expanduser() / path.expanduser()
+        return recipe.root.expanduser() / path.expanduser()
 
     dataset = read_dataset(place(source.labels), source.format, source.task, source.split, training)
     rows = [
@@ -56,7 +56,7 @@ def read_corpus(
         else VideoFolder(dataset, source.videos and place(source.videos), library)
     )
 
-    @lru_cache(_OPEN_VIDEOS)
+    @lru_cache(_OPEN_TRACKS if recipe.model.uses_track else None)
     def open_video(video: str, duration: float | None) -> Video:
         return videos.open(video, duration)
 

@@ -120,7 +120,7 @@ class _Run:
         return Outcome(state.step, state.best_step, results) if accelerator.is_main_process else None
 
     def _read_labels(self) -> tuple[list[Corpus], Corpus | None]:
-        recipe, where = self._recipe, (self._recipe.root, self._encoder_name, self._library)
+        recipe, where = self._recipe, (self._recipe, self._encoder_name, self._library)
         sources = {name: source for name, source in recipe.data.items() if source}
         if any(source.features for source in sources.values()) and not (recipe.encoder or recipe.start_from):
             raise InputError("features= needs encoder=, to name the model that made them")

@@ -36,7 +36,8 @@ class EdVtg:
         if gradient_checkpointing:
             for part in self.network.modules():
                 if getattr(part, "supports_gradient_checkpointing", False):
-                    part.gradient_checkpointing_enable({"use_reentrant": False})  # type: ignore[operator]
+                    enable = getattr(part, "activation_checkpointing_enable", None)  # its newer name
+                    (enable or part.gradient_checkpointing_enable)()  # type: ignore[operator]
         return Objective(self.network, self._settings)
 
     def split(self, sample: Sample, duration: float) -> list[Sample]:

@@ -1,0 +1,54 @@
+"""Builds untrained ED-VTG models in the generated world, and examples for them."""
+
+import numpy as np
+import torch
+
+from whenabouts.core.types import Request, Sample, Span, Target, Task
+from whenabouts.library.lazy_video import LazyVideo
+from whenabouts.models.compute import Compute
+from whenabouts.models.edvtg.model import EdVtg
+from whenabouts.training.recipe_files import read_recipe
+
+CPU = Compute(torch.device("cpu"))
+NO_CACHE = "model.video.cache=false"
+
+SINGLE = Sample("", Request(("the circle rises",)), (Target((Span(4, 12),), enriched="the large red circle rises"),))
+ARTICLE = Sample(
+    "",
+    Request(("the cross falls", "the square rises", "the circle falls", "the cross rises"), Task.ARTICLE),
+    (
+        Target((Span(0, 3), Span(20, 28)), enriched="the small blue cross falls"),
+        Target(()),
+        Target((Span(8, 8),), enriched="the large green circle falls"),
+        Target((Span(12, 16),), enriched="the large white cross rises"),
+    ),
+)
+ABSENT = Sample("", Request(("the triangle advances",)), (Target(()),))
+
+
+def build(world, *overrides, encoder=None):
+    """With its zeros made random, so that every part has an effect and a gradient."""
+    torch.manual_seed(0)
+    model = EdVtg(read_recipe(str(world / "world.yaml"), [NO_CACHE, *overrides]).model, encoder, CPU)
+    for parameter in model.network.parameters():
+        if parameter.requires_grad:
+            parameter.data += 0.02 * torch.randn_like(parameter)
+    return model
+
+
+def clip(world, number=0):
+    return LazyVideo(str(number), world / f"test/{number:05}.mp4", library=None)
+
+
+def draw(model, world, sample, number=0):
+    return model.example(sample, clip(world, number), np.random.default_rng(number))
+
+
+def losses_and_gradients(model, examples, **options):
+    model.network.zero_grad()
+    output = model.objective(**options).train()(model.collate(examples))
+    output["loss"].sum().backward()
+    parameters = [one for one in model.network.parameters() if one.requires_grad]
+    return output, torch.cat(
+        [(torch.zeros_like(one) if one.grad is None else one.grad).flatten() for one in parameters]
+    )

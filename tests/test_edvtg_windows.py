@@ -1,0 +1,80 @@
+"""The similarity curve, the starting span and the windows, on real video."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from modelling import CPU
+
+from whenabouts.core.types import Request, Sample, Span, Target, Task, Track
+from whenabouts.library.library import Library
+from whenabouts.library.store import Store
+from whenabouts.models.edvtg import cues
+from whenabouts.models.edvtg.model import EdVtg
+from whenabouts.training.recipe_files import read_recipe
+
+COFFEE = Sample("", Request(("a cup of coffee",)), (Target((Span(4, 8),), enriched="a rocket on its pad"),))
+
+
+@pytest.fixture(scope="module")
+def indexed(encoder, sample, tmp_path_factory):
+    return Library(Store(tmp_path_factory.mktemp("index")), encoder).video(sample)
+
+
+@pytest.fixture
+def build(encoder, world):
+    def build(*overrides):
+        recipe = read_recipe("features", [f"model.language_model={world / 'language-model'}", *overrides])
+        return EdVtg(recipe.model, encoder, CPU)
+
+    return build
+
+
+def test_cells_end_on_cuts_and_average_what_they_cover():
+    track = Track(np.array([0, 1, 2.3, 2.4]), np.eye(4), 4.0, "")
+    edges, cuts = cues.cell_edges(Span(0, 4), 2, track, np.array([0, 0.1, 0.9, 0.2, 0]))
+    assert (edges.tolist(), cuts[1]) == ([0, 2.3, 4], 0.9)
+    means = cues.cell_means(np.array([1.0, 2, 3, 4]), track, edges)
+    assert means == pytest.approx([(1 + 2 * 1.3) / 2.3, (3 * 0.1 + 4 * 1.6) / 1.7])
+
+
+@pytest.mark.parametrize("decoder", [[], ["model.decoder.kind=regression", "model.losses.likelihood=0"]])
+def test_before_training_it_answers_as_the_default_grounder_does(build, indexed, decoder):
+    grounder = build("model.enrichment=none", *decoder).grounder()
+    coffee, football = grounder.ground(indexed, Request(("a cup of coffee", "children play football"), Task.ARTICLE))
+    assert (coffee.moments[0].start, coffee.moments[0].end) == pytest.approx((4, 8), abs=0.2)
+    assert football.moments[0].score < 0.4 < coffee.moments[0].score
+
+
+def test_windows_find_each_occurrence(build, indexed):
+    (answer,) = (
+        build("model.windows.seconds=8", "model.enrichment=none").grounder().ground(indexed, Request(("a cat",)))
+    )
+    found = sorted(moment.span for moment in answer.moments if moment.score > 0.5)
+    assert [(span.start, span.end) for span in found] == [pytest.approx(ends, abs=0.3) for ends in ((0, 4), (12, 16))]
+
+
+def test_the_curve_is_that_of_the_original_query(build, indexed):
+    model = build()
+    with_label, without = (
+        model.example(replace(COFFEE, targets=(target,)), indexed, np.random.default_rng(0))
+        for target in (COFFEE.targets[0], Target((Span(4, 8),)))
+    )
+    assert len(with_label.passes) == 2
+    assert torch.equal(with_label.view.cues, without.view.cues)
+    assert 4 <= 20 * with_label.view.edges[with_label.view.cues[0, :, 0].argmax()] < 8
+
+
+def test_training_sees_windows_with_the_event_and_without(build, indexed):
+    model = build("model.windows.seconds=8")
+    second_cat = Sample("", Request(("a cat",)), (Target((Span(12, 16),)),))
+    examples = [model.example(second_cat, indexed, np.random.default_rng(seed)) for seed in range(40)]
+    assert {example.spans[0] is None for example in examples} == {True, False}
+    for example in examples:
+        window, (span,) = example.view.window, example.spans
+        assert 0 <= window.start < window.end <= 20
+        if span:
+            assert window.start + span.start * window.length == pytest.approx(max(12, window.start))
+        else:
+            assert window.overlap(Span(12, 16)) < 2
