@@ -99,12 +99,14 @@ def test_an_untrained_model_gives_each_query_an_answer(world, task):
     ids=" ".join,
 )
 def test_generation_gives_back_what_was_taught(world, overrides):
-    taught = build(world, "model.enrichment=always", "model.losses.giou=0", "model.losses.l1=4", *overrides)
-    memorise(taught, world, ARTICLE)
-    free = build(world, "model.enrichment=always", "model.constrained=false", *overrides)
-    free.network.load_state_dict(taught.network.state_dict())
+    free = build(
+        world, "model.enrichment=always", "model.constrained=false", "model.losses={giou: 0, l1: 4}", *overrides
+    )
+    memorise(free, world, ARTICLE)
+    constrained = build(world, "model.enrichment=always", *overrides)
+    constrained.network.load_state_dict(free.network.state_dict())
 
-    for model in (taught, free):
+    for model in (constrained, free):
         recurring, absent, instant, plain = (
             one.moments[0] for one in model.grounder().ground(clip(world), ARTICLE.request)
         )

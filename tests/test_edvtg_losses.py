@@ -64,9 +64,9 @@ def test_equation_4_is_the_cross_entropy_of_the_answer_alone(world):
     example = draw(model, world, SINGLE)
     batch, network = model.collate([example]), model.network
     states = network.language(network.embed(batch.ids, network.watch(batch.features).tokens))[0]
-    length = len(example.passes[0].answers[0]) + 1
+    length = len(example.passes[0].answers[0])
     expected = torch.nn.functional.cross_entropy(
-        network.language.logits(states[-length - 1 : -1]), batch.ids[0, -length:]
+        network.language.logits(states[-length - 2 : -2]), batch.ids[0, -length - 1 : -1]
     )
     assert_close(model.objective()(batch)["language"][0], expected)
 

@@ -17,6 +17,7 @@ from world.scenes import ACTIONS, COLOURS, SHAPES, SIZES, any_backdrop, any_even
 _WORD = r"\n|\d|[A-Za-z]+|[^\w\s]"
 _FACTS = [*SHAPES, *ACTIONS, *COLOURS, *SIZES]
 _SIDE, _WIDTH, _BATCH = 32, 64, 64
+_BLENDS, _READ = 10, 26  # tokens of each kind in a passage
 
 
 def make_frame_encoder(folder: Path, steps: int = 800) -> None:
@@ -48,28 +49,41 @@ def make_frame_encoder(folder: Path, steps: int = 800) -> None:
     transformers.BlipImageProcessorPil(image_mean=[0.5] * 3, image_std=[0.5] * 3).save_pretrained(folder)
 
 
-def make_language_model(folder: Path, steps: int = 300) -> None:
-    """A Llama that has read the world's sentences among other words, and keeps the latest one in mind."""
+def make_language_model(folder: Path, steps: int = 700) -> None:
+    """A Llama that keeps the latest sentence in mind, and can look it up among tokens that each blend a few words.
+
+    It stands for a model that was pre-trained on captions, as the paper's is.
+    """
     torch.manual_seed(0)
     chance, tokenizer = random.Random(0), _tokenizer()
     size = {"hidden_size": 96, "intermediate_size": 192, "num_hidden_layers": 3, "num_attention_heads": 4}
     config = transformers.LlamaConfig(vocab_size=len(tokenizer), initializer_range=0.06, eos_token_id=1, **size)
-    model, head = transformers.LlamaForCausalLM(config), torch.nn.Linear(config.hidden_size, len(_FACTS))
-    others = sorted(set(tokenizer.get_vocab().values()) - set(tokenizer.convert_tokens_to_ids(_FACTS)))
+    model, head = transformers.LlamaForCausalLM(config), torch.nn.Linear(config.hidden_size, len(_FACTS) + 1)
+    embed, fact_ids = model.model.embed_tokens, torch.tensor(tokenizer.convert_tokens_to_ids(_FACTS))
+    others = sorted(set(tokenizer.get_vocab().values()) - set(fact_ids.tolist()))
 
-    def passage() -> tuple[list[int], list[list[float]]]:
-        ids, in_mind, lines = [], [], [chance.choice([one.vague, one.detailed]) for one in any_events(chance, 3)]
-        for line in lines * 4:
-            said, between = tokenizer.encode(line), chance.choices(others, k=chance.randint(1, 6))
-            in_mind += [_facts(" ".join(line.split()[: at + 1])) for at in range(len(said) + len(between))]
+    def passage() -> tuple[list, list, list]:
+        events, ids, in_mind = any_events(chance, 6), [], []
+        shown = events[:4]
+        while len(ids) < _READ:
+            event = chance.choice(events)
+            line = event.detailed if chance.random() < 0.25 else event.vague
+            said, between = tokenizer.encode(line), chance.choices(others, k=chance.randint(1, 4))
+            in_mind += [[*_facts(" ".join(line.split()[:at])), 0] for at in range(1, len(said))]
+            in_mind += [[*_facts(event.detailed if event in shown else line), event in shown]] * (1 + len(between))
             ids += said + between
-        return ids[:48], in_mind[:48]
+        blends = chance.sample([_facts(one.detailed) for one in shown] * 2 + [_facts("")] * 2, _BLENDS)
+        return blends, ids[:_READ], in_mind[:_READ]
+
+    passages = [torch.tensor(part) for part in zip(*(passage() for _ in range(12 * steps)), strict=True)]
 
     def loss() -> torch.Tensor:
-        ids, in_mind = map(torch.tensor, zip(*(passage() for _ in range(_BATCH // 2)), strict=True))
-        states = model.model(ids).last_hidden_state
+        drawn = torch.randint(len(passages[0]), [_BATCH // 2])
+        blends, ids, in_mind = (part[drawn] for part in passages)
+        seen = blends @ embed(fact_ids) + 0.05 * torch.randn(*blends.shape[:2], config.hidden_size)
+        states = model.model(inputs_embeds=torch.cat([seen, embed(ids)], dim=1)).last_hidden_state[:, _BLENDS:]
         words = cross_entropy(model.lm_head(states[:, :-1]).mT, ids[:, 1:])
-        return words + 4 * binary_cross_entropy_with_logits(head(states), in_mind)
+        return words + 20 * binary_cross_entropy_with_logits(head(states), in_mind)
 
     _fit([*model.model.parameters(), *head.parameters()], loss, steps)
     model.model.norm.weight.data *= 2  # LoRA cannot, and the head could not be sure of a word without it

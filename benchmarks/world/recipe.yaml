@@ -9,7 +9,7 @@ model:
     stride: 4
     positions: true
     cache: true
-  decoder: {width: 64, heads: 4, frame_tokens: true, cells: 32}
+  decoder: {width: 64, heads: 4, frame_tokens: true, pointer: true, cells: 32}
   presence_first: true
   losses: {language: 2, l1: 1, giou: 1, presence: 1}
 validation_queries: 300
@@ -19,6 +19,6 @@ training:
   warmup_epochs: 0.3
   batch: 32
   micro_batch: 32
-  rate: {start: 1e-4, peak: 1.5e-3, end: 1e-5}
+  rate: {start: 1e-4, peak: 1e-3, end: 1e-5, factors: {front_end: 0.3, lora: 0.4, new_: 3}}
   validations: 4
   precision: fp32

@@ -11,6 +11,7 @@ from whenabouts.models.edvtg.positions import Positions
 from whenabouts.models.edvtg.settings import DecoderSettings
 
 _MLP_WIDTHS = 256, 128
+_WIDTH_PER_SPREAD = 8 / 3  # an interval has 4, but then even weights would begin where a sigmoid has no slope
 _CUE_REACH = 5  # cells
 
 
@@ -69,21 +70,34 @@ class RegressionDecoder(nn.Module):
 
     def __init__(self, settings: DecoderSettings, language_width: int, frame_width: int) -> None:
         super().__init__()
-        has_cells = settings.frame_tokens or settings.curve or settings.starting_span
+        has_cells = settings.frame_tokens or settings.curve or settings.starting_span or settings.pointer
         self.trunk = Trunk(settings, language_width, frame_width, has_cells)
         first, second = _MLP_WIDTHS
         last = nn.Linear(second, 2)
         self.mlp = nn.Sequential(nn.Linear(settings.width, first), nn.ReLU(), nn.Linear(first, second), nn.ReLU(), last)
         self._from_start = settings.starting_span
-        if self._from_start:
+        self.pointer = nn.Linear(settings.width, 1, bias=False) if settings.pointer else None
+        if self._from_start or self.pointer:
             nn.init.zeros_(last.weight)
             nn.init.zeros_(last.bias)
 
     def forward(self, given: DecoderInput) -> Guesses:
-        logits = self.mlp(self.trunk(given)[:, 0]).float()
-        if self._from_start:
+        states = self.trunk(given)
+        logits = self.mlp(states[:, 0]).float()
+        if self.pointer:
+            weights = self.pointer(states[:, -given.cues.shape[1] :])[..., 0].float().softmax(dim=-1)
+            logits = logits + _covered(weights, given.edges.float()).logit(eps=0.01)
+        elif self._from_start:
             logits = logits + given.start.float().logit(eps=0.01)
         return Guesses(logits.sigmoid()[:, None], logits.new_zeros(len(logits), 1))
+
+
+def _covered(weights: Tensor, edges: Tensor) -> Tensor:
+    """Ours: the centre and width of the cells that are pointed at. The MLP then only has to correct them."""
+    middles = (edges[:, :-1] + edges[:, 1:]) / 2
+    centre = (weights * middles).sum(dim=-1)
+    spread = (weights * (middles - centre[:, None]).abs()).sum(dim=-1)
+    return torch.stack([centre, _WIDTH_PER_SPREAD * spread], dim=-1)
 
 
 def _projection(width: int, new_width: int) -> nn.Module:

@@ -38,7 +38,12 @@ class QFormer(nn.Module):
             initializer_range=0.55 / size.width**0.5,  # BERT's 0.02 at its width; less would starve a narrow one
             **_NO_DROPOUT,
         )
-        return cls(Blip2QFormerModel(config), torch.randn(size.queries, size.width))
+        model = Blip2QFormerModel(config)
+        # So that what is read outweighs the queries from the start, or training settles on ignoring the video.
+        for layer in model.encoder.layer:
+            nn.init.normal_(layer.crossattention.attention.value.weight, std=input_width**-0.5)
+            nn.init.normal_(layer.crossattention.output.dense.weight, std=2 * size.width**-0.5)
+        return cls(model, torch.randn(size.queries, size.width))
 
     @classmethod
     def from_blip2(cls, name: str, size: QFormerSettings) -> "QFormer":

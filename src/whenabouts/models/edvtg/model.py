@@ -53,7 +53,7 @@ class EdVtg:
         return draw_example(sample, video, chance, self._settings, self._viewer, self.vocabulary)
 
     def collate(self, examples: Sequence[Example]) -> Batch:
-        return pack(examples, self.vocabulary, self.network.front_end.token_count, self._settings.packed)
+        return pack(examples, self.vocabulary, self.network.front_end.token_count, self._settings)
 
     def grounder(self) -> EdVtgGrounder:
         return EdVtgGrounder(self.network, self._viewer, self.vocabulary, self._settings, self.compute)

@@ -58,7 +58,7 @@ class Objective(nn.Module):
     def _language(self, batch: Batch, states: Tensor, chosen: Tensor) -> dict[str, Tensor]:
         """Equation 4. The output head is the costliest layer of a small model, so it sees only the chosen passes."""
         language, count = self.network.language, len(chosen)
-        rows, _ = at = torch.isin(batch.token_pass, chosen).nonzero(as_tuple=True)
+        rows, _ = at = (torch.isin(batch.token_pass, chosen) & (batch.previous >= 0)).nonzero(as_tuple=True)
         before, ids, examples = states[rows, batch.previous[at]], batch.ids[at], batch.row_example[rows]
         present, absent = language.size + New.PRESENT, language.size + New.ABSENT
         is_flag = (ids == present) | (ids == absent)

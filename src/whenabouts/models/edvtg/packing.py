@@ -13,10 +13,12 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from whenabouts.models.edvtg.examples import Example
+from whenabouts.models.edvtg.settings import EdVtgSettings
 from whenabouts.models.edvtg.vocabulary import VIDEO, Vocabulary
 
 PROMPT = -1  # as a token's pass
 _PADDING = -2
+_UNTAUGHT = -1
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ class Batch:
     positions: Tensor
     token_pass: Tensor
     token_query: Tensor
-    previous: Tensor  # the column whose state predicts this token
+    previous: Tensor  # the column whose state is taught to predict this token; below 0 for none
 
     def to(self, device: torch.device) -> "Batch":
         return Batch(*(tensor.to(device) for tensor in vars(self).values()))
@@ -52,20 +54,24 @@ class Batch:
         return ((seen == PROMPT) | (seen == seeing)).tril()
 
 
-def pack(examples: Sequence[Example], vocabulary: Vocabulary, video_tokens: int, packed: bool = True) -> Batch:
-    """Unless `packed`, each pass has a row of its own, as in the paper."""
+def pack(examples: Sequence[Example], vocabulary: Vocabulary, video_tokens: int, settings: EdVtgSettings) -> Batch:
+    """Unless `settings.packed`, each pass has a row of its own, as in the paper."""
     rows: list[tuple[int, list[tuple[int, int, int, int, int]]]] = []
     passes: list[tuple[int, int, float]] = []
     first_query = 0
     for number, example in enumerate(examples):
         prompt = spread_video(example.prompt, video_tokens)
         for rank, reply in enumerate(example.passes):
-            if rank == 0 or not packed:
-                rows.append((number, [(token, at, PROMPT, 0, 0) for at, token in enumerate(prompt)]))
+            if rank == 0 or not settings.packed:
+                rows.append((number, [(token, at, PROMPT, 0, _UNTAUGHT) for at, token in enumerate(prompt)]))
             row, position = rows[-1][1], len(prompt)
             for query, answer in enumerate(reply.answers):
-                for token in (*answer, *(vocabulary.newline if query + 1 < len(reply.answers) else vocabulary.end)):
+                ending = vocabulary.newline if query + 1 < len(reply.answers) else vocabulary.end
+                for at, token in enumerate(answer + ending):
                     follows = (position if position == len(prompt) else len(row)) - 1
+                    # Taught to say "end of line", h_int soon holds little else. Only free generation needs that.
+                    if settings.constrained and at >= len(answer):
+                        follows = _UNTAUGHT
                     row.append((token, position, len(passes), first_query + query, follows))
                     position += 1
             passes.append((number, rank, reply.enriched))

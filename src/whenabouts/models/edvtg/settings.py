@@ -58,9 +58,10 @@ class DecoderSettings(TransformerSize):
     kind: str = "regression"
     video_tokens: bool = True
     frame_tokens: bool = False  # ours, as are the rest
+    pointer: bool = False
     curve: bool = False
     starting_span: bool = False
-    cells: Annotated[int, Field(ge=2, le=256)] = 64  # the steps of time that those three are given in
+    cells: Annotated[int, Field(ge=2, le=256)] = 64  # the steps of time that those are given in
 
     @model_validator(mode="after")
     def _known(self) -> Self:
@@ -90,7 +91,7 @@ class EdVtgSettings(Settings):
     losses: dict[str, NonNegativeFloat] = Field(default={"language": 2, "l1": 1, "giou": 1})
     blind: bool = False  # the baseline: no frames, curve or starting span
 
-    # Ours. The first two change no weights, so the paper's recipes have them too.
+    # Ours. The first two change no part of the network, so the paper's recipes have them too.
     constrained: bool = True
     packed: bool = True
     presence_first: bool = False
