@@ -16,7 +16,8 @@ from world.trial import run_trial
 
 from whenabouts.core.files import short_hash
 
-MAIN = {"ED-VTG": [], "The same, blind": ["model.blind=true"]}
+CORRUPTED = "labels=corrupted.jsonl"
+MAIN = {"ED-VTG": [], "Blind": ["model.blind=true"], "A third of the pseudo-labels corrupted": [CORRUPTED]}
 NO_MIL = "model.enrichment=always"
 ABLATIONS = {
     "Detect only": ["model.enrichment=none"],
@@ -49,13 +50,14 @@ def main() -> None:
         os.environ["OMP_NUM_THREADS"] = "1"
 
     variants, seeds = (ABLATIONS, range(3)) if arguments.ablations else (MAIN, range(1))
+    common = [CORRUPTED] * arguments.ablations + arguments.overrides  # as noisy labels are what MIL is for
     with ProcessPoolExecutor(arguments.jobs, get_context("spawn")) as pool:
 
         def start(overrides: list[str]):
             return pool.submit(run_trial, world, world / "runs" / short_hash(repr(overrides))[:8], overrides)
 
         trials = {
-            title: [start([*arguments.overrides, *changes, f"training.seed={seed}"]) for seed in seeds]
+            title: [start([*common, *changes, f"training.seed={seed}"]) for seed in seeds]
             for title, changes in variants.items()
         }
         for number, (title, started) in enumerate(trials.items()):

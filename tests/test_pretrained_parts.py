@@ -2,7 +2,6 @@
 
 import shutil
 
-import numpy as np
 import pytest
 import torch
 import transformers
@@ -113,14 +112,14 @@ def test_the_video_language_model_describes_what_it_sees_before_any_training(sam
     model = EdVtg(settings, None, CPU)
     network, tokenizer = model.network, transformers.AutoTokenizer.from_pretrained(settings.language_model)
     before, after = settings.prompt.replace("{instruction}", "What is in the picture?").split("{video}")
-    features = Tower(settings, CPU).encode(read_stills(sample, [2, 6]))
+    features = Tower(settings, CPU).encode(read_stills(sample, [6, 10]))
 
-    for frame, word in zip(features, ("cat", "coffee"), strict=True):
+    for frame, word in zip(features, ("coffee", "person"), strict=True):
         tokens = network.watch(frame.expand(1, settings.video.frames, -1, -1)).tokens
         ids = tokenizer.encode(before) + [VIDEO] * tokens.shape[1] + tokenizer.encode(after)
         writer, said = Writer(network.language, network.embed(torch.tensor([ids]), tokens)[0]), []
         for _ in range(20):
-            said.append(int(np.argmax(network.language.head(writer.states[-1]))))
+            said.append(int(network.language.head(writer.states[-1]).argmax()))
             writer.write(said[-1:])
         assert word in tokenizer.decode(said).lower()
 

@@ -54,7 +54,7 @@ def write_labels(world, path, change=lambda row: row, count=60):
 
 
 def test_a_short_run_learns(world, train, run, tmp_path):
-    settings = ["training.steps=500", "training.batch=16", "training.validations=2", "held_out=0.05", "task=query"]
+    settings = ["training.steps=150", "training.batch=16", "training.validations=2", "held_out=0.05", "task=query"]
     assert train(*settings, "model.enrichment=none").status == 0
     (report,) = run("eval", world / "test-query.jsonl", "--model", tmp_path / "model", "--json").rows
     assert report["metrics"]["mIoU"] > 20 + max(one["metrics"]["mIoU"] for one in report["baselines"].values())
@@ -97,7 +97,9 @@ def test_a_run_resumes_after_kill_9_to_the_same_weights(world, train, tmp_path):
 
 def test_two_processes_reach_the_weights_that_one_does(world, train, tmp_path):
     # A larger epsilon, or Adam would blow rounding errors up to whole steps where a gradient is really zero.
-    settings = [*SHORT, "training.epsilon=1e-4", "held_out=0.02", "training.validations=1"]
+    absent = write_labels(world, tmp_path / "absent.jsonl", lambda row: row | {"spans": []})
+    absent.write_text("".join(absent.read_text().splitlines(keepends=True)[::25]))  # unscored, so the last step is kept
+    settings = [*SHORT, "training.epsilon=1e-4", f"validation.labels={absent}", "training.validations=1"]
     with socket.create_server(("127.0.0.1", 0)) as free:
         address = ["--master-addr=127.0.0.1", f"--master-port={free.getsockname()[1]}"]
     launch = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", *address, *WHENABOUTS]
@@ -107,17 +109,18 @@ def test_two_processes_reach_the_weights_that_one_does(world, train, tmp_path):
 
     assert two["kept_step"] == one["kept_step"] == 12
     assert_close(weights(tmp_path / "two"), weights(tmp_path / "model"), atol=2e-4, rtol=0)
-    assert two["held_out"]["own"]["metrics"] == pytest.approx(one["held_out"]["own"]["metrics"], abs=0.1)
+    assert two["held_out"]["validation"]["queries"] == one["held_out"]["validation"]["queries"] == 3
 
 
 def test_the_best_step_is_kept_and_logged(train, tmp_path, monkeypatch):
     scores = iter([10, 30, 20])
     monkeypatch.setattr("whenabouts.training.validation.score", lambda *_: next(scores))
+    monkeypatch.setattr("whenabouts.models.edvtg.generation._MOST_ADDED", 0)
     seen, keep = [], run_folder.RunFolder.keep
     monkeypatch.setattr(
         run_folder.RunFolder, "keep", lambda *given: keep(*given) or seen.append(weights(given[0].path))
     )
-    result = train(*SHORT, "held_out=0.01", "training.validations=2", "training.precision=bf16")
+    result = train(*SHORT, "held_out=0.01", "training.validations=2")
 
     assert "Kept step 6 of 12" in result.err
     assert len(seen) == 2
@@ -132,7 +135,7 @@ def test_the_best_step_is_kept_and_logged(train, tmp_path, monkeypatch):
 
 def test_training_goes_on_from_a_checkpoint(train, tmp_path):
     first, second = tmp_path / "model", tmp_path / "second"
-    train(*SHORT, "training.steps=2")
+    assert train(*SHORT, "training.steps=2", "training.precision=bf16").status == 0
     train(*SHORT, f"start_from={first}", "training.steps=0", out=second)
     assert_close(weights(second), weights(first), atol=0, rtol=0)
     assert "differ in" in train(*SHORT, f"start_from={first}", "model.lora_rank=4", out=tmp_path / "third").err

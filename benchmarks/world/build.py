@@ -1,4 +1,4 @@
-"""Writes a world: its videos, `train.jsonl`, a test file for each task, its pretrained parts and `world.yaml`."""
+"""Writes a world: its videos, its labels, its pretrained parts and `world.yaml`."""
 
 import json
 import random
@@ -20,10 +20,12 @@ def build(folder: Path, training_videos: int = 4000, test_videos: int = 150) -> 
         test = _film(folder, "test", test_videos)
         for task in TASKS:
             _write(folder / f"test-{task}.jsonl", [row for row in test if row["task"] == task])
-        _write(folder / "train.jsonl", _film(folder, "train", training_videos))
+        train = _film(folder, "train", training_videos)
+        _write(folder / "corrupted.jsonl", [row | {"enriched": row.get("corrupted")} for row in train])
+        _write(folder / "train.jsonl", train)
 
     model = {"language_model": str(folder / "language-model"), "video": {"encoder": str(folder / "frame-encoder")}}
-    paths = {"extends": str(Path(__file__).with_name("recipe.yaml")), "labels": str(folder / "train.jsonl")}
+    paths = {"extends": str(Path(__file__).with_name("recipe.yaml")), "root": str(folder), "labels": "train.jsonl"}
     (folder / "world.yaml").write_text(json.dumps(paths | {"model": model}, indent=2))
     return folder / "world.yaml"
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from world.scenes import Event, any_events
 
-CORRUPTED = 1 / 3  # of pseudo-labels describe another event of the video
+CORRUPTED = 1 / 3  # of the pseudo-labels in `corrupted` describe another event of the video
 _DETAILED = 0.25  # of queries need no enrichment
 _ABSENT_STEPS = 2
 
@@ -20,7 +20,7 @@ def rows(video: str, events: tuple[Event, ...], chance: random.Random) -> Iterat
             return label
         others = [other for other in events if other.vague != event.vague]
         described = chance.choice(others) if chance.random() < CORRUPTED else event
-        return label | {"enriched": described.detailed, "true_details": event.detailed}
+        return label | {"enriched": event.detailed, "corrupted": described.detailed}
 
     def occurrences(event: Event) -> list[list[int]]:
         return [[one.start, one.end] for one in events if one.vague == event.vague]

@@ -40,7 +40,7 @@ def measure(world: Path, checkpoint: Path) -> dict:
         figures[task] = metrics["mIoU"]
         if "AUROC" in metrics:
             figures["AUROC"] = metrics["AUROC"]
-        truth = _true_details(dataset.path)
+        truth = {row.target.id: row.target.enriched for row in dataset.rows if row.target.enriched}
         enrichments += [(predictions.answers[id_].moments[0].enriched, text) for id_, text in truth.items()]
     figures["enriched"] = 100 * fmean(said is not None for said, _ in enrichments)
     figures["right details"] = _percent([said == text for said, text in enrichments if said])
@@ -49,8 +49,10 @@ def measure(world: Path, checkpoint: Path) -> dict:
 
 @torch.no_grad()
 def _mil_choices(world: Path, model) -> dict:
-    """How often MIL takes the pseudo-label of a single training query, with the weights as they ended."""
-    dataset, truth = read_dataset(world / "train.jsonl"), _true_details(world / "train.jsonl")
+    """How often MIL takes the pseudo-label of a single query in `corrupted.jsonl`, with the weights as they ended."""
+    dataset, truth = read_dataset(world / "corrupted.jsonl"), {
+        row.target.id: row.target.enriched for row in read_dataset(world / "train.jsonl").rows
+    }
     videos, objective, chance = VideoFolder(dataset, None, None), model.objective(), np.random.default_rng(0)
     samples = [one for one in dataset.samples if len(one.targets) == 1 and one.targets[0].enriched][:_MIL_SAMPLES]
     choices = {"MIL took clean": [], "MIL took corrupted": []}
@@ -64,12 +66,6 @@ def _mil_choices(world: Path, model) -> dict:
         for (target,), choice in zip((one.targets for one in batch), took, strict=True):
             choices["MIL took clean" if target.enriched == truth[target.id] else "MIL took corrupted"].append(choice)
     return {name: _percent(took) for name, took in choices.items()}
-
-
-def _true_details(path: Path) -> dict[str, str]:
-    """Of the vague queries, by id."""
-    rows = map(json.loads, path.read_text().splitlines())
-    return {row["id"]: row["true_details"] for row in rows if "true_details" in row}
 
 
 def _percent(values: list) -> float | None:

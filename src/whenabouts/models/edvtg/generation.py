@@ -13,6 +13,8 @@ from whenabouts.models.edvtg.settings import EdVtgSettings
 from whenabouts.models.edvtg.vocabulary import MAX_QUERY_TOKENS, Ids, New, Vocabulary
 from whenabouts.models.edvtg.writer import Writer
 
+_MOST_ADDED = 48  # tokens; a model that rambles is stopped
+
 
 @dataclass(frozen=True)
 class Said:
@@ -63,7 +65,7 @@ class ConstrainedGeneration:
         text, token = list(query[:agreed]), chosen[agreed]
         writer.rewind(begin + agreed)
         stops = {*self._endings, *self._vocabulary.newline[-1:], *self._vocabulary.end}
-        while token not in stops and len(text) < MAX_QUERY_TOKENS:
+        while token not in stops and len(text) < min(len(query) + _MOST_ADDED, MAX_QUERY_TOKENS):
             text.append(token)
             writer.write([token])
             (token,) = self._next_words(writer.states[-1:])

@@ -34,10 +34,9 @@ class EdVtg:
 
     def objective(self, gradient_checkpointing: bool = False) -> Objective:
         if gradient_checkpointing:
-            for part in self.network.modules():
-                if getattr(part, "supports_gradient_checkpointing", False):
-                    enable = getattr(part, "activation_checkpointing_enable", None)  # its newer name
-                    (enable or part.gradient_checkpointing_enable)()  # type: ignore[operator]
+            backbone = self.network.language.backbone
+            enable = getattr(backbone, "activation_checkpointing_enable", None)  # its newer name
+            (enable or backbone.gradient_checkpointing_enable)()
         return Objective(self.network, self._settings)
 
     def split(self, sample: Sample, duration: float) -> list[Sample]:
