@@ -96,4 +96,4 @@ def world(tmp_path_factory):
     """The folder of a small generated world. Its recipe is `world.yaml`."""
     from world.build import build
 
-    return build(tmp_path_factory.mktemp("world"), training_videos=150, test_videos=15).parent
+    return build(tmp_path_factory.mktemp("world"), training_videos=150, test_videos=15, language_steps=700).parent

@@ -18,6 +18,8 @@ from PIL import Image
 import whenabouts
 from whenabouts.core.types import unit
 from whenabouts.encoders import DEFAULT_ENCODER, runtimes
+from whenabouts.encoders.cache import converted
+from whenabouts.encoders.encoder import Encoder
 from whenabouts.encoders.sources import fetch
 from whenabouts.loading import load_encoder
 from whenabouts.media.container import open_video
@@ -104,6 +106,12 @@ def test_the_default_encoder_agrees_with_transformers(runtime, default_reference
     assert len(frames) == 4
     assert np.vecdot(our_frames(encoder, sample), frames).min() > 0.99
     assert np.vecdot(encoder.encode_text(SENTENCES), text).min() > 0.995
+
+
+def test_int8_for_processors_without_vnni_agrees_too(default_reference, sample, monkeypatch):
+    monkeypatch.setattr("whenabouts.encoders.openvino_runtime.quantises_activations", lambda: False)
+    encoder = Encoder(DEFAULT_ENCODER, converted(DEFAULT_ENCODER), "int8")
+    assert np.vecdot(our_frames(encoder, sample), default_reference[0]).min() > 0.99
 
 
 @pytest.mark.parametrize("runtime", ["int8", "fp32"])

@@ -10,12 +10,12 @@ from world import labels, parts, scenes
 TASKS = ("query", "paragraph", "article")
 
 
-def build(folder: Path, training_videos: int = 4000, test_videos: int = 150) -> Path:
+def build(folder: Path, training_videos: int = 4000, test_videos: int = 150, language_steps: int = 3000) -> Path:
     """Gives the recipe. What is already there is kept."""
     if not (folder / "frame-encoder").exists():
         parts.make_frame_encoder(folder / "frame-encoder")
     if not (folder / "language-model").exists():
-        parts.make_language_model(folder / "language-model")
+        parts.make_language_model(folder / "language-model", language_steps)
     if not (folder / "train.jsonl").exists():
         test = _film(folder, "test", test_videos)
         for task in TASKS:

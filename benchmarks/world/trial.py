@@ -50,9 +50,10 @@ def measure(world: Path, checkpoint: Path) -> dict:
 @torch.no_grad()
 def _mil_choices(world: Path, model) -> dict:
     """How often MIL takes the pseudo-label of a single query in `corrupted.jsonl`, with the weights as they ended."""
-    dataset, truth = read_dataset(world / "corrupted.jsonl"), {
-        row.target.id: row.target.enriched for row in read_dataset(world / "train.jsonl").rows
-    }
+    dataset, truth = (
+        read_dataset(world / "corrupted.jsonl"),
+        {row.target.id: row.target.enriched for row in read_dataset(world / "train.jsonl").rows},
+    )
     videos, objective, chance = VideoFolder(dataset, None, None), model.objective(), np.random.default_rng(0)
     samples = [one for one in dataset.samples if len(one.targets) == 1 and one.targets[0].enriched][:_MIL_SAMPLES]
     choices = {"MIL took clean": [], "MIL took corrupted": []}

@@ -1,0 +1,77 @@
+"""ED-VTG on real data, beside the default grounder and the blind baselines.
+
+python benchmarks/edvtg_real.py features SETS FOLDER [KEY=VALUE...]    the feature split of `charades-features`
+python benchmarks/edvtg_real.py pixels SETS FOLDER [KEY=VALUE...]      from `reels-train` to `reels`
+
+A finished run in FOLDER is kept, and an interrupted one resumes.
+"""
+
+import json
+import os
+import sys
+import zlib
+from pathlib import Path
+
+from common import WHENABOUTS, evaluate, header, row, run
+
+FEATURE_ENCODER = "microsoft/xclip-base-patch32"
+ZEROED = f"{Path(__file__).with_name('zeroed_state.py')}:ZeroedState"
+
+
+def train(recipe: str, out: Path, *settings: str) -> Path:
+    if not (out / "config.json").exists() or (out / "resume.safetensors").exists():
+        done = run(*WHENABOUTS, "train", recipe, *settings, "--out", out, "--json")
+        report = json.loads(done.out)
+        print(f"{out.name}: kept step {report['kept_step']} of {report['steps']}, in {done.seconds:.0f} s", flush=True)
+    return out
+
+
+def compare(models: dict[str, object], folder: Path, *data: object) -> None:
+    def interval(report: dict) -> str:
+        return "{:.1f} to {:.1f}".format(*report["intervals"]["metrics"]["mIoU"])
+
+    def show(title: str, report: dict, gain: str = "") -> None:
+        metrics = report["metrics"]
+        absence = f"{metrics['AUROC']:.3f}" if "AUROC" in metrics else ""
+        row(title, metrics["mIoU"], interval(report), metrics["R1@0.5"], absence, gain)
+
+    header("Model", "mIoU", "95% interval", "R1@0.5", "AUROC", "mIoU less the default's, paired")
+    default = evaluate(*data, "--save", folder / "default.jsonl")
+    for title, baseline in default["baselines"].items():
+        show(f"Blind: {title}", baseline)
+    show("Default grounder", default)
+    for title, model in models.items():
+        report = evaluate(*data, "--model", model, "--compare", folder / "default.jsonl")
+        show(title, report, f"{report['difference']['metrics']['mIoU']:+.1f} ({interval(report['difference'])})")
+
+
+def features(sets: Path, folder: Path, *overrides: str) -> None:
+    lines = (sets / "charades-sta/charades_sta_test.txt").read_text().splitlines(keepends=True)
+    for name, is_held in (("train.txt", False), ("test.txt", True)):
+        part = [line for line in lines if (zlib.crc32(line.split()[0].encode()) % 4 == 0) == is_held]
+        (folder / name).write_text("".join(part))
+    source = {"format": "charades_sta", "features": sets / "charades-features", "encoder": FEATURE_ENCODER}
+    settings = [f"labels={folder / 'train.txt'}", *(f"{key}={value}" for key, value in source.items()), *overrides]
+    models = {
+        "ED-VTG": train("features", folder / "features", *settings),
+        "ED-VTG, `<INT>` state zeroed": ZEROED,
+        "ED-VTG, blind": train("features", folder / "features-blind", *settings, "model.blind=true"),
+    }
+    os.environ["CHECKPOINT"] = str(folder / "features")
+    options = [f"--{key}={value}" for key, value in source.items()]
+    compare(models, folder, folder / "test.txt", "--train-labels", folder / "train.txt", *options)
+
+
+def pixels(sets: Path, folder: Path, *overrides: str) -> None:
+    settings = [f"labels={sets / 'reels-train/labels.jsonl'}", *overrides]
+    models = {
+        "ED-VTG, before training": train("laptop", folder / "untrained", *settings, "training.steps=0", "held_out=0"),
+        "ED-VTG": train("laptop", folder / "laptop", *settings),
+    }
+    compare(models, folder, sets / "reels/labels.jsonl")
+
+
+if __name__ == "__main__":
+    benchmark, sets, folder, *overrides = sys.argv[1:]
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    {"features": features, "pixels": pixels}[benchmark](Path(sets), Path(folder), *overrides)

@@ -1,0 +1,92 @@
+"""What the world's language model is pre-trained on: repeating a list of sentences, with the details of those shown.
+
+In place of a video, a passage begins with tokens that each blend the words of one sentence, in no order.
+"""
+
+import random
+import re
+from functools import cache
+from typing import NamedTuple
+
+from whenabouts.core.types import Task
+from whenabouts.models.edvtg import prompts
+from world.scenes import ACTIONS, COLOURS, SHAPES, SIZES, Event, any_events
+
+WORD = r"\n|\d|[A-Za-z]+|[^\w\s]"
+FACTS = [*SHAPES, *ACTIONS, *COLOURS, *SIZES]
+BLENDS, LINES = 16, 4
+BLANK = "#"  # stands where ED-VTG will put a token of its own
+
+_SHOWN, _ABSENT = 4, 2
+_STRAYS = 0.1  # of answers say another sentence, so that the model heeds what it wrote
+
+
+class InMind(NamedTuple):
+    """What a token's state should tell."""
+
+    sentence: str = ""
+    is_shown: bool = False
+    line: int | None = None
+
+    def as_numbers(self) -> list[float]:
+        return [*facts(self.sentence), float(self.is_shown), *(float(self.line == at) for at in range(LINES))]
+
+
+class Passage(NamedTuple):
+    blends: list[str]
+    words: list[str]
+    in_mind: list[InMind]  # for each word
+    answers_from: int
+
+
+def facts(sentence: str) -> list[float]:
+    return [float(fact in sentence.split()) for fact in FACTS]
+
+
+@cache
+def words_of(text: str) -> list[str]:
+    return re.findall(WORD, text)
+
+
+def any_passage(chance: random.Random, task: Task) -> Passage:
+    events = any_events(chance, _SHOWN + _ABSENT)
+    shown = events[:_SHOWN]
+    asked = chance.sample(events, 1 if task is Task.QUERY else LINES)
+    if task is Task.PARAGRAPH:
+        asked = chance.choices(shown, k=LINES)
+    words, in_mind = [], []
+
+    def write(text: str, thought: InMind) -> None:
+        words.extend(words_of(text))
+        in_mind.extend([thought] * len(words_of(text)))
+
+    def recalled(event: Event, said: str, line: int) -> InMind:
+        return InMind(event.detailed if event in shown else said, event in shown, line)
+
+    def write_sentence(event: Event, said: str, line: int) -> None:
+        *opening, last = said.split()
+        for at, word in enumerate(opening):
+            write(word, InMind(" ".join(opening[: at + 1]), line=line))
+        write(last, recalled(event, said, line))
+
+    queries = [event.detailed if chance.random() < 0.25 else event.vague for event in asked]
+    write(f"\n{chance.choice(prompts.INSTRUCTIONS[task])}\n", InMind())
+    for line, (event, query) in enumerate(zip(asked, queries, strict=True)):
+        write_sentence(event, query, line)
+        write("\n", recalled(asked[0], queries[0], 0))  # the list may end here
+
+    answers_from = len(words)
+    for line, (event, query) in enumerate(zip(asked, queries, strict=True)):
+        write("\n" * bool(line), recalled(event, query, line))
+        write(BLANK + prompts.OPENING, recalled(event, query, line))
+        if chance.random() < _STRAYS:
+            event = chance.choice(shown)
+            query = event.detailed
+        said = event.detailed if event in shown and chance.random() < 0.5 else query
+        write_sentence(event, said, line)
+        write(prompts.OCCURS if event in shown else prompts.NEVER_OCCURS, recalled(event, said, line))
+        write(BLANK * (event in shown) * chance.choice([1, 1, 1, 2, 5]), recalled(event, said, line))
+
+    sentences = [event.detailed for event in shown]
+    blends = sentences + chance.choices([*sentences, ""], k=BLENDS - _SHOWN)
+    return Passage(chance.sample(blends, BLENDS), words, in_mind, answers_from)

@@ -1,0 +1,17 @@
+"""The checkpoint in $CHECKPOINT with a decoder that is not told h_int, to show what the language model adds."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from whenabouts.models.opening import open_checkpoint
+
+
+class ZeroedState:
+    def __init__(self, encoder) -> None:
+        model = open_checkpoint(Path(os.environ["CHECKPOINT"]), lambda: encoder)
+        model.network.decoder.register_forward_pre_hook(lambda _, given: replace(given[0], state=0 * given[0].state))
+        self._grounder = model.grounder()
+
+    def ground(self, video, request):
+        return self._grounder.ground(video, request)
