@@ -18,6 +18,7 @@ from whenabouts.core.files import short_hash
 
 CORRUPTED = "labels=corrupted.jsonl"
 MAIN = {"ED-VTG": [], "Blind": ["model.blind=true"], "A third of the pseudo-labels corrupted": [CORRUPTED]}
+IN_ABLATIONS = [CORRUPTED, "training.steps=300", "held_out=0"]  # noisy labels are what MIL is for
 NO_MIL = "model.enrichment=always"
 ABLATIONS = {
     "Detect only": ["model.enrichment=none"],
@@ -50,7 +51,7 @@ def main() -> None:
         os.environ["OMP_NUM_THREADS"] = "1"
 
     variants, seeds = (ABLATIONS, range(3)) if arguments.ablations else (MAIN, range(1))
-    common = [CORRUPTED] * arguments.ablations + arguments.overrides  # as noisy labels are what MIL is for
+    common = (IN_ABLATIONS if arguments.ablations else []) + arguments.overrides
     with ProcessPoolExecutor(arguments.jobs, get_context("spawn")) as pool:
 
         def start(overrides: list[str]):

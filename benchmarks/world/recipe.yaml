@@ -12,13 +12,13 @@ model:
   decoder: {width: 64, heads: 4, frame_tokens: true, pointer: true, cells: 32}
   presence_first: true
   losses: {language: 2, l1: 1, giou: 1, presence: 1}
-validation_queries: 300
+validation_queries: 100
 compare_with_default: false
 training:
-  epochs: 6
-  warmup_epochs: 0.3
-  batch: 32
-  micro_batch: 32
+  epochs: 0.7
+  warmup_epochs: 0.035
+  batch: 16
+  micro_batch: 16
   rate: {start: 1e-4, peak: 1e-3, end: 1e-5, factors: {front_end: 0.3, lora: 0.4, new_: 3}}
-  validations: 4
+  validations: 2
   precision: fp32

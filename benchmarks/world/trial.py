@@ -50,10 +50,8 @@ def measure(world: Path, checkpoint: Path) -> dict:
 @torch.no_grad()
 def _mil_choices(world: Path, model) -> dict:
     """How often MIL takes the pseudo-label of a single query in `corrupted.jsonl`, with the weights as they ended."""
-    dataset, truth = (
-        read_dataset(world / "corrupted.jsonl"),
-        {row.target.id: row.target.enriched for row in read_dataset(world / "train.jsonl").rows},
-    )
+    dataset = read_dataset(world / "corrupted.jsonl")
+    truth = {row.target.id: row.target.enriched for row in read_dataset(world / "train.jsonl").rows}
     videos, objective, chance = VideoFolder(dataset, None, None), model.objective(), np.random.default_rng(0)
     samples = [one for one in dataset.samples if len(one.targets) == 1 and one.targets[0].enriched][:_MIL_SAMPLES]
     choices = {"MIL took clean": [], "MIL took corrupted": []}
@@ -62,8 +60,9 @@ def _mil_choices(world: Path, model) -> dict:
         examples = [model.example(one, videos.open(one.video_id), chance) for one in batch]
         if len(examples[0].passes) == 1:
             break
+        packed = model.collate(examples)
         with model.compute.autocast():
-            took = objective(model.collate(examples))[MIL_CHOSE_ENRICHMENT].tolist()
+            took = objective(packed)[MIL_CHOSE_ENRICHMENT].tolist()
         for (target,), choice in zip((one.targets for one in batch), took, strict=True):
             choices["MIL took clean" if target.enriched == truth[target.id] else "MIL took corrupted"].append(choice)
     return {name: _percent(took) for name, took in choices.items()}
