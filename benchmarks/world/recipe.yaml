@@ -18,7 +18,7 @@ training:
   epochs: 0.7
   warmup_epochs: 0.035
   batch: 16
-  micro_batch: 16
+  micro_batch: 10
   rate: {start: 1e-4, peak: 1e-3, end: 1e-5, factors: {front_end: 0.3, lora: 0.4, new_: 3}}
   validations: 2
   precision: fp32

@@ -1,6 +1,6 @@
 """What the training loop needs from a model."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from typing import Any, Protocol
 
 import numpy as np
@@ -26,7 +26,9 @@ class Trainable(Protocol):
         """The parts of a sample that each make one example."""
         ...
 
-    def example(self, sample: Sample, video: Video, chance: np.random.Generator) -> Any: ...
+    def example(self, sample: Sample, video: Video, chance: np.random.Generator) -> Sized:
+        """Examples of like length share a micro-batch, so that little is padding."""
+        ...
 
     def collate(self, examples: Sequence[Any]) -> Any: ...
 

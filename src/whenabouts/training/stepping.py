@@ -23,6 +23,7 @@ class Stepper:
         """Takes this process's share of the batch, and gives the whole batch's mean of each figure."""
         accelerator, size = self._accelerator, self._settings.micro_batch
         self._objective.train()
+        examples = sorted(examples, key=len)
         figures: list[dict[str, torch.Tensor]] = []
         for first in range(0, len(examples), size):
             # FSDP reduces every time, since holding whole gradients back would undo its saving.

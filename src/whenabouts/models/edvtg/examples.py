@@ -31,6 +31,9 @@ class Example:
     spans: tuple[Span | None, ...]  # in fractions of the window; None for a query that is not there
     passes: tuple[Pass, ...]  # of equally good ones, MIL takes the first
 
+    def __len__(self) -> int:
+        return len(self.prompt) + sum(len(answer) for one in self.passes for answer in one.answers)
+
 
 def draw_example(
     sample: Sample,

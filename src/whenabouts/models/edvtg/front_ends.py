@@ -70,7 +70,7 @@ class QFormer(nn.Module):
 class QFormers(nn.Module):
     """An image Q-Former on each frame, a video Q-Former sliding over the frames, and a linear map."""
 
-    def __init__(self, settings: VideoSettings, feature_width: int, language_width: int) -> None:
+    def __init__(self, settings: VideoSettings, feature_width: int, language_width: int, word_size: Tensor) -> None:
         super().__init__()
         self._window, image = settings.window, settings.image_qformer
         self.image: QFormer | None = None
@@ -84,6 +84,8 @@ class QFormers(nn.Module):
         self.positions = Positions(self.frame_width) if settings.positions else None
         self.video = QFormer.untrained(settings.video_qformer, self.frame_width)
         self.to_language = nn.Linear(settings.video_qformer.width, language_width)
+        for parameter in self.to_language.parameters():
+            parameter.data *= 2 * word_size  # tokens much larger than a word's would pass through the layers unread
         self._starts = range(0, max(settings.frames - settings.window, 0) + settings.stride, settings.stride)
         self.token_count = len(self._starts) * settings.video_qformer.queries
 

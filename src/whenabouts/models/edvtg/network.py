@@ -21,7 +21,7 @@ class Network(nn.Module):
         self.language = LanguageModel(settings, frozen_dtype)
         width = self.language.width
         self.front_end = (
-            QFormers(settings.video, feature_width, width)
+            QFormers(settings.video, feature_width, width, self.language.new_embeddings.detach().std())
             if settings.video.front_end == "qformer"
             else Connector(settings.video, width)
         )
