@@ -18,7 +18,6 @@ from whenabouts.core.files import short_hash
 
 CORRUPTED = "labels=corrupted.jsonl"
 MAIN = {"ED-VTG": [], "Blind": ["model.blind=true"], "A third of the pseudo-labels corrupted": [CORRUPTED]}
-IN_ABLATIONS = [CORRUPTED, "training.steps=300", "held_out=0"]  # noisy labels are what MIL is for
 NO_MIL = "model.enrichment=always"
 ABLATIONS = {
     "Detect only": ["model.enrichment=none"],
@@ -51,14 +50,14 @@ def main() -> None:
         os.environ["OMP_NUM_THREADS"] = "1"
 
     variants, seeds = (ABLATIONS, range(3)) if arguments.ablations else (MAIN, range(1))
-    common = (IN_ABLATIONS if arguments.ablations else []) + arguments.overrides
+    common = ["held_out=0", "training.steps=700", *[CORRUPTED] * arguments.ablations]  # noisy labels are what MIL is for
     with ProcessPoolExecutor(arguments.jobs, get_context("spawn")) as pool:
 
         def start(overrides: list[str]):
             return pool.submit(run_trial, world, world / "runs" / short_hash(repr(overrides))[:8], overrides)
 
         trials = {
-            title: [start([*common, *changes, f"training.seed={seed}"]) for seed in seeds]
+            title: [start([*common, *arguments.overrides, *changes, f"training.seed={seed}"]) for seed in seeds]
             for title, changes in variants.items()
         }
         for number, (title, started) in enumerate(trials.items()):

@@ -7,7 +7,7 @@ from world.scenes import Event, any_events
 
 CORRUPTED = 1 / 3  # of the pseudo-labels in `corrupted` describe another event of the video
 _DETAILED = 0.25  # of queries need no enrichment
-_ABSENT_STEPS = 2
+_ABSENT = 2  # single queries of a video, and steps of its article
 
 
 def rows(video: str, events: tuple[Event, ...], chance: random.Random) -> Iterator[dict]:
@@ -26,7 +26,7 @@ def rows(video: str, events: tuple[Event, ...], chance: random.Random) -> Iterat
         return [[one.start, one.end] for one in events if one.vague == event.vague]
 
     distinct = list({event.vague: event for event in events}.values())
-    yield from (row(event, "query", occurrences(event)) for event in distinct)
+    yield from (row(event, "query", occurrences(event)) for event in distinct + any_events(chance, _ABSENT, events))
     yield from (row(event, "paragraph", [[event.start, event.end]]) for event in events)
-    steps = chance.sample(distinct, len(events) - _ABSENT_STEPS) + any_events(chance, _ABSENT_STEPS, events)
+    steps = chance.sample(distinct, len(events) - _ABSENT) + any_events(chance, _ABSENT, events)
     yield from (row(event, "article", occurrences(event)) for event in chance.sample(steps, len(steps)))

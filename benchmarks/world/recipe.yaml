@@ -11,14 +11,14 @@ model:
     cache: true
   decoder: {width: 64, heads: 4, frame_tokens: true, pointer: true, cells: 32}
   presence_first: true
-  losses: {language: 2, l1: 1, giou: 1, presence: 1}
+  losses: {language: 6, l1: 1, giou: 1, presence: 2}
 validation_queries: 100
 compare_with_default: false
 training:
-  epochs: 0.7
-  warmup_epochs: 0.035
+  epochs: 0.8
+  warmup_epochs: 0.02
   batch: 16
   micro_batch: 10
-  rate: {start: 1e-4, peak: 1e-3, end: 1e-5, factors: {front_end: 0.3, lora: 0.4, new_: 3}}
+  rate: {start: 1e-4, peak: 1e-3, end: 1e-5, factors: {front_end: 1.5, to_language: 0.15, lora: 0.2, new_: 3}}
   validations: 2
   precision: fp32
