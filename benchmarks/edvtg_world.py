@@ -11,13 +11,16 @@ from pathlib import Path
 from statistics import fmean, stdev
 
 from common import header, row
-from world.build import build
+from world.build import TASKS, build
 from world.trial import run_trial
 
 from whenabouts.core.files import short_hash
 
-CORRUPTED = "labels=corrupted.jsonl"
-MAIN = {"ED-VTG": [], "Blind": ["model.blind=true"], "A third of the pseudo-labels corrupted": [CORRUPTED]}
+MAIN = {
+    "ED-VTG": [],
+    "Blind": ["model.blind=true"],
+    "A third of the pseudo-labels corrupted": ["labels=corrupted.jsonl"],
+}
 NO_MIL = "model.enrichment=always"
 ABLATIONS = {
     "Detect only": ["model.enrichment=none"],
@@ -49,12 +52,14 @@ def main() -> None:
     if arguments.jobs > 1:
         os.environ["OMP_NUM_THREADS"] = "1"
 
-    variants, seeds = (ABLATIONS, range(3)) if arguments.ablations else (MAIN, range(1))
-    common = ["held_out=0", "training.steps=700", *[CORRUPTED] * arguments.ablations]  # noisy labels are what MIL is for
+    variants, seeds, tasks, common = MAIN, range(1), TASKS, ["held_out=0", "training.steps=700"]
+    if arguments.ablations:  # on single queries, as in the paper, and with the noisy labels that MIL is for
+        variants, seeds, tasks = ABLATIONS, range(3), ("query",)
+        common += ["labels=corrupted-queries.jsonl", "training.micro_batch=16"]
     with ProcessPoolExecutor(arguments.jobs, get_context("spawn")) as pool:
 
         def start(overrides: list[str]):
-            return pool.submit(run_trial, world, world / "runs" / short_hash(repr(overrides))[:8], overrides)
+            return pool.submit(run_trial, world, world / "runs" / short_hash(repr(overrides))[:8], overrides, tasks)
 
         trials = {
             title: [start([*common, *arguments.overrides, *changes, f"training.seed={seed}"]) for seed in seeds]

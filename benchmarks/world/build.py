@@ -21,7 +21,9 @@ def build(folder: Path, training_videos: int = 4000, test_videos: int = 150, lan
         for task in TASKS:
             _write(folder / f"test-{task}.jsonl", [row for row in test if row["task"] == task])
         train = _film(folder, "train", training_videos)
-        _write(folder / "corrupted.jsonl", [row | {"enriched": row.get("corrupted")} for row in train])
+        corrupted = [row | {"enriched": row.get("corrupted")} for row in train]
+        _write(folder / "corrupted.jsonl", corrupted)
+        _write(folder / "corrupted-queries.jsonl", [row for row in corrupted if row["task"] == "query"])
         _write(folder / "train.jsonl", train)
 
     model = {"language_model": str(folder / "language-model"), "video": {"encoder": str(folder / "frame-encoder")}}

@@ -1,6 +1,7 @@
 """Trains one model in a world, and measures it on the unseen videos."""
 
 import json
+from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
 from statistics import fmean
@@ -21,30 +22,30 @@ from world.build import TASKS
 _MIL_SAMPLES, _BATCH = 3000, 100
 
 
-def run_trial(world: Path, out: Path, overrides: list[str]) -> dict:
+def run_trial(world: Path, out: Path, overrides: list[str], tasks: Sequence[str] = TASKS) -> dict:
     """A finished trial is read back, and an interrupted one resumes."""
     if not (figures := out / "figures.json").exists():
         if not (out / "config.json").exists() or (out / "resume.safetensors").exists():
             recipe = read_recipe(str(world / "world.yaml"), overrides)
             train(recipe, out, False, None, lambda title, unit: nullcontext(lambda done, count: None))
-        figures.write_text(json.dumps(measure(world, out)))
+        figures.write_text(json.dumps(measure(world, out, tasks)))
     return json.loads(figures.read_text())
 
 
-def measure(world: Path, checkpoint: Path) -> dict:
+def measure(world: Path, checkpoint: Path, tasks: Sequence[str]) -> dict:
     model, figures, enrichments = open_checkpoint(checkpoint, None), {}, []
-    for task in TASKS:
+    for task in tasks:
         dataset = read_dataset(world / f"test-{task}.jsonl")
         predictions = predict(dataset, VideoFolder(dataset, None, None).open, model.grounder(), print)
         metrics = evaluate(dataset, {"model": predictions}).to_json()["metrics"]
         figures[task] = metrics["mIoU"]
         if "AUROC" in metrics:
-            figures["AUROC"] = metrics["AUROC"]
+            figures["AUROC"] = metrics["AUROC"]  # the article's, if that is among the tasks
         truth = {row.target.id: row.target.enriched for row in dataset.rows if row.target.enriched}
         enrichments += [(predictions.answers[id_].moments[0].enriched, text) for id_, text in truth.items()]
     figures["enriched"] = 100 * fmean(said is not None for said, _ in enrichments)
     figures["right details"] = _percent([said == text for said, text in enrichments if said])
-    return figures | _mil_choices(world, model)
+    return figures | (_mil_choices(world, model) if tasks == TASKS else {})
 
 
 @torch.no_grad()
