@@ -196,7 +196,7 @@ def test_labels_with_nothing_to_learn_from(change, cause, world, train, tmp_path
         ("data.own=null", "add labels=FILE"),
         ("training.rate.factors.decodr=2", "no trained parameter has 'decodr'"),
         ("training.rate.peak=1e30", "no longer finite"),
-        ("model.layers=9", "has 3 layers"),
+        ("model.layers=9", "has 4 layers"),
         ("model.video.front_end=connector", "takes smolvlm"),
         ("training.precision=fp16", "needs a GPU"),
         (f"videos={os.devnull}/nowhere", "does not exist"),

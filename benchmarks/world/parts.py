@@ -15,6 +15,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 from torch.nn.utils.rnn import pad_sequence
 
 from whenabouts.core.types import Task
+from whenabouts.models.compute import choose_compute
 from whenabouts.models.edvtg import prompts
 from world.passages import BLANK, BLENDS, FACTS, LINES, WORD, any_passage, facts, words_of
 from world.scenes import any_backdrop, any_events, paint
@@ -59,12 +60,14 @@ def make_language_model(folder: Path, steps: int) -> None:
     size = {"hidden_size": 96, "intermediate_size": 192, "num_hidden_layers": 4, "num_attention_heads": 4}
     config = transformers.LlamaConfig(vocab_size=len(tokenizer), initializer_range=0.06, eos_token_id=1, **size)
     model, head = transformers.LlamaForCausalLM(config), torch.nn.Linear(config.hidden_size, len(FACTS) + 1 + LINES)
+    device = choose_compute().device
+    model, head = model.to(device), head.to(device)
     embed, id_of = model.model.embed_tokens, tokenizer.get_vocab()
-    fact_ids, tasks = torch.tensor([id_of[fact] for fact in FACTS]), cycle(_TASKS)
+    fact_ids, tasks = torch.tensor([id_of[fact] for fact in FACTS], device=device), cycle(_TASKS)
     blend, thought = cache(lambda text: np.float32(facts(text))), cache(lambda one: np.float32(one.as_numbers()))
 
     def padded(rows: Iterable[list]) -> torch.Tensor:
-        return pad_sequence([torch.from_numpy(np.array(row)) for row in rows], batch_first=True)
+        return pad_sequence([torch.from_numpy(np.array(row)) for row in rows], batch_first=True).to(device)
 
     def loss() -> torch.Tensor:
         task, count = next(tasks)
@@ -74,7 +77,7 @@ def make_language_model(folder: Path, steps: int) -> None:
         seen = padded(list(map(blend, one.blends)) for one in batch) @ embed(fact_ids)
         is_blank = ids == id_of[BLANK]
         read = torch.cat([seen + 0.05 * torch.randn_like(seen), embed(ids)], dim=1)
-        read[:, BLENDS:][is_blank] = 0.08 * torch.randn(int(is_blank.sum()), config.hidden_size)
+        read[:, BLENDS:][is_blank] = 0.08 * torch.randn(int(is_blank.sum()), config.hidden_size, device=device)
         states = model.model(inputs_embeds=read).last_hidden_state[:, BLENDS:]
 
         is_answer = padded([at >= one.answers_from for at in range(len(one.words))] for one in batch)
