@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import sys
 from dataclasses import dataclass
@@ -9,12 +10,23 @@ from filming import film
 from hypothesis import settings
 
 from whenabouts import cli
+from whenabouts.encoders.encoder import Encoder
 from whenabouts.loading import load_encoder
 
 PROJECT = Path(__file__).parents[1]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+
+if "PYTEST_XDIST_WORKER" in os.environ:
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a slow fixture run in one process, so that it is made once."""
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group("world" if "world" in item.fixturenames else item.path.stem))
 
 
 @dataclass
@@ -48,6 +60,23 @@ def _own_folder_for_hypothesis(tmp_path_factory):
 @pytest.fixture(scope="session")
 def encoder():
     return load_encoder("google/siglip2-base-patch16-224", "auto")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _each_picture_is_indexed_once():
+    """The tests index the same few pictures many times. A test that names a runtime always runs it."""
+    known, real = {}, Encoder.encode_frames
+
+    def encode_frames(encoder, pictures):
+        vectors = known.setdefault(encoder.id, {}) if encoder._asked_runtime == "auto" else {}
+        pictures = list(pictures)
+        new = {one.tobytes(): one for one in pictures if one.tobytes() not in vectors}
+        vectors.update(zip(new, real(encoder, new.values()), strict=True))
+        return (vectors[one.tobytes()] for one in pictures)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Encoder, "encode_frames", encode_frames)
+        yield
 
 
 @pytest.fixture

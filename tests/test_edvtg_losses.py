@@ -46,7 +46,7 @@ def test_the_answer_has_the_best_expected_iou_and_need_not_be_the_likeliest():
 
 
 def test_the_total_loss_of_a_model_that_knows_nothing(world):
-    model = build(world, "model.losses={language: 2, l1: 3, giou: 5, presence: 7}")
+    model = build(world, "model.losses={language: 2, l1: 3, giou: 5, presence: 7}", "model.decoder.pointer=false")
     language, last = model.network.language, model.network.decoder.mlp[-1]
     for parameter in (language.head.weight, language.new_head, last.weight, last.bias):
         parameter.data.zero_()

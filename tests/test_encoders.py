@@ -95,9 +95,18 @@ def whole_pictures(sample):
     return each_scene(sample, lambda painter, frame: frame.to_image())
 
 
+def squares(sample, side):
+    return each_scene(sample, lambda painter, frame: Image.fromarray(painter.square(frame, side, None)))
+
+
 @pytest.fixture(scope="module")
 def default_reference(sample):
-    return reference(DEFAULT_ENCODER, transformers.SiglipImageProcessorPil, whole_pictures(sample))
+    return reference(DEFAULT_ENCODER, transformers.SiglipImageProcessorPil, squares(sample, 224))
+
+
+def test_ffmpegs_scaling_stays_near_the_image_processors(encoder, sample):
+    frames, _ = reference(DEFAULT_ENCODER, transformers.SiglipImageProcessorPil, whole_pictures(sample))
+    assert np.vecdot(our_frames(encoder, sample), frames).min() > 0.98
 
 
 @pytest.mark.parametrize("runtime", ["int8", "bf16", "fp32"])
@@ -126,8 +135,7 @@ def test_clip_from_a_folder_agrees_with_transformers(runtime, tiny_clip, sample,
 @pytest.mark.parametrize("runtime", ["int8", "fp32"])
 def test_naflex_agrees_with_transformers(runtime, tiny_naflex, sample, scratch_cache):
     encoder = load_encoder(tiny_naflex, runtime)
-    squares = each_scene(sample, lambda painter, frame: Image.fromarray(painter.square(frame, 64, None)))
-    frames, text = reference(tiny_naflex, transformers.Siglip2ImageProcessorPil, squares)
+    frames, text = reference(tiny_naflex, transformers.Siglip2ImageProcessorPil, squares(sample, 64))
     assert np.vecdot(our_frames(encoder, sample), frames).min() > 0.998
     assert np.vecdot(encoder.encode_text(SENTENCES), text).min() > 0.998
 

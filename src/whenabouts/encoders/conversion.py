@@ -37,6 +37,7 @@ def convert(source: Path, target: Path) -> None:
     if frames:
         pixels = torch.zeros(1, frames.format.side, frames.format.side, 3, dtype=torch.uint8)
         graph = ov.convert_model(frames, example_input=pixels, input=list(pixels.shape))
+        _fold_constants(graph)
         ov.save_model(graph, target / FRAME_MODELS["bf16"])
         ov.save_model(quantise(graph), target / FRAME_MODELS["rotated"], compress_to_fp16=False)
         _save_int8(graph, target / FRAME_MODELS["int8"])
@@ -44,6 +45,13 @@ def convert(source: Path, target: Path) -> None:
     width, logit_scale = text(ids).shape[-1], model.logit_scale.exp().item()
     frame_format = frames.format if frames else None
     Manifest(identify(source), str(source), width, logit_scale, tokens, frame_format).save(target)
+
+
+def _fold_constants(graph: Any) -> None:
+    # NaFlex resizes its positions by a product of two constants, which does not compile once it is quantised.
+    passes = ov.passes.Manager()
+    passes.register_pass(ov.passes.ConstantFolding())
+    passes.run_passes(graph)
 
 
 def _save_int8(graph: Any, path: Path) -> None:

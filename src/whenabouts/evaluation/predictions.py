@@ -65,7 +65,7 @@ def read_predictions(paths: Sequence[Path]) -> Predictions:
                 raise InputError(f"{place}: there is already a prediction for {id_!r}, in {places[id_]}")
             places[id_], merged.answers[id_] = place, line.to_answer()
     if len(paths) > 1:
-        merged.settings.pop("shard", None)
+        merged.settings["shard"] = None
     return merged
 
 
