@@ -11,6 +11,7 @@ from typing import Any
 import nncf
 import openvino as ov
 import torch
+from openvino.passes import ConstantFolding, Manager
 from transformers import AutoTokenizer
 
 from whenabouts.core.errors import ModelError
@@ -49,8 +50,8 @@ def convert(source: Path, target: Path) -> None:
 
 def _fold_constants(graph: Any) -> None:
     # NaFlex resizes its positions by a product of two constants, which does not compile once it is quantised.
-    passes = ov.passes.Manager()
-    passes.register_pass(ov.passes.ConstantFolding())
+    passes = Manager()
+    passes.register_pass(ConstantFolding())
     passes.run_passes(graph)
 
 
