@@ -50,6 +50,11 @@ def convert(source: Path, target: Path) -> None:
 
 def _fold_constants(graph: Any) -> None:
     # NaFlex resizes its positions by a product of two constants, which does not compile once it is quantised.
+    for node in graph.get_ordered_ops():
+        if node.get_type_name() == "ShapeOf" and node.get_input_partial_shape(0).is_static:
+            node.output(0).replace(
+                ov.opset13.constant(list(node.get_input_shape(0)), node.get_element_type()).output(0)
+            )
     passes = Manager()
     passes.register_pass(ConstantFolding())
     passes.run_passes(graph)
