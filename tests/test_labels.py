@@ -28,8 +28,9 @@ def read(tmp_path):
         "1:02:10.25\t01:02:05\t a.mp4 \ta cat, asleep\n\t\ta.mp4\ta dog",
         '"video", "query", "start", "end"\r"a.mp4", "a cat, asleep", "1.5 s", 4\r'
         'a.mp4,"a cat, asleep","3,725","3,730.25"\ra.mp4,a dog\r',
+        "video|query|start|end\na.mp4|a cat, asleep|1.5|4\na.mp4|a dog||\na.mp4|A\xa0cat,  asleep|3725|3730.25\n",
     ],
-    ids=["clean", "german excel", "title and other headers", "old mac"],
+    ids=["clean", "german excel", "title and other headers", "old mac", "a query typed again"],
 )
 def test_a_spreadsheet_gives_the_same_however_it_was_saved(text, read):
     assert [(row.video, row.query, row.target.spans) for row in read("l.CSV", text).rows] == CLEAN

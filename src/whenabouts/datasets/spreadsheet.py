@@ -39,7 +39,8 @@ def read(path: Path) -> Iterator[Row]:
         label = parse(_fields(place, record, marks), Label, place)
         # A step may stand twice in its paragraph; elsewhere the same words are one event that recurs.
         is_step = not label.id and label.task == "paragraph"
-        key = (label.id, label.video, label.query, label.group, str(number) if is_step else None)
+        words = " ".join(label.query.casefold().split())
+        key = (label.id, label.video, words, label.group, str(number) if is_step else None)
         first_place, first = labels.setdefault(key, (place, label))
         if bool(first.spans) != bool(label.spans):
             line = first_place.rpartition(", ")[2]
