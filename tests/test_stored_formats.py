@@ -31,6 +31,12 @@ def test_a_version_1_track_is_recognised_by_its_video(index_v1, sample):
     assert not whenabouts.index(sample)[0].is_new
 
 
+def test_a_version_1_checkpoint_answers_as_it_did(index_v1):
+    """A tiny `features` model, trained for a few steps on the sample's labels."""
+    (match,) = whenabouts.find("a cup of coffee", model=STORED / "checkpoint-v1")
+    assert (match.start, match.end, match.score) == pytest.approx((3.938, 7.938, 0.99), abs=0.02)
+
+
 def test_a_record_from_a_newer_release_is_refused_and_left_alone(index_v1, run):
     (record,) = index_v1.glob("videos/*.json")
     record.write_text(json.dumps({"version": 2}))
