@@ -59,7 +59,7 @@ def features(sets: Path, folder: Path, *overrides: str) -> None:
     }
     os.environ["CHECKPOINT"] = str(folder / "features")
     options = [f"--{key}={value}" for key, value in source.items()]
-    compare(models, folder, folder / "test.txt", "--train-labels", folder / "train.txt", *options)
+    compare(models, folder, folder / "test.txt", *options)
 
 
 def pixels(sets: Path, folder: Path, *overrides: str) -> None:
