@@ -153,6 +153,6 @@ def test_real_footage(query, truth, shared):
     assert not whenabouts.find("a dog running on a beach")
 
 
-def test_the_best_guess_holds_a_brief_shot_of_a_film(shared):
+def test_a_brief_shot_of_a_film_is_found_without_its_neighbours(shared):
     best = whenabouts.find("a clock tower against the sky", shared / "footage/film.webm", min_score=0)[0]
-    assert 4 < best.start < 7 and 9 < best.end < 14
+    assert (best.start, best.end) == pytest.approx((6.5, 9.2), abs=0.3)

@@ -82,3 +82,23 @@ def test_disjoint_drops_only_what_a_better_moment_overlaps(rows):
     kept = disjoint(moments)
     assert all(left.end <= right.start for left, right in pairwise(sorted(one.span for one in kept)))
     assert all(any(one.span.overlap(other.span) and other.score >= one.score for other in kept) for one in moments)
+
+
+def shots(*seconds):
+    """Unlike pictures, one after another."""
+    vectors = np.eye(len(seconds), dtype=np.float32).repeat(seconds, axis=0)
+    return Timeline(Track(np.arange(len(vectors), dtype=float), vectors, len(vectors), "test"), vectors[:1], 1.0)
+
+
+def test_a_shot_of_a_montage_is_parted_from_a_neighbour_that_fits_less():
+    evidence = np.repeat([0.0] * 14 + [20, 13] + [0] * 14, seconds := [3] * 30)
+    (rough, *_), (fitted, *_) = (spans.propose(shots(*seconds), evidence, FLOOR, rough) for rough in (True, False))
+    assert rough.stop - rough.first > 3
+    assert (fitted.first, fitted.stop) == (42, 45)
+
+
+def test_a_long_shot_is_found_whole_though_the_evidence_fades():
+    evidence = np.concatenate([np.zeros(60), np.full(20, 20.0), np.full(15, 8.0), np.zeros(60)])
+    (rough, *_), (fitted, *_) = (spans.propose(shots(60, 35, 60), evidence, FLOOR, rough) for rough in (True, False))
+    assert rough.stop < 90
+    assert (fitted.first, fitted.stop) == (60, 95)

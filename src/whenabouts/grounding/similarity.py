@@ -27,8 +27,9 @@ _STEP_FLOOR = 0.0  # logits: a step's place in the order can make up for weak ev
 
 
 class SimilarityGrounder:
-    def __init__(self, encoder: Encoder) -> None:
-        self._encoder = encoder
+    def __init__(self, encoder: Encoder, rough: bool = False) -> None:
+        """With `rough`, the ends of spans are not fitted to the picture."""
+        self._encoder, self._rough = encoder, rough
         self._timelines: dict[int, Timeline] = {}  # by track, for as long as that is in use
 
     def ground(self, video: Video, request: Request) -> list[Answer]:
@@ -76,9 +77,9 @@ class SimilarityGrounder:
     def _answer(self, timeline: Timeline, query: str, floor: float, given: Span | None = None) -> list[Moment]:
         whole = self.evidence(timeline, query)
         if not (reading := parse(query)):
-            return _moments(timeline, whole, floor)
+            return self._moments(timeline, whole, floor)
         base, context = self.evidence(timeline, reading.base), self.evidence(timeline, reading.context)
-        plain, bases, contexts = (_moments(timeline, one, floor) for one in (whole, base, context))
+        plain, bases, contexts = (self._moments(timeline, one, floor) for one in (whole, base, context))
         contexts = [Moment(given, 1.0)] if given else contexts
         if reading.relation is Relation.WHILE:
             if trust(contexts) < 0.5:
@@ -89,18 +90,17 @@ class SimilarityGrounder:
             both = replace(whole, where=where, whether=whether)
             # The second event is often heard rather than seen, so the plain reading's best keeps a share.
             doubted = replace(plain[0], score=_UNSEEN_CONTEXT * plain[0].score)
-            return with_overlapping(disjoint([*_moments(timeline, both, floor), doubted]), contexts)
+            return with_overlapping(disjoint([*self._moments(timeline, both, floor), doubted]), contexts)
 
         paired = place(reading.relation, bases, contexts)
         # If no pair was found, or "then" joins two steps inside one scene, the plain reading may be the better.
         may_be_plain = paired[0].context is None or reading.relation is Relation.THEN
         return plain if may_be_plain and plain[0].score > max(bases[0].score, contexts[0].score) else paired
 
-
-def _moments(timeline: Timeline, evidence: Evidence, floor: float) -> list[Moment]:
-    proposals = propose(timeline, evidence.where, floor)
-    moments = [
-        Moment(timeline.span(proposal.first, proposal.stop), score)
-        for proposal, score in zip(proposals, probabilities(proposals, timeline, evidence), strict=True)
-    ]
-    return sorted(moments, key=lambda moment: (-moment.score, moment.start))
+    def _moments(self, timeline: Timeline, evidence: Evidence, floor: float) -> list[Moment]:
+        proposals = propose(timeline, evidence.where, floor, self._rough)
+        moments = [
+            Moment(timeline.span(proposal.first, proposal.stop), score)
+            for proposal, score in zip(proposals, probabilities(proposals, timeline, evidence), strict=True)
+        ]
+        return sorted(moments, key=lambda moment: (-moment.score, moment.start))

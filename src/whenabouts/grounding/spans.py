@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from whenabouts.core.types import Floats
-from whenabouts.grounding.timeline import Timeline
+from whenabouts.grounding.ends import fit_ends
+from whenabouts.grounding.timeline import Frames, Timeline
 
 _LEVEL = 0.65  # of the way from the video's mean to the peak: a second above it speaks for a span
 _GAIN = 1.5  # log odds for each second, per contrast
@@ -18,8 +19,6 @@ _ABSENCE_DROP, _ABSENCE_SECONDS = 11.5, 6  # this far below the peak for this lo
 _OVER_DROP = 4.0  # logits: this far below the peak at an end of the video, the event does not run to it
 _WINDOW_FRAMES = 600
 
-Frames = tuple[int, int]  # first, and one past the last
-
 
 @dataclass(frozen=True)
 class Proposal:
@@ -28,8 +27,11 @@ class Proposal:
     parent: int | None  # the index of the one that it was found beside, which it cannot outrank
 
 
-def propose(timeline: Timeline, evidence: Floats, floor: float) -> list[Proposal]:
-    """Disjoint spans: the best of each window, then the best to its left and right while they reach `floor`."""
+def propose(timeline: Timeline, evidence: Floats, floor: float, rough: bool = False) -> list[Proposal]:
+    """Disjoint spans: the best of each window, then the best to its left and right while they reach `floor`.
+
+    With `rough`, their ends are not fitted to the picture.
+    """
     mean = float(np.average(evidence, weights=timeline.lengths))
     floor = min(floor, evidence.max())
     proposals: list[Proposal] = []
@@ -38,13 +40,15 @@ def propose(timeline: Timeline, evidence: Floats, floor: float) -> list[Proposal
         (low, high), parent = pending.pop()
         if low == high or evidence[low:high].max() < floor:
             continue
-        first, stop = _best_span(timeline, evidence, mean, low, high)
+        found = _best_span(timeline, evidence, mean, low, high)
+        first, stop = found if rough else fit_ends(timeline, evidence, mean, found, (low, high))
         proposals.append(Proposal(first, stop, parent))
 
+        # What was trimmed off is another shot and no slope, so it may be proposed itself.
         shoulder = mean + _SHOULDER * (evidence[first:stop].max() - mean)
-        while first > low and evidence[first - 1] > shoulder:
+        while low < first <= found[0] and evidence[first - 1] > shoulder:
             first -= 1
-        while stop < high and evidence[stop] > shoulder:
+        while found[1] <= stop < high and evidence[stop] > shoulder:
             stop += 1
         pending += [(side, len(proposals) - 1) for side in ((stop, high), (low, first))]
     return proposals

@@ -17,6 +17,8 @@ _MOST_SCENES = 32
 _APT_COSINE = 0.15  # between what present and absent events reach
 USUAL_DISTANCE = 0.65  # of a sentence from the mean sentence
 
+Frames = tuple[int, int]  # first, and one past the last
+
 
 @dataclass(frozen=True)
 class Evidence:
@@ -50,6 +52,12 @@ class Timeline:
         """Above 0 if what sets these frames apart in the video is what sets the sentence apart from others."""
         apart = unit(self._vectors[first:stop].mean(axis=0)) - unit(self._usual_frame)
         return float(apart @ unit(sentence - self._usual_sentence) - _APT_COSINE * np.linalg.norm(apart))
+
+    def likeness(self, low: int, high: int, first: int, weights: Floats) -> Floats:
+        """(high - low,) to a blend of the frames from `first` on: 1 for the likest of those, 0 for the usual frame."""
+        apart, own = self._vectors[low:high] - self._usual_frame, slice(first - low, first - low + len(weights))
+        products = apart @ (weights.astype(np.float32) @ apart[own])
+        return np.asarray(products / (products[own].max() + 1e-6))
 
     def before_any_query(self) -> tuple[Floats, Floats]:
         """(frames,) each: what `curve` and `aptness` take off a frame, whatever the sentence."""

@@ -34,7 +34,7 @@ class Survey:
 
 class Surveyor:
     def __init__(self, encoder: Encoder) -> None:
-        self._grounder = SimilarityGrounder(encoder)
+        self._grounder = SimilarityGrounder(encoder, rough=True)  # checkpoints have learnt to fit these ends
         # Training asks the same again in every epoch.
         self._surveys = Memo[list[Survey]](_REMEMBERED_ROWS, lambda made: sum(len(one.curve) + 256 for one in made))
 
