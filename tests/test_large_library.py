@@ -7,9 +7,10 @@ import whenabouts
 from whenabouts.core.types import Track, unit
 from whenabouts.grounding import search, skimming
 from whenabouts.grounding.confidence import threshold
-from whenabouts.library import library, store
+from whenabouts.grounding.estimating import level
+from whenabouts.library import library, scanning, store
 from whenabouts.library.catalog import Catalog
-from whenabouts.library.scanning import Batch
+from whenabouts.library.sketch import SignProducts, sketch_of
 from whenabouts.library.track_file import read_track, write_track
 
 VIDEOS = 120
@@ -39,6 +40,11 @@ def reads(monkeypatch):
     return files
 
 
+def track_of(video, encoder):
+    index = store.Store()
+    return index.track_path(index.look_at(video), encoder.id)
+
+
 def exhaustively(query, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(search, "is_large", lambda videos: False)
@@ -48,23 +54,67 @@ def exhaustively(query, monkeypatch):
 def test_a_skim_finds_what_a_full_search_does_from_few_tracks_and_no_video(folder, reads, monkeypatch):
     monkeypatch.setattr(store, "fingerprint", None)
     assert len(whenabouts.index(folder)) == VIDEOS
-    # The estimates know nothing of a context, so they are looser where there is one.
-    for query, shared in (("a cat", 5), ("a rocket after a cat", 4), ("children play football", 5)):
+    for query in ("a cat", "a rocket after a cat", "children play football"):
         reads.clear()
         found = whenabouts.find(query, top=5, min_score=0)
-        assert 0 < len(reads) < VIDEOS / 2
-        full = exhaustively(query, monkeypatch)
-        assert found[0] == full[0] and len(set(found) & set(full)) >= shared
+        assert 0 < len(reads) < 0.6 * VIDEOS
+        assert found == exhaustively(query, monkeypatch)
+
+
+def test_sketches_choose_the_tracks_to_scan_and_keep_a_shot_of_one_frame(folder, encoder, monkeypatch):
+    (dog,), file = encoder.encode_text(["a dog"]), track_of(folder / "7.mp4", encoder)
+    track = read_track(file)
+    track.vectors[3] = unit(track.vectors[3] + 0.3 * dog + 0.9 * unit(np.random.default_rng(1).normal(size=len(dog))))
+    write_track(file, track, "name")
+    scanned, products = [], scanning._code_products
+    monkeypatch.setattr(scanning, "_code_products", lambda files, by: scanned.extend(files) or products(files, by))
+    monkeypatch.setattr(scanning, "_READ_HOURS", 4)
+
+    best = whenabouts.find("a dog", min_score=0)[0]
+    assert best == exhaustively("a dog", monkeypatch)[0]
+    assert (best.video.name, best.start, best.end) == ("7.mp4", 45, 60)
+    assert 0 < len(scanned) < VIDEOS / 3
+    assert whenabouts.find("a cat", top=5, min_score=0) == exhaustively("a cat", monkeypatch)
+
+
+@pytest.mark.parametrize("width", [768, 100])
+def test_products_with_a_sketch_follow_the_true_ones_without_bias(width):
+    chance = np.random.default_rng(0)
+    uneven = chance.lognormal(size=width).clip(max=4)  # a few of an encoder's numbers are far larger than the rest
+    frames, queries = (unit(chance.normal(size=(count, width)) * scale) for count, scale in ((500, uneven), (8, 1)))
+    sketch = sketch_of(frames, notes=None)
+    rough, true = (SignProducts(queries)(sketch.bits) * sketch.scales).ravel(), (queries @ frames.T).ravel()
+    assert np.corrcoef(rough, true)[0, 1] > 0.75
+    assert rough @ true / (true @ true) == pytest.approx(1, abs=0.15)
+
+
+def test_a_search_that_finds_nothing_still_has_its_best_guess(folder, monkeypatch, caplog):
+    best = exhaustively("children play football", monkeypatch)[0]
+    with caplog.at_level("INFO", "whenabouts"):
+        assert whenabouts.find("children play football", min_score=0.99) == []
+    assert f"best guess scores {best.score:.2f}" in caplog.text
+
+
+def test_what_is_said_is_found_in_a_large_library(folder, monkeypatch):
+    (folder / "9.srt").write_text("1\n00:00:20,000 --> 00:00:23,000\nThe lighthouse keeper feeds a cat.\n")
+    whenabouts.index(folder / "9.mp4", speech=True)
+    best = whenabouts.find("the lighthouse keeper", min_score=0)[0]
+    assert (best.video.name, best.start, best.end) == ("9.mp4", 20, 23)
+    assert whenabouts.find("a cat", top=5, min_score=0) == exhaustively("a cat", monkeypatch)
+
+
+def test_a_folder_that_is_moved_and_linked_is_known_by_its_new_path(folder):
+    folder.rename(moved := folder.with_name("moved"))
+    folder.symlink_to(moved)
+    index = store.Store()
+    list(index.records())
+    assert index.look_at(folder / "7.mp4").path == str(moved / "7.mp4")
 
 
 def test_a_changed_track_and_a_damaged_catalog_are_noticed(folder, encoder, monkeypatch):
     whenabouts.index(folder)
     (dog,), index = encoder.encode_text(["a dog"]), store.Store()
-    write_track(
-        index.track_path(index.look_at(folder / "7.mp4"), encoder.id),
-        Track(np.zeros(1), dog[None], 9, encoder.id),
-        "name",
-    )
+    write_track(track_of(folder / "7.mp4", encoder), Track(np.zeros(1), dog[None], 9, encoder.id), "name")
     found = whenabouts.find("a dog")
     assert (found[0].video.name, found[0].video_duration) == ("7.mp4", 9)
 
@@ -75,13 +125,15 @@ def test_a_changed_track_and_a_damaged_catalog_are_noticed(folder, encoder, monk
     assert catalog.read_bytes()[-2000:] != bytes(2000)
 
 
-def test_smoothing_does_not_reach_into_the_next_video():
-    batch = Batch(np.array([0, 3, 4]), None, None, None, None)
-    assert batch.smoothed(np.array([[3.0, 0, 6, 30, 0, 3]])).tolist() == [[2, 3, 4, 30, 1, 2]]
+def test_levelling_does_not_reach_into_the_next_shot():
+    levelled = level(np.array([[3.0, 0, 6, 30, 0, 3]]), links=np.array([1.0, 1, 0, 0, 1]))
+    assert levelled.tolist() == [[1.5, 3, 3, 30, 1.5, 1.5]]
 
 
 def test_videos_without_an_estimate_are_all_grounded():
-    grounded = skimming.likeliest(range(50), np.full(50, skimming.UNKNOWN), 1, lambda video: [])
+    grounded = skimming.likeliest(
+        range(50), skimming.skim_by(object(), range(50), "a cat", None), 1, 0, lambda video: []
+    )
     assert [video for video, _ in grounded] == list(range(50))
 
 

@@ -78,9 +78,9 @@ def find(
         grounder, query = _looking_for(Path(query), frame_encoder), f"like {Path(query).name}"
     library = Library(store, frame_encoder, on_progress)
     videos = list(library.videos(library.everything() if sources is None else sources, failures.add))
-    ranked = search(videos, library.catalog, query, grounder, top, failures.add)
-    failures.settle(videos)
     least = threshold(sum(video.duration for video in videos)) if min_score is None else min_score
+    ranked = search(videos, library.catalog, query, grounder, top, least, failures.add)
+    failures.settle(videos)
     if ranked and ranked[0].score < least:
         log.info(
             "Nothing found. The best guess scores %.2f, under %.2f; --min-score 0 shows it.", ranked[0].score, least

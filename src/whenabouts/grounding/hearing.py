@@ -8,11 +8,11 @@ import numpy as np
 
 from whenabouts.core.errors import VideoError
 from whenabouts.core.protocols import Grounder, Video
-from whenabouts.core.types import Answer, Floats, Moment, Request
+from whenabouts.core.types import Answer, Moment, Request
 from whenabouts.grounding.asking import ask
-from whenabouts.grounding.confidence import log_odds
+from whenabouts.grounding.confidence import log_odds, probability
 from whenabouts.grounding.pairing import disjoint
-from whenabouts.grounding.skimming import UNKNOWN, estimates_by
+from whenabouts.grounding.skimming import UNKNOWN, Skim, skim_by
 from whenabouts.grounding.spoken import Spoken
 from whenabouts.library.catalog import Catalog
 from whenabouts.library.library import IndexedVideo
@@ -36,14 +36,24 @@ class HearingGrounder:
             return answers
         return [replace(one, moments=fuse(one.moments, said)) for one, said in zip(answers, heard, strict=True)]
 
-    def skim_library(self, videos: Sequence[IndexedVideo], query: str, catalog: Catalog) -> Floats:
-        def said(video: Video) -> float:
-            try:
-                return max((log_odds(one[0].score) for one in self._heard(video, [query]) if one), default=-np.inf)
-            except VideoError:  # grounding it reports that
-                return UNKNOWN
+    def skim_library(self, videos: Sequence[IndexedVideo], query: str, catalog: Catalog) -> Skim:
+        seen = skim_by(self._grounder, videos, query, catalog)
+        if not (said := {video.id: self._best_said(video, query) for video in self._transcripts.among(videos)}):
+            return seen
 
-        return np.asarray(np.maximum(estimates_by(self._grounder, videos, query, catalog), list(map(said, videos))))
+        def ceiling(video: IndexedVideo) -> float:
+            weaker, surer = sorted((seen.ceiling(video), said.get(video.id, -np.inf)))
+            if surer == UNKNOWN or weaker < log_odds(_SHOWN_WORDS):
+                return surer
+            return log_odds(_supported(probability(surer), probability(weaker)))
+
+        return Skim(np.maximum(seen.estimates, [said.get(video.id, -np.inf) for video in videos]), ceiling)
+
+    def _best_said(self, video: Video, query: str) -> float:
+        try:
+            return max((log_odds(one[0].score) for one in self._heard(video, [query]) if one), default=-np.inf)
+        except VideoError:  # grounding it reports that
+            return UNKNOWN
 
     def _heard(self, video: Video, queries: Sequence[str]) -> list[list[Moment]]:
         """Empty if nothing is said in the video."""
@@ -65,9 +75,12 @@ def fuse(seen: Sequence[Moment], heard: Sequence[Moment]) -> tuple[Moment, ...]:
         other = next((one for one in others if one.span.overlap(moment.span)), None)
         if other is None or other.score > moment.score or other.score < _SHOWN_WORDS:
             return moment
-        score = round(1 - (1 - moment.score) * (1 - _SUPPORT * other.score), 6)
-        return replace(moment, score=score, words=moment.words or other.words)
+        return replace(moment, score=_supported(moment.score, other.score), words=moment.words or other.words)
 
     if not heard:
         return tuple(seen)
     return tuple(disjoint([*(supported(one, seen) for one in heard), *(supported(one, heard) for one in seen)]))
+
+
+def _supported(surer: float, weaker: float) -> float:
+    return round(1 - (1 - surer) * (1 - _SUPPORT * weaker), 6)

@@ -6,8 +6,9 @@ import numpy as np
 
 from whenabouts.core.protocols import Video
 from whenabouts.core.types import Answer, Floats, Moment, Request
+from whenabouts.grounding.confidence import log_odds, probability
 from whenabouts.grounding.similarity import SimilarityGrounder
-from whenabouts.grounding.skimming import scanned
+from whenabouts.grounding.skimming import Skim, scanned
 from whenabouts.grounding.spans import propose
 from whenabouts.library.catalog import Catalog
 from whenabouts.library.library import IndexedVideo
@@ -23,13 +24,21 @@ class LikenessGrounder:
 
     def ground(self, video: Video, request: Request) -> list[Answer]:
         timeline, cosines = self._timelines.timeline(video), (video.track().vectors @ self._vector).astype(np.float64)
-        moments = []
-        for proposal in propose(timeline, _LOGITS * cosines, _LOGITS * _WEAKEST_COSINE):
-            log_odds = _PER_COSINE * (cosines[proposal.first : proposal.stop].max() - _EVEN_COSINE)
-            moments.append(Moment(timeline.span(proposal.first, proposal.stop), round(1 / (1 + np.exp(-log_odds)), 6)))
+        moments = [
+            Moment(timeline.span(one.first, one.stop), _score(cosines[one.first : one.stop].max()))
+            for one in propose(timeline, _LOGITS * cosines, _LOGITS * _WEAKEST_COSINE)
+        ]
         return [Answer(tuple(sorted(moments, key=lambda moment: -moment.score)))] * len(request.queries)
 
-    def skim_library(self, videos: Sequence[IndexedVideo], query: str, catalog: Catalog) -> Floats:
+    def skim_library(self, videos: Sequence[IndexedVideo], query: str, catalog: Catalog) -> Skim:
         outlines = self._timelines.outlines(videos, catalog)
-        cosines = scanned(videos, outlines, self._vector[None], lambda batch: batch.highest(batch.cosines[0]))
-        return _PER_COSINE * (cosines - _EVEN_COSINE)
+        cosines = scanned(videos, outlines, self._vector[None], lambda batch: batch.highest(batch.products[0]))
+
+        def ceiling(video: IndexedVideo) -> float:
+            return log_odds(_score((video.track().vectors @ self._vector).max()))
+
+        return Skim(_PER_COSINE * (cosines - _EVEN_COSINE), ceiling)
+
+
+def _score(cosine: float) -> float:
+    return round(probability(_PER_COSINE * (float(cosine) - _EVEN_COSINE)), 6)

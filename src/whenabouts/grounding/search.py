@@ -4,12 +4,13 @@ import heapq
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from whenabouts.core.errors import VideoError
 from whenabouts.core.protocols import Grounder
 from whenabouts.core.types import Match, Moment, Request, Span, Task
 from whenabouts.grounding.asking import ask
-from whenabouts.grounding.skimming import Grounded, estimates_by, is_large, likeliest
+from whenabouts.grounding.skimming import Grounded, is_large, likeliest, skim_by
 from whenabouts.library.catalog import Catalog
 from whenabouts.library.library import IndexedVideo
 
@@ -31,9 +32,13 @@ def search(
     query: str,
     grounder: Grounder,
     top: int,
+    least: float,
     on_error: Callable[[VideoError], None],
 ) -> list[Match]:
-    """The best matches, however weak. Equal scores keep the order of the videos, and the grounder's order in each."""
+    """The best matches. Of those that score under `least`, all but the best may be missing.
+
+    Equal scores keep the order of the videos, and the grounder's order in each.
+    """
     request = Request((query,), Task.QUESTION if query.rstrip().endswith(("?", "\uff1f")) else Task.QUERY)
 
     def moments_in(video: IndexedVideo, by: Grounder) -> Sequence[Moment]:
@@ -47,12 +52,12 @@ def search(
     quick = shortlist.scout if shortlist else grounder
     found: Iterable[Grounded] = ((video, moments_in(video, quick)) for video in videos)
     if is_large(videos):
-        estimates = estimates_by(quick, videos, query, catalog)
-        found = likeliest(videos, estimates, top, lambda video: moments_in(video, quick))
+        wanted = (max(top, shortlist.videos), 0.0) if shortlist else (top, least)  # a closer look may raise any score
+        found = likeliest(videos, skim_by(quick, videos, query, catalog), *wanted, partial(moments_in, by=quick))
     if shortlist:
         if len(videos) > shortlist.videos:
             log.info("Looking closely at the likeliest %d of %d videos.", shortlist.videos, len(videos))
-        found = _through_shortlist(found, shortlist, lambda video: moments_in(video, grounder))
+        found = _through_shortlist(found, shortlist, partial(moments_in, by=grounder))
     matches = (_match(video, query, one) for video, moments in found for one in moments)
     return heapq.nlargest(top, matches, key=lambda match: match.score)
 

@@ -3,18 +3,20 @@
 import weakref
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from whenabouts.core.errors import ModelError
 from whenabouts.core.protocols import Video
-from whenabouts.core.types import Answer, Floats, Moment, Request, Span, Task, Track, unit
+from whenabouts.core.types import Answer, Floats, Moment, Request, Span, Task, unit
 from whenabouts.encoders.encoder import Encoder
-from whenabouts.grounding.confidence import FLOOR, best_frames, frame_offsets, probabilities
+from whenabouts.grounding.confidence import FLOOR, log_odds, probabilities
+from whenabouts.grounding.estimating import best_frames, groundwork_in, notes_of
 from whenabouts.grounding.ordering import in_order
 from whenabouts.grounding.pairing import disjoint, place, trust, with_overlapping
-from whenabouts.grounding.skimming import scanned
+from whenabouts.grounding.skimming import Skim, scanned
 from whenabouts.grounding.spans import propose
 from whenabouts.grounding.timeline import Evidence, Timeline
 from whenabouts.language.temporal import Relation, parse
@@ -41,19 +43,27 @@ class SimilarityGrounder:
             found = [self._answer(timeline, query, FLOOR, request.context) for query in request.queries]
         return [Answer(tuple(moments)) for moments in found]
 
-    def skim_library(self, videos: Sequence[IndexedVideo], query: str, catalog: Catalog) -> Floats:
+    def skim_library(self, videos: Sequence[IndexedVideo], query: str, catalog: Catalog) -> Skim:
         # A context can only lower a score.
         events = [query, reading.base] if (reading := parse(query)) else [query]
-        sentences, scale = np.stack([self._sentences(event)[1] for event in events]), self._encoder.logit_scale
-        return scanned(videos, self.outlines(videos, catalog), sentences, lambda batch: best_frames(batch, scale))
+        unusual = np.stack([self._sentences(event)[1] for event in events]) - self._encoder.background.mean(axis=0)
+        best_of = partial(best_frames, unusual=unusual, logit_scale=self._encoder.logit_scale)
+
+        def ceiling(video: IndexedVideo) -> float:
+            # No span outranks the one that it was found beside, so the sides need no search.
+            timeline = self.timeline(video, catalog.get(video.track_file))
+            bests = (self._moments(timeline, self.evidence(timeline, event), FLOOR, sides=False)[0] for event in events)
+            return log_odds(max(best.score for best in bests))
+
+        return Skim(scanned(videos, self.outlines(videos, catalog), unusual, best_of), ceiling)
 
     def outlines(self, videos: Sequence[IndexedVideo], catalog: Catalog) -> dict[Path, Outline]:
-        def offsets_of(track: Track) -> Floats:
-            return frame_offsets(Timeline(track, self._encoder.background, self._encoder.logit_scale))
+        return catalog.complete(
+            {video.track_file: video.track for video in videos},
+            lambda track: notes_of(track, self._encoder.background, self._encoder.logit_scale),
+        )
 
-        return catalog.complete({video.track_file: video.track for video in videos}, offsets_of)
-
-    def timeline(self, video: Video) -> Timeline:
+    def timeline(self, video: Video, outline: Outline | None = None) -> Timeline:
         track, encoder = video.track(), self._encoder
         if track.vectors.shape[1] != encoder.width:
             raise ModelError(
@@ -61,7 +71,8 @@ class SimilarityGrounder:
                 f" {encoder.width}; name the model that made them with --encoder"
             )
         if not (timeline := self._timelines.get(id(track))):
-            timeline = self._timelines[id(track)] = Timeline(track, encoder.background, encoder.logit_scale)
+            known = groundwork_in(outline.notes) if outline and len(outline.notes) == len(track.times) else None
+            timeline = self._timelines[id(track)] = Timeline(track, encoder.background, encoder.logit_scale, known)
             weakref.finalize(track, self._timelines.pop, id(track), None)
         return timeline
 
@@ -97,8 +108,8 @@ class SimilarityGrounder:
         may_be_plain = paired[0].context is None or reading.relation is Relation.THEN
         return plain if may_be_plain and plain[0].score > max(bases[0].score, contexts[0].score) else paired
 
-    def _moments(self, timeline: Timeline, evidence: Evidence, floor: float) -> list[Moment]:
-        proposals = propose(timeline, evidence.where, floor, self._rough)
+    def _moments(self, timeline: Timeline, evidence: Evidence, floor: float, sides: bool = True) -> list[Moment]:
+        proposals = propose(timeline, evidence.where, floor, self._rough, sides)
         moments = [
             Moment(timeline.span(proposal.first, proposal.stop), score)
             for proposal, score in zip(proposals, probabilities(proposals, timeline, evidence), strict=True)

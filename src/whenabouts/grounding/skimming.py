@@ -1,14 +1,16 @@
 """Grounds only the videos of a large library that may hold the best moments.
 
-A grounder takes part by having `skim_library(videos, query, catalog)`: the log odds of each video's best moment.
+A grounder takes part by having `skim_library(videos, query, catalog)`, which gives a `Skim`.
 """
 
 import heapq
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
+from whenabouts.core.errors import VideoError
 from whenabouts.core.protocols import Grounder
 from whenabouts.core.types import Floats, Moment
 from whenabouts.grounding.confidence import log_odds
@@ -17,15 +19,24 @@ from whenabouts.library.library import IndexedVideo
 from whenabouts.library.scanning import Batch, scan
 
 LARGE_HOURS = 8.0
-UNKNOWN = np.inf  # as an estimate: the video must be grounded
+UNKNOWN = np.inf  # as an estimate or a ceiling: the video must be looked at
 
-_SPARE_VIDEOS = 8  # grounded beyond those asked for, to learn how far the estimates are off
+_FEWEST_VIDEOS = 8
+_FEWEST_LOOKS = 40  # to learn how far the estimates are off
 
 Grounded = tuple[IndexedVideo, Sequence[Moment]]
 
 
+@dataclass(frozen=True)
+class Skim:
+    """Two ways to the log odds of a video's best moment, both quicker than grounding it."""
+
+    estimates: Floats  # for each video
+    ceiling: Callable[[IndexedVideo], float]  # no moment scores more
+
+
 def is_large(videos: Sequence[IndexedVideo]) -> bool:
-    return len(videos) > _SPARE_VIDEOS and sum(video.duration for video in videos) > LARGE_HOURS * 3600
+    return len(videos) > _FEWEST_VIDEOS and sum(video.duration for video in videos) > LARGE_HOURS * 3600
 
 
 def scanned(
@@ -35,29 +46,52 @@ def scanned(
     best_of: Callable[[Batch], Floats],
 ) -> Floats:
     """`best_of` gives the estimates for a batch of videos."""
-    estimates = (one for batch in scan(outlines, vectors) for one in best_of(batch).tolist())
-    by_file = dict(zip(outlines, estimates, strict=True))
+    by_file = dict(zip(outlines, scan(outlines, vectors, best_of).tolist(), strict=True))
     return np.array([by_file.get(video.track_file, UNKNOWN) for video in videos])
 
 
-def estimates_by(grounder: Grounder, videos: Sequence[IndexedVideo], query: str, catalog: Catalog) -> Floats:
-    estimate = getattr(grounder, "skim_library", None)
-    return np.asarray(estimate(videos, query, catalog)) if estimate else np.full(len(videos), UNKNOWN)
+def skim_by(grounder: Grounder, videos: Sequence[IndexedVideo], query: str, catalog: Catalog) -> Skim:
+    skim: Callable[..., Skim] | None = getattr(grounder, "skim_library", None)
+    return skim(videos, query, catalog) if skim else Skim(np.full(len(videos), UNKNOWN), lambda video: UNKNOWN)
 
 
 def likeliest(
-    videos: Sequence[IndexedVideo], estimates: Floats, top: int, ground: Callable[[IndexedVideo], Sequence[Moment]]
+    videos: Sequence[IndexedVideo],
+    skim: Skim,
+    top: int,
+    least: float,
+    ground: Callable[[IndexedVideo], Sequence[Moment]],
 ) -> list[Grounded]:
-    """Go down the estimates, until the next would not reach the top even if it were as far off as any so far."""
+    """Go down the ceilings, until one is under the `top` videos so far, or under both `least` and the best guess."""
     best: list[float] = []
-    errors: list[float] = []
     grounded: dict[int, Sequence[Moment]] = {}
-    for at in np.argsort(-estimates, kind="stable").tolist():
-        if len(errors) >= top + _SPARE_VIDEOS and estimates[at] + max(errors) < best[top - 1]:
+    for ceiling, at in _by_ceiling(videos, skim):
+        if best and ceiling < max(best[-1] if len(best) == top else -np.inf, min(log_odds(least), best[0])):
             break
-        grounded[at] = ground(videos[at])
-        odds = [log_odds(moment.score) for moment in grounded[at][:top]]
-        best = heapq.nlargest(top, best + odds)
-        if odds and estimates[at] != UNKNOWN:
-            errors.append(odds[0] - estimates[at])
+        if at is not None:
+            grounded[at] = ground(videos[at])
+            best = heapq.nlargest(top, best + [log_odds(moment.score) for moment in grounded[at][:1]])
     return [(videos[at], grounded[at]) for at in sorted(grounded)]
+
+
+def _by_ceiling(videos: Sequence[IndexedVideo], skim: Skim) -> Iterator[tuple[float, int | None]]:
+    """The most that any video still to come may score, and the one that does if that is known yet.
+
+    A video that has not been looked at is taken to be no further above its estimate than any so far.
+    """
+    waiting: list[tuple[float, int]] = []
+    looks, worst = 0, -np.inf
+    for at in np.argsort(-skim.estimates, kind="stable").tolist():
+        estimate = skim.estimates[at]
+        unseen = UNKNOWN if looks < _FEWEST_LOOKS else estimate + worst
+        while waiting and -waiting[0][0] >= unseen:
+            yield -waiting[0][0], heapq.heappop(waiting)[1]
+        yield unseen, None
+        try:
+            ceiling = skim.ceiling(videos[at])
+        except VideoError:  # grounding it reports that
+            ceiling = UNKNOWN
+        heapq.heappush(waiting, (-ceiling, at))
+        if np.isfinite([estimate, ceiling]).all():
+            looks, worst = looks + 1, max(worst, ceiling - estimate)
+    yield from ((-lowered, at) for lowered, at in sorted(waiting))

@@ -27,10 +27,12 @@ class Proposal:
     parent: int | None  # the index of the one that it was found beside, which it cannot outrank
 
 
-def propose(timeline: Timeline, evidence: Floats, floor: float, rough: bool = False) -> list[Proposal]:
+def propose(
+    timeline: Timeline, evidence: Floats, floor: float, rough: bool = False, sides: bool = True
+) -> list[Proposal]:
     """Disjoint spans: the best of each window, then the best to its left and right while they reach `floor`.
 
-    With `rough`, their ends are not fitted to the picture.
+    With `rough`, their ends are not fitted to the picture. Without `sides`, each window gives only its best.
     """
     mean = float(np.average(evidence, weights=timeline.lengths))
     floor = min(floor, evidence.max())
@@ -50,7 +52,7 @@ def propose(timeline: Timeline, evidence: Floats, floor: float, rough: bool = Fa
             first -= 1
         while found[1] <= stop < high and evidence[stop] > shoulder:
             stop += 1
-        pending += [(side, len(proposals) - 1) for side in ((stop, high), (low, first))]
+        pending += [(side, len(proposals) - 1) for side in ((stop, high), (low, first)) if sides]
     return proposals
 
 
@@ -98,4 +100,5 @@ def _best_span(timeline: Timeline, evidence: Floats, mean: float, low: int, high
 
 def _runs(mask: np.ndarray) -> np.ndarray:
     """(runs, 2): the first and one past the last of each run of true values."""
-    return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
+    padded = np.concatenate(([False], mask, [False]))
+    return np.flatnonzero(padded[1:] != padded[:-1]).reshape(-1, 2)

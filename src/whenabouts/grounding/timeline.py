@@ -14,8 +14,7 @@ _HALF_CUT = 0.2  # the cosine distance that counts as half a cut
 _VIDEO_END_CUT = 0.4  # an event may or may not run to an end of the video
 _SAME_SCENE = 0.7  # cosine
 _MOST_SCENES = 32
-_APT_COSINE = 0.15  # between what present and absent events reach
-USUAL_DISTANCE = 0.65  # of a sentence from the mean sentence
+APT_COSINE = 0.15  # between what present and absent events reach
 
 Frames = tuple[int, int]  # first, and one past the last
 
@@ -29,19 +28,31 @@ class Evidence:
     sentence: Floats
 
 
-class Timeline:
-    def __init__(self, track: Track, background: Floats, logit_scale: float) -> None:
-        self._vectors, self._logit_scale = track.vectors, logit_scale
-        self.edges = track.edges  # (frames + 1,)
-        self.lengths = np.maximum(np.diff(self.edges), 1e-3)  # (frames,)
-        self.cuts = _cuts(track.vectors)  # (frames + 1,) from 0 to 1
-        self.scenes = _count_scenes(track.vectors)
+@dataclass(frozen=True)
+class Groundwork:
+    """The slow part of a timeline, which a large library keeps in its catalog."""
 
+    zero: Floats  # (frames,) the logit that counts as no evidence
+    cuts: Floats  # (frames,) from 0 to 1, at each frame's start
+    scenes: int
+
+    @classmethod
+    def of(cls, track: Track, background: Floats, logit_scale: float) -> "Groundwork":
         # Encoders differ in what an unrelated sentence scores, so zero is set by the background.
         logits = logit_scale * (track.vectors @ background.T)  # (frames, sentences)
         centre = logits.mean()
         liking = _SOFTNESS * np.log(np.exp((logits - centre) / _SOFTNESS).mean(axis=1))
-        self._zero = centre + _BACKGROUND_SHARE * liking
+        return cls(centre + _BACKGROUND_SHARE * liking, _cuts(track.vectors), _count_scenes(track.vectors))
+
+
+class Timeline:
+    def __init__(self, track: Track, background: Floats, logit_scale: float, known: Groundwork | None = None) -> None:
+        self._vectors, self._logit_scale = track.vectors, logit_scale
+        self.groundwork = known or Groundwork.of(track, background, logit_scale)
+        self._zero, self.scenes = self.groundwork.zero, self.groundwork.scenes
+        self.edges = track.edges  # (frames + 1,)
+        self.lengths = np.maximum(np.diff(self.edges), 1e-3)  # (frames,)
+        self.cuts = np.append(self.groundwork.cuts, self.groundwork.cuts[0])  # (frames + 1,): both ends are alike
         self._usual_frame, self._usual_sentence = track.vectors.mean(axis=0), background.mean(axis=0)
 
     def curve(self, sentence: Floats) -> Floats:
@@ -51,18 +62,13 @@ class Timeline:
     def aptness(self, first: int, stop: int, sentence: Floats) -> float:
         """Above 0 if what sets these frames apart in the video is what sets the sentence apart from others."""
         apart = unit(self._vectors[first:stop].mean(axis=0)) - unit(self._usual_frame)
-        return float(apart @ unit(sentence - self._usual_sentence) - _APT_COSINE * np.linalg.norm(apart))
+        return float(apart @ unit(sentence - self._usual_sentence) - APT_COSINE * np.linalg.norm(apart))
 
     def likeness(self, low: int, high: int, first: int, weights: Floats) -> Floats:
         """(high - low,) to a blend of the frames from `first` on: 1 for the likest of those, 0 for the usual frame."""
         apart, own = self._vectors[low:high] - self._usual_frame, slice(first - low, first - low + len(weights))
         products = apart @ (weights.astype(np.float32) @ apart[own])
         return np.asarray(products / (products[own].max() + 1e-6))
-
-    def before_any_query(self) -> tuple[Floats, Floats]:
-        """(frames,) each: what `curve` and `aptness` take off a frame, whatever the sentence."""
-        apart = self._vectors - unit(self._usual_frame)
-        return self._zero, apart @ self._usual_sentence / USUAL_DISTANCE + _APT_COSINE * np.linalg.norm(apart, axis=1)
 
     def span(self, first: int, stop: int) -> Span:
         return Span(round(float(self.edges[first]), 3), round(float(self.edges[stop]), 3))
@@ -79,11 +85,11 @@ def _count_scenes(vectors: Floats) -> int:
 
 
 def _cuts(vectors: Floats) -> Floats:
-    """How much the picture changes at each edge: at once, and between the frames around it."""
+    """How much the picture changes at each frame's start: at once, and between the frames around it."""
     padded = np.pad(vectors, ((_CUT_REACH - 1, _CUT_REACH - 1), (0, 0)), mode="edge")
     count = len(padded) - _CUT_REACH + 1
     runs = unit(reduce(np.add, (padded[at : at + count] for at in range(_CUT_REACH))))
     sudden = 1 - np.vecdot(vectors[:-1], vectors[1:])
     lasting = 1 - np.vecdot(runs[:-_CUT_REACH], runs[_CUT_REACH:])
     distance = np.maximum((sudden + lasting) / 2, 0)
-    return np.pad(distance / (distance + _HALF_CUT), 1, constant_values=_VIDEO_END_CUT)
+    return np.pad(distance / (distance + _HALF_CUT), (1, 0), constant_values=_VIDEO_END_CUT)

@@ -63,8 +63,8 @@ class Library:
 
     def everything(self) -> list[Source]:
         """All that was indexed with this encoder."""
-        records = without_moved(self._store.records())
-        ours = [record for record in records if self._store.track_path(record, self._encoder.id).exists()]
+        records, tracked = without_moved(self._store.records()), self._store.contents_with(self._encoder.id)
+        ours = [record for record in records if record.fingerprint in tracked]
         if not ours:
             raise InputError(
                 f"nothing is indexed with {self._encoder.name}; name videos or folders to index them with it"

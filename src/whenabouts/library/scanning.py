@@ -1,7 +1,11 @@
-"""Multiplies a few vectors with every frame of a library, straight from the int8 codes in its track files."""
+"""Multiplies a few vectors with the frames of a library, straight from the int8 codes in its track files.
 
+Where that would read too much, the sketches in the catalog choose the tracks to read.
+"""
+
+import io
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,13 +14,15 @@ from pathlib import Path
 import numkong
 import numpy as np
 
-from whenabouts.core.types import Floats, unit
+from whenabouts.core.types import Floats
 from whenabouts.library.catalog import Outline
+from whenabouts.library.sketch import SignProducts
 
-_BATCH_FRAMES = 8192  # their codes stay in the processor's cache between reading and multiplying
+_READ_HOURS, _READ_SHARE = 150, 0.15  # whichever is more
+_BATCH_FRAMES, _BATCH_SKETCHED_FRAMES, _BUFFER_FRAMES = 16_384, 65_536, 512
 _MOST_THREADS = 8
 
-_Files = list[tuple[Path, Outline]]
+_Files = Sequence[tuple[Path, Outline]]
 
 
 @dataclass(frozen=True)
@@ -24,60 +30,75 @@ class Batch:
     """Several videos, with their frames in one row."""
 
     starts: np.ndarray  # (videos,) where each begins
-    cosines: Floats  # (vectors, frames)
-    usual: Floats  # (vectors, videos): the cosines of each video's mean
-    offsets: Floats  # (frames,)
-    lengths: Floats  # (frames,)
+    products: Floats  # (vectors, frames)
+    usual: Floats  # (vectors, videos): the products with each video's mean at unit length
+    notes: np.ndarray  # (frames, bytes)
 
     def highest(self, values: Floats) -> Floats:
         """(..., frames) to (..., videos)."""
         return np.asarray(np.maximum.reduceat(values, self.starts, axis=-1))
 
-    def smoothed(self, values: Floats) -> Floats:
-        """Each frame's mean with its two neighbours, or with itself at an end of its video."""
-        before, after = np.roll(values, 1, axis=-1), np.roll(values, -1, axis=-1)
-        before[..., self.starts], after[..., self.starts - 1] = values[..., self.starts], values[..., self.starts - 1]
-        return np.asarray((before + values + after) / 3)
+
+def scan(outlines: Mapping[Path, Outline], vectors: Floats, best_of: Callable[[Batch], Floats]) -> Floats:
+    """What `best_of` makes of each video, in the order of `outlines`; minus infinity for one that was not read."""
+    files, seconds = list(outlines.items()), np.array([one.duration for one in outlines.values()])
+    chosen, most = np.arange(len(files)), max(3600 * _READ_HOURS, _READ_SHARE * seconds.sum())
+    if seconds.sum() > most:
+        signs = SignProducts(vectors)
+        rough = _in_threads(lambda some: best_of(_from_sketches(some, vectors, signs)), files, _BATCH_SKETCHED_FRAMES)
+        order = np.argsort(-rough, kind="stable")
+        chosen = np.sort(order[np.cumsum(seconds[order]) - seconds[order] < most])
+    found = np.full(len(files), -np.inf)
+    found[chosen] = _in_threads(lambda some: best_of(_from_codes(some, vectors)), [files[at] for at in chosen])
+    return found
 
 
-def scan(outlines: Mapping[Path, Outline], vectors: Floats) -> Iterator[Batch]:
-    """In the order of `outlines`."""
-    steps = np.abs(vectors).max(axis=1, keepdims=True) / 127
-    rounded = np.round(vectors / steps).astype(np.int8)
-
-    def multiply(files: _Files) -> Batch:
-        packings = [outline.packing for _, outline in files]
-        counts, means = np.array([len(one.scales) for one in packings]), np.stack([one.mean for one in packings])
-        products = np.asarray(numkong.cdist(rounded, _read_codes(files), metric="dot", out_dtype="float32"))
-        rest = products * steps * np.concatenate([one.scales for one in packings], dtype=np.float32)
-        cosines = rest + np.repeat(vectors @ means.T, counts, axis=1)
-        offsets = np.concatenate([outline.offsets for _, outline in files], dtype=np.float32)
-        lengths = np.concatenate([outline.lengths for _, outline in files], dtype=np.float32)
-        return Batch(np.cumsum(counts) - counts, cosines, vectors @ unit(means).T, offsets, lengths)
-
+def _in_threads(work: Callable[[_Files], Floats], files: _Files, frames: int = _BATCH_FRAMES) -> Floats:
     with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
-        yield from pool.map(multiply, _batches(outlines))
+        return np.concatenate([np.zeros(0), *pool.map(work, _batches(files, frames))])
 
 
-def _batches(outlines: Mapping[Path, Outline]) -> Iterator[_Files]:
-    files: _Files = []
-    frames = 0
-    for file, outline in outlines.items():
-        files.append((file, outline))
-        if (frames := frames + len(outline.offsets)) >= _BATCH_FRAMES:
-            yield files
-            files, frames = [], 0
-    if files:
-        yield files
+def _batches(files: _Files, size: int) -> Iterator[_Files]:
+    first = frames = 0
+    for stop, (_, outline) in enumerate(files, 1):
+        if (frames := frames + len(outline.notes)) >= size or stop == len(files):
+            yield files[first:stop]
+            first, frames = stop, 0
 
 
-def _read_codes(files: _Files) -> np.ndarray:
-    codes = np.empty((sum(len(outline.offsets) for _, outline in files), len(files[0][1].packing.mean)), np.int8)
+def _from_sketches(files: _Files, vectors: Floats, signs: SignProducts) -> Batch:
+    sketches = [outline.sketch for _, outline in files]
+    rest = signs(np.concatenate([one.bits for one in sketches]))
+    return _batch(files, vectors, rest, [one.scales for one in sketches], [one.notes for one in sketches])
+
+
+def _from_codes(files: _Files, vectors: Floats) -> Batch:
+    steps = np.maximum(np.abs(vectors).max(axis=1, keepdims=True), 1e-9) / 127
+    rest = steps * _code_products(files, np.round(vectors / steps).astype(np.int8))
+    return _batch(files, vectors, rest, [one.packing.scales for _, one in files], [one.notes for _, one in files])
+
+
+def _batch(files: _Files, vectors: Floats, rest: Floats, scales: list[Floats], notes: list[np.ndarray]) -> Batch:
+    """`rest` has the products with what is left of each frame after its video's mean, before scaling."""
+    counts, means = np.array(list(map(len, scales))), np.array([outline.packing.mean for _, outline in files])
+    of_means = np.vecdot(vectors[:, None], means)
+    products = rest * np.concatenate(scales, dtype=np.float32) + np.repeat(of_means, counts, axis=1)
+    usual = of_means / np.maximum(np.sqrt(np.vecdot(means, means)), 1e-12)
+    return Batch(np.cumsum(counts) - counts, products, usual, np.concatenate(notes))
+
+
+def _code_products(files: _Files, vectors: np.ndarray) -> Floats:
+    """(vectors, frames). The codes go through one small buffer, which stays in the processor's cache."""
+    buffer = np.zeros((_BUFFER_FRAMES, vectors.shape[1]), np.int8)
+    products = np.zeros((sum(len(outline.notes) for _, outline in files), len(vectors)), np.float32)
     stop = 0
     for file, outline in files:
-        rows = codes[stop : (stop := stop + len(outline.offsets))]
-        # A track that vanishes now gets a random estimate, and is missed at worst in this one search.
-        with suppress(OSError), file.open("rb", buffering=0) as opened:
+        own = products[stop : (stop := stop + len(outline.notes))]
+        # A track that vanishes now gets a poor estimate, and is missed at worst in this one search.
+        with suppress(OSError), io.FileIO(file) as opened:
             opened.seek(outline.packing.codes_at)
-            opened.readinto(rows.data)
-    return codes
+            for first in range(0, len(own), _BUFFER_FRAMES):
+                codes = buffer[: len(part := own[first : first + _BUFFER_FRAMES])]
+                opened.readinto(codes.data)
+                numkong.cdist(codes, vectors, metric="dot", out=part)
+    return np.ascontiguousarray(products.T)

@@ -29,10 +29,10 @@ def select(store: Store, paths: Iterable[Path], on_error: Callable[[VideoError],
 
 def without_moved(records: Iterable[Record]) -> list[Record]:
     """Drop the old places of videos that have since been seen elsewhere."""
-    records = sorted(records, key=lambda record: (not record.is_online, -record.changed_ns))
+    placed = sorted(((one.is_online, one.changed_ns, one) for one in records), key=lambda row: row[:2], reverse=True)
     kept, contents = [], set()
-    for record in records:
-        if record.is_online or record.fingerprint not in contents:
+    for is_online, _, record in placed:
+        if is_online or record.fingerprint not in contents:
             kept.append(record)
             contents.add(record.fingerprint)
     return sorted(kept, key=lambda record: record.path)

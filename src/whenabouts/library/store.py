@@ -1,9 +1,13 @@
 """The index folder: a record for each path, and a track for each content and encoder.
 
 Every file is written by atomic rename and none is shared between videos, so no locks are needed.
+Paths are often plain strings here, since pathlib's cost shows in a large library.
 """
 
+# ruff: noqa: PTH113, PTH116, PTH120, PTH123, PTH208
+
 import errno
+import fnmatch
 import json
 import os
 import re
@@ -38,9 +42,12 @@ class Record:
     def state(self) -> tuple[int, int, int]:
         return self.size, self.modified_ns, self.changed_ns
 
+    def is_of(self, stat: os.stat_result) -> bool:
+        return (*self.state, self.device) == (stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_dev)
+
     @property
     def is_online(self) -> bool:
-        return os.path.isfile(self.path)  # noqa: PTH113 (Path.is_file raises on a dead network share)
+        return os.path.isfile(self.path)  # Path.is_file raises on a dead network share
 
     @property
     def is_deleted(self) -> bool:
@@ -58,7 +65,8 @@ class Store:
         if self.folder.is_file():
             raise StorageError(f"the index must be a folder, and {self.folder} is a file")
         self._records: dict[str, Record | None] = {}  # as last read or written, by path
-        self._track_named = cache((self.folder / "tracks").joinpath)  # pathlib's cost shows in a large library
+        self._track_named = cache((self.folder / "tracks").joinpath)
+        self._has_no_links = cache(lambda folder: os.path.realpath(folder) == folder)
 
     def track_path(self, record: Record, encoder_id: str) -> Path:
         return self._track_named(f"{record.fingerprint}-{encoder_id}{track_file.SUFFIX}")
@@ -69,6 +77,11 @@ class Store:
         for path in sorted(self.folder.glob(f"tracks/{_HASH}-*{track_file.SUFFIX}")):
             found.setdefault(path.name.partition("-")[0], []).append(path)
         return found
+
+    def contents_with(self, encoder_id: str) -> set[str]:
+        """The fingerprints that have a track from that encoder."""
+        ending = f"-{encoder_id}{track_file.SUFFIX}"
+        return {name.removesuffix(ending) for name in self._names_in("tracks") if name.endswith(ending)}
 
     def records(self) -> Iterator[Record]:
         records = sorted(filter(None, map(_read_record, self._record_files())), key=lambda record: record.path)
@@ -81,8 +94,11 @@ class Store:
     def look_at(self, path: Path) -> Record:
         """The record for the file as it is now. An untouched file is not read."""
         try:
+            known = self._records.get(name := str(path))
+            if known and known.is_of(os.lstat(name)) and self._has_no_links(os.path.dirname(name)):
+                return known
             real = os.path.realpath(path, strict=True)
-            stat = os.stat(real)  # noqa: PTH116 (pathlib's cost shows in a large library)
+            stat = os.stat(real)
             if not S_ISREG(stat.st_mode):
                 raise VideoError(f"{path}: not a regular file")
             known = self._known(real, stat)
@@ -117,17 +133,22 @@ class Store:
             record = self._records[real] = _read_record(self._record_path(real))
         return record if record and record.state == state else None
 
-    def _record_files(self) -> Iterator[Path]:
-        return self.folder.glob(f"videos/{_HASH}.json")
+    def _names_in(self, subfolder: str) -> list[str]:
+        return os.listdir(folder) if (folder := self.folder / subfolder).is_dir() else []
+
+    def _record_files(self) -> Iterator[str]:
+        folder = str(self.folder / "videos")
+        return (folder + os.sep + name for name in fnmatch.filter(self._names_in("videos"), f"{_HASH}.json"))
 
     def _record_path(self, video: str) -> Path:
         return self.folder / "videos" / f"{short_hash(video)}.json"
 
 
-def _read_record(path: Path) -> Record | None:
+def _read_record(path: str | Path) -> Record | None:
     """None if it is missing or damaged: the video is then recognised by its content when next seen."""
     try:
-        fields = json.loads(path.read_bytes())
+        with open(path, "rb", buffering=0) as file:
+            fields = json.loads(file.read())
         if fields.pop("version") > RECORD_VERSION:
             raise StorageError(f"{path} was written by a newer Whenabouts; upgrade to read it")
         record = Record(**fields)

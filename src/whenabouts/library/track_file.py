@@ -12,7 +12,7 @@ from safetensors.numpy import save
 
 from whenabouts.core.errors import StorageError
 from whenabouts.core.files import write_atomically
-from whenabouts.core.types import Floats, Track, unit
+from whenabouts.core.types import Floats, Track
 
 FORMAT_VERSION = 1
 SUFFIX = ".safetensors"
@@ -56,7 +56,10 @@ def read_track(path: Path) -> Track | None:
     if not (stored := _read(path)):
         return None
     header, tensors = stored
-    vectors = unit(tensors["codes"] * tensors["scales"][:, None].astype(np.float32) + tensors["mean"])
+    vectors = tensors["codes"].astype(np.float32)  # then in place, since a large search reads hundreds
+    vectors *= tensors["scales"][:, None].astype(np.float32)
+    vectors += tensors["mean"]
+    vectors /= np.maximum(np.sqrt(np.vecdot(vectors, vectors)), 1e-12)[:, None]
     times = tensors["times_ms"] / 1000
     return Track(times, vectors, header["duration"], header["encoder"], tuple(header["warnings"]))
 
@@ -92,5 +95,5 @@ def _read(path: Path) -> tuple[dict[str, Any], dict[str, Any]] | None:
 def _checksum(header: str, tensors: dict[str, Any]) -> str:
     crc = zlib.crc32(header.encode())
     for name in _TENSORS:
-        crc = zlib.crc32(tensors[name].tobytes(), crc)
+        crc = zlib.crc32(np.ascontiguousarray(tensors[name]).data, crc)
     return f"{crc:08x}"

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,7 +15,7 @@ from whenabouts.core.memo import Memo
 from whenabouts.core.protocols import TextEncoder, Video
 from whenabouts.core.types import Line
 from whenabouts.library import transcript_file
-from whenabouts.library.library import Progress
+from whenabouts.library.library import IndexedVideo, Progress
 from whenabouts.library.store import Store
 from whenabouts.library.transcript_file import Transcript, read_transcript, write_transcript
 from whenabouts.speech import DEFAULT_SENTENCE_MODEL, Speech
@@ -40,6 +40,13 @@ class Transcripts:
         """With no `speech`, only what is stored is used."""
         self._store, self.load_encoder, self._speech, self._on_progress = store, load_encoder, speech, on_progress
         self._known = Memo[Transcript](_REMEMBERED_LINES, lambda transcript: len(transcript.lines) + 1)
+
+    def among(self, videos: Sequence[IndexedVideo]) -> Sequence[IndexedVideo]:
+        """Those that may have one. Listing the index is quicker than asking for each."""
+        if self._speech:
+            return videos
+        stored = self._store.contents_with(transcript_file.NAME)
+        return [video for video in videos if video.id in stored]
 
     def of(self, video: Video, rebuild: bool = False) -> Transcript | None:
         if (path := getattr(video, "path", None)) is None:

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
+from itertools import filterfalse
 from typing import Annotated
 
 import numpy as np
@@ -52,13 +53,12 @@ def routes(
         return schemas.Moment.model_validate({"words": None} | as_record(match) | {"video": shelf.id_of(match.video)})
 
     def found(
-        query: str, grounder: Grounder, top: int, min_score: float | None, but: Callable[[Match], bool]
+        query: str, grounder: Grounder, top: int, min_score: float | None, but: Callable[[Match], bool] | None = None
     ) -> schemas.Found:
         videos, problems = shelf.videos, list[Exception]()
-        ranked = [
-            one for one in search(videos, shelf.catalog, query, grounder, top + 2, problems.append) if not but(one)
-        ]
         least = threshold(sum(video.duration for video in videos)) if min_score is None else min_score
+        ranked = search(videos, shelf.catalog, query, grounder, top + 2, 0 if but else least, problems.append)
+        ranked = list(filterfalse(but, ranked)) if but else ranked
         likely = [as_moment(one) for one in ranked if one.score >= least]
         return schemas.Found(
             moments=likely[:top],
@@ -76,7 +76,7 @@ def routes(
         limits.check_search(q, top, min_score)
         encoder.check_length(q)
         with using(model, listening) as grounder:
-            return found(q, grounder, top, min_score, but=lambda match: False)
+            return found(q, grounder, top, min_score)
 
     @router.get("/similar")
     def similar(
