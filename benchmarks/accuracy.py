@@ -10,7 +10,7 @@ import tempfile
 from itertools import groupby
 from pathlib import Path
 
-from common import FEATURE_ENCODER, evaluate, header, row
+from common import evaluate, header, labelled_sets, row
 
 
 def show(name: str, report: dict) -> None:
@@ -37,13 +37,8 @@ def as_articles(labels: Path, shuffled: bool) -> str:
 
 def main(sets: Path) -> None:
     header("Set", "Queries", "mIoU", "95% interval", "Blind mIoU", "R1@0.5", "Blind R1@0.5", "AUROC; found; rejected")
-    for name in ("reels", "order", "activitynet", "charades"):
-        show(f"`{name}`", evaluate(sets / name / "labels.jsonl"))
-    features = ["--features", sets / "charades-features", "--encoder", FEATURE_ENCODER]
-    show(
-        "`charades-features`",
-        evaluate(sets / "charades-sta/charades_sta_test.txt", "--format", "charades_sta", *features),
-    )
+    for name, (labels, _, options) in labelled_sets(sets).items():
+        show(f"`{name}`", evaluate(labels, *options))
 
     with tempfile.TemporaryDirectory() as scratch:
         for name in ("reels", "activitynet"):

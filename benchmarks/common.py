@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from dataclasses import dataclass
+from pathlib import Path
 from statistics import fmean, stdev
 
 WHENABOUTS = [sys.executable, "-m", "whenabouts"]
@@ -27,6 +28,13 @@ def run(*command: object) -> Run:
     if status:
         sys.exit(f"failed: {' '.join(map(str, command))}")
     return Run(out, time.perf_counter() - started, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024))
+
+
+def labelled_sets(sets: Path) -> dict[str, tuple[Path, str | None, list[object]]]:
+    """Each one's labels, their format, and what else `eval` needs."""
+    named = {name: (sets / name / "labels.jsonl", None, []) for name in ("reels", "order", "activitynet", "charades")}
+    features = ["--format", "charades_sta", "--features", sets / "charades-features", "--encoder", FEATURE_ENCODER]
+    return named | {"charades-features": (sets / "charades-sta/charades_sta_test.txt", "charades_sta", features)}
 
 
 def evaluate(*arguments: object) -> dict:

@@ -1,4 +1,4 @@
-"""ED-VTG on real data, beside the default grounder and the blind baselines.
+"""ED-VTG on real data, beside the spans that it starts from and the blind baselines.
 
 python benchmarks/edvtg_real.py features SETS FOLDER [KEY=VALUE...]    the feature split of `charades-features`
 python benchmarks/edvtg_real.py pixels SETS FOLDER [KEY=VALUE...]      from `reels-train` to `reels`
@@ -15,6 +15,7 @@ from pathlib import Path
 from common import FEATURE_ENCODER, WHENABOUTS, evaluate, header, row, run
 
 ZEROED = f"{Path(__file__).with_name('zeroed_state.py')}:ZeroedState"
+STARTING = f"{Path(__file__).with_name('starting_spans.py')}:StartingSpans"
 
 
 def train(recipe: str, out: Path, *settings: str) -> Path:
@@ -34,13 +35,13 @@ def compare(models: dict[str, object], folder: Path, *data: object) -> None:
         absence = f"{metrics['AUROC']:.3f}" if "AUROC" in metrics else ""
         row(title, metrics["mIoU"], interval(report), metrics["R1@0.5"], absence, gain)
 
-    header("Model", "mIoU", "95% interval", "R1@0.5", "AUROC", "mIoU less the default's, paired")
-    default = evaluate(*data, "--save", folder / "default.jsonl")
-    for title, baseline in default["baselines"].items():
+    header("Model", "mIoU", "95% interval", "R1@0.5", "AUROC", "Gain on the starting spans, paired")
+    starting = evaluate(*data, "--model", STARTING, "--save", folder / "starting.jsonl")
+    for title, baseline in starting["baselines"].items():
         show(f"Blind: {title}", baseline)
-    show("Default grounder", default)
+    show("Starting spans", starting)
     for title, model in models.items():
-        report = evaluate(*data, "--model", model, "--compare", folder / "default.jsonl")
+        report = evaluate(*data, "--model", model, "--compare", folder / "starting.jsonl")
         show(title, report, f"{report['difference']['metrics']['mIoU']:+.1f} ({interval(report['difference'])})")
 
 

@@ -17,6 +17,8 @@ import numpy as np
 import torch
 from common import WHENABOUTS, header, row, run
 
+from whenabouts.encoders.compute import DTYPES
+from whenabouts.encoders.openvino_runtime import ov  # imported there with its telemetry off
 from whenabouts.loading import load_encoder
 from whenabouts.media.container import open_video
 from whenabouts.media.decoding import Decoder
@@ -29,7 +31,7 @@ CODECS = {
     "H.264": (1.0, "-c:v libx264 -preset superfast -x264-params b-adapt=0"),
     "HEVC": (0.6, "-c:v libx265 -preset ultrafast -x265-params log-level=none"),
 }
-LOOPS, FRAMES = 8, 100
+LOOPS, FRAMES, SIDE = 8, 100, 3072
 TOKENS, WIDTH, LAYERS = 196, 768, 12  # the default encoder's
 FRAME_OPERATIONS = 2 * TOKENS * WIDTH * (LAYERS * (12 * WIDTH + 2 * TOKENS) + 3 * WIDTH)
 
@@ -68,28 +70,44 @@ def profile(videos: list[Path]) -> None:
         row(path.stem, *map(seconds_of, stages), ours, plain)
 
 
-def peak(dtype: torch.dtype, side: int = 3072) -> float:
-    """Operations a second, in the best of several large products."""
-    left, right = (torch.randint(0, 8, (side, side)).to(dtype) for _ in range(2))
-    product = partial(torch.matmul, left, right)
-    if dtype is torch.int8:  # the plain product has no VNNI kernel
-        layer = torch.ao.nn.quantized.Linear(side, side)
-        product = partial(layer, torch.quantize_per_tensor(left.float(), 1.0, 0, torch.quint8))
-    return 2 * side**3 / min(seconds_of(product) for _ in range(6))
+def openvino_product(runtime: str) -> Callable[[], object]:
+    """With int8, the inputs are rounded once for all, which is quicker than the encoder's way."""
+    ops, chance = ov.opset13, np.random.default_rng(0)
+    given, weights = (chance.integers(0, 8, (SIDE, SIDE)).astype(np.float32) for _ in range(2))
+    left = inputs = ops.parameter(given.shape, np.float32)
+    right = ops.constant(weights)
+    if runtime == "int8":
+        left = ops.fake_quantize(left, *map(np.float32, (0, 255, 0, 255)), 256)
+        right = ops.fake_quantize(right, *map(np.float32, (-127, 127, -127, 127)), 255)
+    layer = ov.Model([ops.matmul(left, right, False, True)], [inputs])
+    compiled = ov.Core().compile_model(
+        layer, "CPU", {"INFERENCE_PRECISION_HINT": "bf16" if runtime == "bf16" else "f32"}
+    )
+    return partial(compiled, given, share_inputs=True, share_outputs=True)
+
+
+def torch_product(runtime: str) -> Callable[[], object]:
+    given = torch.randint(0, 8, (SIDE, SIDE)).float()
+    if runtime == "int8":  # the plain product has no VNNI kernel
+        return partial(torch.ao.nn.quantized.Linear(SIDE, SIDE), torch.quantize_per_tensor(given, 1.0, 0, torch.quint8))
+    return partial(torch.matmul, *[given.to(DTYPES[runtime])] * 2)
+
+
+def peak(runtime: str) -> float:
+    """Operations a second, in the quickest of several large products by either library."""
+    products = openvino_product(runtime), torch_product(runtime)
+    return 2 * SIDE**3 / min(seconds_of(product) for product in products for _ in range(10))
 
 
 def efficiency() -> None:
     header("Runtime", "Frames a second", "Encoder, G operations a second", "Matrix product", "Share, %")
     pictures = np.random.default_rng(0).integers(0, 256, (FRAMES, 224, 224, 3), np.uint8)
-    for runtime, dtype in (("int8", torch.int8), ("bf16", torch.bfloat16), ("fp32", torch.float32)):
+    for runtime in ("int8", "bf16", "fp32"):
         encoder = load_encoder(runtime=runtime)
         list(encoder.encode_frames(pictures[:8]))
-        started = time.perf_counter()
-        list(encoder.encode_frames(pictures))
-        rate, most = FRAMES / (time.perf_counter() - started), peak(dtype)
-        row(
-            runtime, rate, round(rate * FRAME_OPERATIONS / 1e9), round(most / 1e9), 100 * rate * FRAME_OPERATIONS / most
-        )
+        rate, most = FRAMES / seconds_of(partial(list, encoder.encode_frames(pictures))), peak(runtime)
+        own = rate * FRAME_OPERATIONS
+        row(runtime, rate, round(own / 1e9), round(most / 1e9), round(100 * own / most))
 
 
 if __name__ == "__main__":

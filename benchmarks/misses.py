@@ -3,16 +3,16 @@
 python benchmarks/misses.py SETS
 """
 
-import json
 import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
 
-from common import FEATURE_ENCODER, evaluate, header, row
+from common import evaluate, header, labelled_sets, row
 
 from whenabouts.core.types import Span
 from whenabouts.datasets.formats import read_dataset
+from whenabouts.evaluation.predictions import read_predictions
 
 CAUSES = "Too long", "Too short", "Shifted", "Ranked below another", "Not proposed"
 MOSTLY, TOUCHING_IOU, FAIR_IOU = 0.8, 0.1, 0.3
@@ -29,13 +29,13 @@ def cause(guesses: list[Span], truth: Span) -> str:
     return "Ranked below another" if any(one.iou(truth) >= FAIR_IOU for one in guesses) else "Not proposed"
 
 
-def show(name: str, labels: Path, format: str | None = None, *options: object) -> None:
+def show(name: str, labels: Path, format: str | None, options: list[object]) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        evaluate(labels, *(["--format", format] if format else []), *options, "--save", saved := Path(scratch, "saved"))
-        answers = {one["id"]: one["spans"] for one in map(json.loads, saved.read_text().splitlines())}
+        evaluate(labels, *options, "--save", saved := Path(scratch, "saved"))
+        answers = read_predictions([saved]).answers
     targets, lost = [one.target for one in read_dataset(labels, format).rows if one.target.spans], Counter()
     for target in targets:
-        guesses = [Span(start, end) for start, end, _ in answers[target.id]]
+        guesses = [moment.span for moment in answers[target.id].moments]
         truth = max(target.spans, key=guesses[0].iou)
         lost[cause(guesses, truth)] += 1 - guesses[0].iou(truth)
     row(f"`{name}`", *(100 * lost[one] / len(targets) for one in CAUSES))
@@ -43,10 +43,8 @@ def show(name: str, labels: Path, format: str | None = None, *options: object) -
 
 def main(sets: Path) -> None:
     header("Set", *CAUSES)
-    for name in ("reels", "order", "activitynet", "charades"):
-        show(name, sets / name / "labels.jsonl")
-    features = "--features", sets / "charades-features", "--encoder", FEATURE_ENCODER
-    show("charades-features", sets / "charades-sta/charades_sta_test.txt", "charades_sta", *features)
+    for name, labelled in labelled_sets(sets).items():
+        show(name, *labelled)
 
 
 if __name__ == "__main__":
