@@ -1,4 +1,8 @@
-"""Times as people read them."""
+"""Times: as people read them, and spread over a span."""
+
+import numpy as np
+
+from whenabouts.core.types import Span
 
 
 def format_time(seconds: float) -> str:
@@ -7,3 +11,8 @@ def format_time(seconds: float) -> str:
     hours, minutes = divmod(minutes, 60)
     head = f"{hours}:{minutes:02}" if hours else f"{minutes}"
     return f"{head}:{tenths / 10:04.1f}"
+
+
+def even_times(span: Span, count: int) -> list[float]:
+    """The middles of equal parts."""
+    return list(dict.fromkeys((span.start + span.length * (np.arange(count) + 0.5) / count).tolist()))

@@ -1,6 +1,8 @@
 """Writing files that are never seen half done, and recognising files by content."""
 
+import gzip
 import hashlib
+import json
 import os
 import tempfile
 import uuid
@@ -31,6 +33,12 @@ def write_atomically(path: Path, content: bytes) -> None:
         file.write(content)
         file.flush()
         os.fsync(file.fileno())
+
+
+def write_json_lines(path: Path, rows: Iterable[object]) -> None:
+    """Gzipped if its name says so."""
+    content = "".join(json.dumps(row) + "\n" for row in rows).encode()
+    write_atomically(path, gzip.compress(content) if path.suffix.lower() == ".gz" else content)
 
 
 @contextmanager

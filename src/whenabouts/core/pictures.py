@@ -5,7 +5,11 @@ import io
 
 from PIL import Image
 
-from whenabouts.core.types import Pixels
+from whenabouts.core.clock import even_times
+from whenabouts.core.protocols import Video
+from whenabouts.core.types import Pixels, Span
+
+_STILLS, _STILL_SIDE = 3, 256
 
 
 def as_jpeg(pixels: Pixels, quality: int = 80) -> bytes:
@@ -16,3 +20,7 @@ def as_jpeg(pixels: Pixels, quality: int = 80) -> bytes:
 
 def as_data_url(pixels: Pixels, quality: int = 80) -> str:
     return "data:image/jpeg;base64," + base64.b64encode(as_jpeg(pixels, quality)).decode()
+
+
+def stills_for_page(video: Video, span: Span) -> list[str]:
+    return list(map(as_data_url, video.frames(even_times(span, _STILLS), _STILL_SIDE)))

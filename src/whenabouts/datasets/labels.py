@@ -1,16 +1,14 @@
 """Our labels format: JSON Lines with a query and its spans on each line."""
 
-import gzip
-import json
 import os
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from whenabouts.core.errors import InputError
-from whenabouts.core.files import write_atomically
+from whenabouts.core.files import write_json_lines
 from whenabouts.core.types import Line, Span, Target, Task
 from whenabouts.datasets.dataset import Dataset, Row, spans_of
 from whenabouts.datasets.reading import Number, Positive, read_json_lines
@@ -36,6 +34,7 @@ def _lowered(name: Any) -> str | None:
 
 _Seconds = Annotated[Number, Field(ge=0)]
 _Ends = Annotated[tuple[_Seconds, _Seconds], BeforeValidator(_a_pair), AfterValidator(_in_order)]
+_Relation = Literal["before", "after", "then", "while"]
 _Text = Annotated[str, Field(min_length=1)]
 
 
@@ -49,7 +48,7 @@ class Label(BaseModel):
     spans: list[_Ends]
     context: _Ends | None = None
     context_query: str | None = None
-    relation: Annotated[Literal["before", "after", "then", "while"] | None, BeforeValidator(_lowered)] = None
+    relation: Annotated[_Relation | None, BeforeValidator(_lowered)] = None
     enriched: str | None = None
     labelled_by: str | None = None
     task: Annotated[Task | None, BeforeValidator(_lowered)] = None
@@ -94,8 +93,7 @@ def write(path: Path, dataset: Dataset, locate: Callable[[str], Path | None]) ->
     names = {video: relative_name(file, path) if (file := locate(video)) else video for video in dataset.videos}
     # Grouped, since a published paragraph is put in time order only when it is read as one.
     rows = (row for group in dataset.groups() for row in group if row.query.strip() and not row.target.withheld)
-    content = "".join(json.dumps(to_json(row) | {"video": names[row.video]}) + "\n" for row in rows).encode()
-    write_atomically(path, gzip.compress(content) if path.suffix.lower() == ".gz" else content)
+    write_json_lines(path, (to_json(row) | {"video": names[row.video]} for row in rows))
 
 
 def relative_name(video: Path, labels: Path) -> str:
@@ -113,7 +111,7 @@ def to_json(row: Row) -> dict[str, Any]:
     optional = {
         "context": target.context and ends(target.context),
         "context_query": target.context_query,
-        "relation": target.category in ("before", "after", "then", "while") and target.category,
+        "relation": target.category in get_args(_Relation) and target.category,
         "enriched": target.enriched,
         "labelled_by": target.labelled_by,
         "task": (row.task is not Task.QUERY or row.group) and row.task,

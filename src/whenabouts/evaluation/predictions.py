@@ -1,6 +1,5 @@
 """Prediction files: JSON Lines, with a record of the run that made them in `<file>.run.json`."""
 
-import gzip
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -10,7 +9,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from whenabouts.core.errors import InputError
-from whenabouts.core.files import write_atomically
+from whenabouts.core.files import write_atomically, write_json_lines
 from whenabouts.core.types import Answer, Moment, Span
 from whenabouts.datasets.dataset import Row, spans_of
 from whenabouts.datasets.reading import Ends, Number, Positive, read_json, read_json_lines
@@ -72,10 +71,8 @@ def read_predictions(paths: Sequence[Path]) -> Predictions:
 
 def write_predictions(path: Path, rows: Iterable[Row], predictions: Predictions) -> None:
     answers = predictions.answers
-    lines = (json.dumps(to_json(row, answers[row.target.id])) + "\n" for row in rows if row.target.id in answers)
+    write_json_lines(path, (to_json(row, answers[row.target.id]) for row in rows if row.target.id in answers))
     record = _Record(FORMAT_VERSION, predictions.settings, predictions.durations)
-    content = "".join(lines).encode()
-    write_atomically(path, gzip.compress(content) if path.suffix.lower() == ".gz" else content)
     write_atomically(_record_path(path), json.dumps(vars(record), indent=1).encode())
 
 

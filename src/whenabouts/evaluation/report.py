@@ -10,7 +10,7 @@ import numpy as np
 
 from whenabouts.core.errors import VideoError
 from whenabouts.core.pages import write_page
-from whenabouts.core.pictures import as_data_url
+from whenabouts.core.pictures import stills_for_page
 from whenabouts.core.protocols import Video
 from whenabouts.core.types import Moment, Span
 from whenabouts.datasets.dataset import Row
@@ -18,12 +18,10 @@ from whenabouts.evaluation.metrics.scorecard import best_iou
 from whenabouts.evaluation.papers import paper_figures
 from whenabouts.evaluation.results import Results, System
 from whenabouts.evaluation.table import TableRow, columns, notes, table_rows
-from whenabouts.grounding.looking import even_times
 
 _LENGTH_EDGES = (0, 2, 5, 10, 20, 40, 80, np.inf)
 _POSITION_EDGES = (0, 20, 40, 60, 80, np.inf)
 _MISSES, _MISSES_PER_VIDEO, _HITS = 12, 2, 4
-_STILLS, _STILL_SIDE = 3, 256
 
 
 @dataclass(frozen=True)
@@ -155,5 +153,5 @@ def _case(row: Row, moment: Moment | None, iou: float, open_video: Callable[[str
 def _stills(open_video: Callable[[str], Video] | None, video: str, span: Span) -> list[str]:
     if open_video:
         with suppress(VideoError):  # the table already counts missing videos
-            return list(map(as_data_url, open_video(video).frames(even_times(span, _STILLS), _STILL_SIDE)))
+            return stills_for_page(open_video(video), span)
     return []

@@ -11,7 +11,8 @@ MAX_MOMENTS = 999  # an EDL numbers no more
 MAX_PADDING = 3600.0
 
 ONE_VIDEO = (".srt", ".vtt", ".txt")
-FORMATS = (".csv", ".json", ".jsonl", *ONE_VIDEO, ".png", ".otio", ".edl", ".xml", ".mp4")
+_ANY_LENGTH = (".csv", ".json", ".jsonl", *ONE_VIDEO)
+FORMATS = (*_ANY_LENGTH, ".png", ".otio", ".edl", ".xml", ".mp4")
 
 
 def check_format(path: Path) -> None:
@@ -31,7 +32,7 @@ def write(path: Path, matches: Sequence[Match], padding: float = 0.0) -> None:
     suffix = path.suffix.lower()
     if not matches:
         raise InputError(f"there is no moment to write to {path}")
-    if len(matches) > MAX_MOMENTS and suffix not in (".csv", ".json", ".jsonl", *ONE_VIDEO):
+    if len(matches) > MAX_MOMENTS and suffix not in _ANY_LENGTH:
         raise InputError(f"a {suffix} file takes at most {MAX_MOMENTS} moments, not {len(matches)}")
     if suffix in ONE_VIDEO and len(videos := {match.video for match in matches}) > 1:
         raise InputError(f"a {suffix} file belongs to one video, and these moments are in {len(videos)}; choose one")

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from PIL import Image, ImageDraw, ImageFont
 
-from whenabouts.core.clock import format_time
+from whenabouts.core.clock import even_times, format_time
 from whenabouts.core.errors import InputError, VideoError
 from whenabouts.core.types import Match
 from whenabouts.export.text import one_line
@@ -47,9 +47,8 @@ def contact_sheet(matches: Sequence[Match]) -> bytes:
 
 
 def _stills(match: Match) -> list[Image.Image]:
-    times = [match.start + match.span.length * (part + 0.5) / _STILLS for part in range(_STILLS)]
     try:
-        return list(map(Image.fromarray, read_stills(match.video, times, _CELL[0])))
+        return list(map(Image.fromarray, read_stills(match.video, even_times(match.span, _STILLS), _CELL[0])))
     except VideoError as error:
         log.warning("no stills from %s", error)
         return []

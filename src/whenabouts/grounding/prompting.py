@@ -6,10 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 
+from whenabouts.core.clock import even_times
 from whenabouts.core.protocols import Grounder, Video, VisionLanguageModel
 from whenabouts.core.types import Answer, Clip, Moment, Request, Span, Task
 from whenabouts.grounding.asking import ask
-from whenabouts.grounding.looking import IS_SHOWN, SIDE, even_times
+from whenabouts.grounding.looking import IS_SHOWN, SIDE
 from whenabouts.grounding.pairing import disjoint
 from whenabouts.grounding.search import Shortlist
 from whenabouts.grounding.windows import candidate_windows

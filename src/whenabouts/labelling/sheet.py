@@ -7,18 +7,17 @@ from pathlib import Path
 
 from whenabouts.core.errors import VideoError
 from whenabouts.core.pages import write_page
-from whenabouts.core.pictures import as_data_url
+from whenabouts.core.pictures import stills_for_page
 from whenabouts.core.protocols import Video
 from whenabouts.core.types import Span
 from whenabouts.datasets.dataset import Dataset, Row
-from whenabouts.grounding.looking import even_times
 from whenabouts.labelling import Kind
 from whenabouts.labelling.crew import Outcome
 from whenabouts.labelling.results import tally
 from whenabouts.labelling.rewriting import labelled_span
 from whenabouts.labelling.running import jobs
 
-_SHOWN, _STILLS, _STILL_SIDE = 60, 3, 256
+_SHOWN = 60
 
 
 def write_sheet(
@@ -43,5 +42,5 @@ def _stills(row: Row, kind: Kind, open_video: Callable[[str], Video]) -> list[st
     with suppress(VideoError):  # paraphrases need no videos
         video = open_video(row.video)
         if span := Span(0, video.duration) if kind is Kind.NEGATIVES else labelled_span(row, video.duration):
-            return list(map(as_data_url, video.frames(even_times(span, _STILLS), _STILL_SIDE)))
+            return stills_for_page(video, span)
     return []

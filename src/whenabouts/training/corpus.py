@@ -97,6 +97,14 @@ def hold_out(corpus: Corpus, share: float, most_queries: int) -> tuple[Corpus, C
     return corpus.only(kept), corpus.only(out)
 
 
+def hold_out_of_all(corpora: Iterable[Corpus], share: float, most_queries: int) -> tuple[list[Corpus], list[Corpus]]:
+    held_out = [hold_out(one, share, most_queries) for one in corpora]
+    # Two sets may label the same video, and what one holds out the other must not train on.
+    unseen = {video for kept, out in held_out for video in set(out.dataset.videos) - set(kept.dataset.videos)}
+    corpora = [kept.only(row for row in kept.dataset.rows if row.video not in unseen) for kept, _ in held_out]
+    return corpora, [out for _, out in held_out]
+
+
 def _with_enriched(rows: list[Row], path: Path) -> list[Row]:
     enriched = {row.target.id: row.target.enriched for row in read_dataset(path).rows if row.target.enriched}
     if not any(row.target.id in enriched for row in rows):

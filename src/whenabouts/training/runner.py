@@ -1,6 +1,5 @@
 """A whole run of a recipe, from its labels to the held-out results of the checkpoint that was kept."""
 
-import logging
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
@@ -15,27 +14,22 @@ from whenabouts.core.errors import InputError, ModelError
 from whenabouts.core.files import check_writable, short_hash
 from whenabouts.core.protocols import Grounder
 from whenabouts.encoders.compute import Compute
-from whenabouts.encoders.sources import fetch
 from whenabouts.evaluation.predictions import Predictions
 from whenabouts.evaluation.results import Results, evaluate
 from whenabouts.library.library import Library
 from whenabouts.library.store import Store
 from whenabouts.models import weights
-from whenabouts.models.checkpoint import WEIGHTS, CheckpointConfig, TrackEncoder
+from whenabouts.models.checkpoint import WEIGHTS
 from whenabouts.models.mllc.model import Mllc
-from whenabouts.models.mllc.settings import MllcSettings
-from whenabouts.models.opening import build_model
 from whenabouts.models.trainable import Trainable
 from whenabouts.training import validation
-from whenabouts.training.corpus import Corpus, hold_out, read_corpus, readable
-from whenabouts.training.fitting import fitted, lasting
+from whenabouts.training.building import Builder
+from whenabouts.training.corpus import Corpus, hold_out_of_all, read_corpus, readable
 from whenabouts.training.loop import Loop
 from whenabouts.training.processes import joined
 from whenabouts.training.recipe import MAY_CHANGE_ON_RESUME, Recipe
 from whenabouts.training.run_folder import RunFolder, RunState
 from whenabouts.training.stream import Stream
-
-log = logging.getLogger(__name__)
 
 # Takes a title and a unit, and gives a function of what is done and of how much.
 Progress = Callable[[str, str], AbstractContextManager[Callable[[int, int], None]]]
@@ -68,26 +62,17 @@ class _Run:
     def __init__(
         self, recipe: Recipe, index: Path | None, accelerator: Accelerator, compute: Compute, progress: Progress
     ) -> None:
-        self._recipe, self._accelerator, self._compute, self._progress = recipe, accelerator, compute, progress
-        self._encoder_name = loading.encoder_name(loading.encoder_for(recipe.start_from, recipe.encoder))
-        self._encoder = cache(lambda: loading.load_encoder(self._encoder_name))
-        self._library = cache(lambda: Library(Store(index), self._encoder()))
-
-    @property
-    def _needs_encoder(self) -> bool:
-        """MLLC without curves can take any features, such as VGG's, whose maker has no text half."""
-        model, sources = self._recipe.model, filter(None, self._recipe.data.values())
-        if isinstance(model, MllcSettings) and not model.curves:
-            return bool(self._recipe.encoder) or not all(source.features for source in sources)
-        return model.uses_track
+        self._recipe, self._accelerator, self._progress = recipe, accelerator, progress
+        self._builder = Builder(recipe, compute)
+        self._library = cache(lambda: Library(Store(index), self._builder.encoder()))
 
     def train(self, out: Path, restart: bool) -> Outcome | None:
-        recipe, accelerator = self._recipe, self._accelerator
+        recipe, accelerator, builder = self._recipe, self._accelerator, self._builder
         corpora, validation_set = self._read_labels()
         # ED-VTG is built first, so that a wrong name is told before hours of indexing. MLLC's shape needs the tracks.
-        model = self._initial(config := self._config(corpora)) if recipe.model.kind == "edvtg" else None
+        model = builder.initial(config := builder.config(corpora)) if recipe.model.kind == "edvtg" else None
         corpora, held_out = self._split([self._readable(one) for one in corpora], validation_set)
-        model = model or self._initial(config := self._config(corpora))
+        model = model or builder.initial(config := builder.config(corpora))
         stream = Stream(model, corpora, recipe.foreign_queries, recipe.training.seed)
 
         folder = RunFolder(out, accelerator.is_main_process)
@@ -103,7 +88,7 @@ class _Run:
                 unseen = Stream(model, held_out, 0, recipe.training.seed)
                 model.tune(list(unseen.examples(range(min(unseen.epoch_length, recipe.validation_queries // 2 + 1)))))
             if accelerator.is_fsdp2:  # sharded layers need all processes in step, which generation is not
-                judge = self._loaded(config, weights.trained_weights(model.network), out)
+                judge = builder.loaded(config, weights.trained_weights(model.network), out)
             return validation.score(held_out, self._predict(held_out, judge.grounder(), "Validating"))
 
         loop = Loop(model, config, recipe.training, accelerator, folder, validate)
@@ -116,45 +101,20 @@ class _Run:
 
         loop.save(state)
         accelerator.wait_for_everyone()
-        results = self._results(held_out, self._loaded(config, weights.read_weights(out / WEIGHTS), out), str(out))
+        results = self._results(held_out, builder.loaded(config, weights.read_weights(out / WEIGHTS), out), str(out))
         folder.finish()
         return Outcome(state.step, state.best_step, results) if accelerator.is_main_process else None
 
     def _read_labels(self) -> tuple[list[Corpus], Corpus | None]:
-        recipe, where = self._recipe, (self._recipe, self._encoder_name, self._library)
+        recipe, where = self._recipe, (self._recipe, self._builder.encoder_name, self._library)
         sources = {name: source for name, source in recipe.data.items() if source}
         has_features = any(source.features for source in sources.values())
-        if (
-            has_features
-            and (self._needs_encoder or recipe.model.kind == "edvtg")
-            and not (recipe.encoder or recipe.start_from)
-        ):
+        if has_features and self._builder.reads_vectors and not (recipe.encoder or recipe.start_from):
             raise InputError("features= needs encoder=, to name the model that made them")
         corpora = [read_corpus(name, source, *where, training=True) for name, source in sources.items()]
         if recipe.validation is None:
             return corpora, None
         return corpora, read_corpus("validation", recipe.validation, *where, training=False)
-
-    def _config(self, corpora: Sequence[Corpus]) -> CheckpointConfig:
-        encoder = TrackEncoder(name=lasting(self._encoder_name), id=self._encoder().id) if self._needs_encoder else None
-        return CheckpointConfig(model=fitted(self._recipe, corpora), encoder=encoder)
-
-    def _build(self, config: CheckpointConfig) -> Trainable:
-        torch.manual_seed(self._recipe.training.seed)
-        return build_model(config.model, self._encoder() if config.encoder else None, self._compute)
-
-    def _initial(self, config: CheckpointConfig) -> Trainable:
-        model = self._build(config)
-        if start := self._recipe.start_from:
-            weights.set_weights(model.network, weights.read_weights(fetch(start) / WEIGHTS), start)
-        elif isinstance(model, Mllc):
-            model.load_glove()
-        return model
-
-    def _loaded(self, config: CheckpointConfig, trained: dict[str, torch.Tensor], source: Path) -> Trainable:
-        model = self._build(config)
-        weights.set_weights(model.network.to(self._compute.device), trained, source)
-        return model
 
     def _readable(self, corpus: Corpus) -> Corpus:
         with self._progress(f"Reading {corpus.dataset.path.name}", "videos") as on_progress:
@@ -165,11 +125,7 @@ class _Run:
             return corpora, [self._readable(validation_set)]
         if not self._recipe.held_out:
             return corpora, []
-        held_out = [hold_out(one, self._recipe.held_out, self._recipe.validation_queries) for one in corpora]
-        # Two sets may label the same video, and what one holds out the other must not train on.
-        unseen = {video for kept, out in held_out for video in set(out.dataset.videos) - set(kept.dataset.videos)}
-        corpora = [kept.only(row for row in kept.dataset.rows if row.video not in unseen) for kept, _ in held_out]
-        return corpora, [out for _, out in held_out]
+        return hold_out_of_all(corpora, self._recipe.held_out, self._recipe.validation_queries)
 
     def _predict(self, corpora: Sequence[Corpus], grounder: Grounder, title: str) -> list[Predictions]:
         with self._progress(title, "videos") as on_progress:
@@ -177,12 +133,8 @@ class _Run:
 
     def _results(self, held_out: Sequence[Corpus], model: Trainable, name: str) -> dict[str, Results]:
         runs = {name: self._predict(held_out, model.grounder(), "Scoring")}
-        if (
-            held_out
-            and self._recipe.compare_with_default
-            and (self._needs_encoder or self._recipe.model.kind == "edvtg")
-        ):
-            default = loading.load_grounder(None, self._encoder)
+        if held_out and self._recipe.compare_with_default and self._builder.reads_vectors:
+            default = loading.load_grounder(None, self._builder.encoder)
             runs["default grounder"] = self._predict(held_out, default, "Scoring the default grounder")
         return {
             corpus.name: evaluate(corpus.dataset, {title: run[at] for title, run in runs.items()}, only_predicted=True)

@@ -8,13 +8,12 @@ from accelerate import Accelerator
 from accelerate.utils import gather_object
 
 from whenabouts.core.protocols import Grounder
+from whenabouts.evaluation.metrics.recall import hits_instant
 from whenabouts.evaluation.predictions import Predictions
 from whenabouts.evaluation.running import predict
 from whenabouts.training.corpus import Corpus
 
 log = logging.getLogger(__name__)
-
-_INSTANT_SECONDS = 3.0
 
 
 def predict_shared(
@@ -40,7 +39,4 @@ def _overlaps(corpus: Corpus, predictions: Predictions) -> Iterator[float]:
     for row in corpus.dataset.rows:
         if row.target.spans and (answer := predictions.answers.get(row.target.id)):
             guess = answer.moments[0].span
-            yield max(
-                guess.iou(span) if span.length else abs(guess.middle - span.middle) <= _INSTANT_SECONDS
-                for span in row.target.spans
-            )
+            yield max(guess.iou(span) if span.length else hits_instant(guess, span) for span in row.target.spans)

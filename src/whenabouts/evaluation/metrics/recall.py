@@ -34,6 +34,10 @@ def presence(rows: Sequence[Row], answers: Answers) -> dict[str, Statistic]:
     }
 
 
+def hits_instant(span: Span, instant: Span) -> bool:
+    return abs(span.middle - instant.start) <= _INSTANT_SECONDS
+
+
 def _recall(answers: Answers, truths: Sequence[tuple[Span, ...]]) -> dict[str, Statistic]:
     ious, present = np.array(list(map(best_iou, answers, truths))), list(map(bool, truths))
     return {f"R1@{least}": percent(ious >= least, present) for least in _THRESHOLDS} | {"mIoU": percent(ious, present)}
@@ -49,7 +53,7 @@ def _instants(answers: Answers, truths: Sequence[tuple[Span, ...]]) -> dict[str,
 
 def _is_centred(answer: Answer | None, instants: tuple[Span, ...]) -> bool:
     span = first_span(answer)
-    return bool(span and any(abs(span.middle - instant.start) <= _INSTANT_SECONDS for instant in instants))
+    return bool(span and any(hits_instant(span, instant) for instant in instants))
 
 
 def _clipped(row: Row) -> tuple[Span, ...]:
