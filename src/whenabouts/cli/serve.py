@@ -13,6 +13,7 @@ from whenabouts import loading
 from whenabouts.cli import options, terminal
 from whenabouts.core.errors import InputError
 from whenabouts.core.files import check_writable
+from whenabouts.core.hosts import is_loopback
 from whenabouts.core.protocols import Grounder
 from whenabouts.encoders.encoder import Encoder
 from whenabouts.library.library import Library
@@ -50,7 +51,6 @@ def run(
     import uvicorn
 
     from whenabouts.web.app import create_app
-    from whenabouts.web.guard import is_loopback
     from whenabouts.web.label_book import LabelBook
     from whenabouts.web.shelf import Shelf
 

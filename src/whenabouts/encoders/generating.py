@@ -1,5 +1,6 @@
-"""Speeds up generation on x86 CPUs, where a token takes as long as reading the weights does."""
+"""Readies a model for generation. On x86 CPUs, a token takes as long as reading the weights does."""
 
+import inspect
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -29,6 +30,11 @@ def for_generation(model: nn.Module, compute: Compute) -> None:
             for name, child in parent.named_children():
                 if isinstance(child, nn.Linear):
                     setattr(parent, name, _HalfLinear(child))
+
+
+def cache_argument(model: nn.Module) -> str:
+    """Releases of transformers differ in what they call the cache of keys and values."""
+    return "cache" if "cache" in inspect.signature(model.forward).parameters else "past_key_values"
 
 
 @contextmanager

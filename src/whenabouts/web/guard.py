@@ -1,6 +1,5 @@
 """Keeps other sites and other machines out."""
 
-import ipaddress
 import re
 import secrets
 from urllib.parse import urlencode
@@ -9,6 +8,8 @@ from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from whenabouts.core.hosts import is_loopback
 
 MAX_REQUEST_BYTES = 2_000_000
 
@@ -19,13 +20,6 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return host.lower() == "localhost" or ipaddress.ip_address(host.strip("[]")).is_loopback
-    except ValueError:
-        return False
 
 
 class Guard:

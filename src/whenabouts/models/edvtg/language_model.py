@@ -1,6 +1,5 @@
 """A frozen causal language model with LoRA, and rows of its own for the new tokens."""
 
-import inspect
 from typing import Any
 
 import torch
@@ -9,6 +8,7 @@ from torch import Tensor, nn
 from transformers import AutoModelForCausalLM, AutoModelForImageTextToText
 
 from whenabouts.core.errors import ModelError
+from whenabouts.encoders.generating import cache_argument
 from whenabouts.encoders.pretrained import load_config, load_model
 from whenabouts.models.edvtg.settings import EdVtgSettings
 from whenabouts.models.edvtg.vocabulary import count_new_tokens
@@ -38,8 +38,7 @@ class LanguageModel(nn.Module):
         self.new_embeddings = nn.Parameter(old.mean(0) + old.std(0) * torch.randn(count, self.width))
         self.new_head = nn.Parameter(self.head.weight[:_SAMPLED_ROWS].float().mean(0).repeat(count, 1))
 
-        takes = inspect.signature(self.backbone.forward).parameters
-        self._cache_argument = "cache" if "cache" in takes else "past_key_values"
+        self._cache_argument = cache_argument(self.backbone)
 
     def embed(self, ids: Tensor) -> Tensor:
         old = self.backbone.get_input_embeddings()(ids.clamp(0, self.size - 1))

@@ -1,6 +1,5 @@
 """Runs a model with transformers. A clip's frames are encoded once, however many prompts follow them."""
 
-import inspect
 import threading
 from dataclasses import dataclass
 from typing import Any
@@ -13,7 +12,7 @@ from whenabouts.core.errors import ModelError
 from whenabouts.core.memo import Memo
 from whenabouts.core.types import Clip
 from whenabouts.encoders.compute import choose_compute
-from whenabouts.encoders.generating import for_generation, kernels_for
+from whenabouts.encoders.generating import cache_argument, for_generation, kernels_for
 from whenabouts.encoders.pretrained import load_config, load_model
 from whenabouts.models.vlm import TEMPERATURE, YES_OR_NO
 from whenabouts.models.vlm.chat import Chat
@@ -41,8 +40,7 @@ class LocalModel:
         kind = AutoModelForImageTextToText if hasattr(config, "vision_config") else AutoModelForCausalLM
         self._model = load_model(kind, name, config, self._compute.dtype)
         for_generation(self._model, self._compute)
-        takes = inspect.signature(self._model.forward).parameters
-        self._cache_argument = "cache" if "cache" in takes else "past_key_values"
+        self._cache_argument = cache_argument(self._model)
         ends = self._model.generation_config.eos_token_id
         self._ends = {self._chat.tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
         self._readings, self._lock = Memo[_Reading](_CLIPS), threading.Lock()

@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 import openai
 
 from whenabouts.core.errors import ModelError
+from whenabouts.core.hosts import is_loopback
 from whenabouts.core.pictures import as_data_url
 from whenabouts.core.types import Clip
 from whenabouts.models.vlm import TEMPERATURE, YES_OR_NO, time_label
@@ -20,7 +21,6 @@ TIMEOUT_VARIABLE = "WHENABOUTS_SERVER_TIMEOUT"
 _TIMEOUT_SECONDS = 300.0
 _RETRIES = 4  # after a 429, a 5xx, a time-out or a lost connection; the client waits longer each time
 _EMPTY_RETRIES = 2
-_LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|::1")
 
 
 class ServedModel:
@@ -31,7 +31,7 @@ class ServedModel:
         if not (self._key.isascii() and self._key.isprintable()):
             raise ModelError(f"the key in {' or '.join(KEY_VARIABLES)} has characters that no key has")
         # A proxy from the environment would carry a local server's frames off the machine.
-        is_local = bool(_LOOPBACK.fullmatch(urlsplit(self._url).hostname or ""))
+        is_local = is_loopback(urlsplit(self._url).hostname or "")
         self._client = openai.OpenAI(
             base_url=self._url,
             api_key=self._key or "none",
