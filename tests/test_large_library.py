@@ -47,7 +47,7 @@ def track_of(video, encoder):
 
 def exhaustively(query, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(search, "is_large", lambda videos: False)
+        patch.setattr(search, "skim_by", lambda grounder, *given: skimming.skim_by(object(), *given))
         return whenabouts.find(query, top=5, min_score=0)
 
 
@@ -130,11 +130,15 @@ def test_levelling_does_not_reach_into_the_next_shot():
     assert levelled.tolist() == [[1.5, 3, 3, 30, 1.5, 1.5]]
 
 
-def test_videos_without_an_estimate_are_all_grounded():
-    grounded = skimming.likeliest(
-        range(50), skimming.skim_by(object(), range(50), "a cat", None), 1, 0, lambda video: []
-    )
-    assert [video for video, _ in grounded] == list(range(50))
+@pytest.mark.parametrize("query", ["a cat", "a cat before a rocket", "a cup then a cat", "a cat while a rocket stands"])
+def test_a_small_library_is_searched_exactly_from_few_of_its_videos(query, folder, monkeypatch):
+    monkeypatch.setattr(skimming, "LARGE_HOURS", 1000)
+    asked, ask = [], search.ask
+    monkeypatch.setattr(search, "ask", lambda *given: asked.append(given) or ask(*given))
+    found = whenabouts.find(query, top=5, min_score=0)
+    assert 5 <= len(asked) < VIDEOS
+    asked.clear()
+    assert found == exhaustively(query, monkeypatch) and len(asked) == VIDEOS
 
 
 def test_the_threshold_rises_with_the_hours_searched_unless_one_is_given(folder):

@@ -47,7 +47,7 @@ class HearingGrounder:
                 return surer
             return log_odds(_supported(probability(surer), probability(weaker)))
 
-        return Skim(np.maximum(seen.estimates, [said.get(video.id, -np.inf) for video in videos]), ceiling)
+        return Skim(lambda: np.maximum(seen.estimate(), [said.get(video.id, -np.inf) for video in videos]), ceiling)
 
     def _best_said(self, video: Video, query: str) -> float:
         try:

@@ -31,13 +31,15 @@ class LikenessGrounder:
         return [Answer(tuple(sorted(moments, key=lambda moment: -moment.score)))] * len(request.queries)
 
     def skim_library(self, videos: Sequence[IndexedVideo], query: str, catalog: Catalog) -> Skim:
-        outlines = self._timelines.outlines(videos, catalog)
-        cosines = scanned(videos, outlines, self._vector[None], lambda batch: batch.highest(batch.products[0]))
+        def estimate() -> Floats:
+            outlines = self._timelines.outlines(videos, catalog)
+            cosines = scanned(videos, outlines, self._vector[None], lambda batch: batch.highest(batch.products[0]))
+            return _PER_COSINE * (cosines - _EVEN_COSINE)
 
         def ceiling(video: IndexedVideo) -> float:
             return log_odds(_score((video.track().vectors @ self._vector).max()))
 
-        return Skim(_PER_COSINE * (cosines - _EVEN_COSINE), ceiling)
+        return Skim(estimate, ceiling)
 
 
 def _score(cosine: float) -> float:

@@ -51,7 +51,7 @@ def search(
     shortlist: Shortlist | None = getattr(grounder, "shortlist", None)
     quick = shortlist.scout if shortlist else grounder
     found: Iterable[Grounded] = ((video, moments_in(video, quick)) for video in videos)
-    if is_large(videos):
+    if is_large(videos) or (len(videos) > 1 and not shortlist):
         wanted = (max(top, shortlist.videos), 0.0) if shortlist else (top, least)  # a closer look may raise any score
         found = likeliest(videos, skim_by(quick, videos, query, catalog), *wanted, partial(moments_in, by=quick))
     if shortlist:

@@ -46,16 +46,21 @@ class SimilarityGrounder:
     def skim_library(self, videos: Sequence[IndexedVideo], query: str, catalog: Catalog) -> Skim:
         # A context can only lower a score.
         events = [query, reading.base] if (reading := parse(query)) else [query]
-        unusual = np.stack([self._sentences(event)[1] for event in events]) - self._encoder.background.mean(axis=0)
-        best_of = partial(best_frames, unusual=unusual, logit_scale=self._encoder.logit_scale)
+
+        def estimate() -> Floats:
+            unusual = np.stack([self._sentences(event)[1] for event in events]) - self._encoder.background.mean(axis=0)
+            best_of = partial(best_frames, unusual=unusual, logit_scale=self._encoder.logit_scale)
+            return scanned(videos, self.outlines(videos, catalog), unusual, best_of)
 
         def ceiling(video: IndexedVideo) -> float:
-            # No span outranks the one that it was found beside, so the sides need no search.
             timeline = self.timeline(video, catalog.get(video.track_file))
+            if reading and reading.relation is Relation.WHILE:  # its spans are of neither event's own curve
+                return log_odds(self._answer(timeline, query, FLOOR)[0].score)
+            # No span outranks the one that it was found beside, so the sides need no search.
             bests = (self._moments(timeline, self.evidence(timeline, event), FLOOR, sides=False)[0] for event in events)
             return log_odds(max(best.score for best in bests))
 
-        return Skim(scanned(videos, self.outlines(videos, catalog), unusual, best_of), ceiling)
+        return Skim(estimate, ceiling)
 
     def outlines(self, videos: Sequence[IndexedVideo], catalog: Catalog) -> dict[Path, Outline]:
         return catalog.complete(

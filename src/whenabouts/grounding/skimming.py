@@ -1,4 +1,4 @@
-"""Grounds only the videos of a large library that may hold the best moments.
+"""Grounds only the videos that may hold the best moments.
 
 A grounder takes part by having `skim_library(videos, query, catalog)`, which gives a `Skim`.
 """
@@ -31,7 +31,7 @@ Grounded = tuple[IndexedVideo, Sequence[Moment]]
 class Skim:
     """Two ways to the log odds of a video's best moment, both quicker than grounding it."""
 
-    estimates: Floats  # for each video
+    estimate: Callable[[], Floats]  # of all at once, which is worth it in a large library
     ceiling: Callable[[IndexedVideo], float]  # no moment scores more
 
 
@@ -52,7 +52,7 @@ def scanned(
 
 def skim_by(grounder: Grounder, videos: Sequence[IndexedVideo], query: str, catalog: Catalog) -> Skim:
     skim: Callable[..., Skim] | None = getattr(grounder, "skim_library", None)
-    return skim(videos, query, catalog) if skim else Skim(np.full(len(videos), UNKNOWN), lambda video: UNKNOWN)
+    return skim(videos, query, catalog) if skim else Skim(lambda: np.full(len(videos), UNKNOWN), lambda video: UNKNOWN)
 
 
 def likeliest(
@@ -81,8 +81,9 @@ def _by_ceiling(videos: Sequence[IndexedVideo], skim: Skim) -> Iterator[tuple[fl
     """
     waiting: list[tuple[float, int]] = []
     looks, worst = 0, -np.inf
-    for at in np.argsort(-skim.estimates, kind="stable").tolist():
-        estimate = skim.estimates[at]
+    estimates = skim.estimate() if is_large(videos) else np.full(len(videos), UNKNOWN)
+    for at in np.argsort(-estimates, kind="stable").tolist():
+        estimate = estimates[at]
         unseen = UNKNOWN if looks < _FEWEST_LOOKS else estimate + worst
         while waiting and -waiting[0][0] >= unseen:
             yield -waiting[0][0], heapq.heappop(waiting)[1]
