@@ -1,6 +1,7 @@
 """Builds untrained ED-VTG models in the generated world, and examples for them."""
 
 import numpy as np
+import pytest
 import torch
 
 from whenabouts.core.types import Request, Sample, Span, Target, Task
@@ -10,6 +11,7 @@ from whenabouts.models.edvtg.model import EdVtg
 from whenabouts.training.recipe_files import read_recipe
 
 CPU = Compute(torch.device("cpu"))
+NEEDS_GPU = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs an NVIDIA GPU")
 NO_CACHE = "model.video.cache=false"
 
 SINGLE = Sample("", Request(("the circle rises",)), (Target((Span(4, 12),), enriched="the large red circle rises"),))

@@ -13,6 +13,7 @@ import pytest
 import torch
 import transformers
 from huggingface_hub import hf_hub_download
+from modelling import NEEDS_GPU
 from PIL import Image
 
 from whenabouts.core.types import unit
@@ -125,7 +126,7 @@ def test_ffmpegs_scaling_stays_near_the_image_processors(encoder, sample):
     assert np.vecdot(our_frames(encoder, sample), frames).min() > 0.98
 
 
-@pytest.mark.parametrize("runtime", ["int8", "bf16", "fp32"])
+@pytest.mark.parametrize("runtime", ["int8", "bf16", "fp32", pytest.param("cuda", marks=NEEDS_GPU)])
 def test_the_default_encoder_agrees_with_transformers(runtime, default_reference, sample):
     encoder, (frames, text) = load_encoder(DEFAULT_ENCODER, runtime), default_reference
     assert len(frames) == 4

@@ -7,9 +7,10 @@ import socket
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
-from modelling import ARTICLE, clip
+from modelling import ARTICLE, NEEDS_GPU, clip
 from safetensors import safe_open
 from safetensors.torch import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
@@ -20,6 +21,7 @@ from whenabouts.training import run_folder
 
 SHORT = ["training.steps=12", "training.batch=6", "held_out=0", "foreign_queries=0.3", "training.use_gpu=false"]
 WHENABOUTS = ["-m", "whenabouts"]
+FSDP = Path(__file__).parents[1] / "examples/cluster/fsdp.yaml"
 
 
 @pytest.fixture(autouse=True)
@@ -53,9 +55,23 @@ def write_labels(world, path, change=lambda row: row, count=60):
     return path
 
 
-def test_a_short_run_learns(world, train, run, tmp_path):
+def loopback_port():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return free.getsockname()[1]
+
+
+def rounding_proof(world, tmp_path):
+    """Settings under which runs that differ only by rounding keep nearly the same weights."""
+    absent = write_labels(world, tmp_path / "absent.jsonl", lambda row: row | {"spans": []})
+    absent.write_text("".join(absent.read_text().splitlines(keepends=True)[::25]))  # unscored, so the last step is kept
+    # A larger epsilon, or Adam would blow rounding errors up to whole steps where a gradient is really zero.
+    return [*SHORT, "training.epsilon=1e-4", f"validation.labels={absent}", "training.validations=1"]
+
+
+@pytest.mark.parametrize("precision", ["fp32", *(pytest.param(one, marks=NEEDS_GPU) for one in ("bf16", "fp16"))])
+def test_a_short_run_learns(precision, world, train, run, tmp_path):
     settings = ["training.steps=150", "training.batch=16", "training.validations=2", "held_out=0.05", "task=query"]
-    assert train(*settings, "model.enrichment=none").status == 0
+    assert train(*settings, "model.enrichment=none", f"training.precision={precision}").status == 0
     (report,) = run("eval", world / "test-query.jsonl", "--model", tmp_path / "model", "--json").rows
     assert report["metrics"]["mIoU"] > 20 + max(one["metrics"]["mIoU"] for one in report["baselines"].values())
 
@@ -96,12 +112,8 @@ def test_a_run_resumes_after_kill_9_to_the_same_weights(world, train, tmp_path):
 
 
 def test_two_processes_reach_the_weights_that_one_does(world, train, tmp_path):
-    # A larger epsilon, or Adam would blow rounding errors up to whole steps where a gradient is really zero.
-    absent = write_labels(world, tmp_path / "absent.jsonl", lambda row: row | {"spans": []})
-    absent.write_text("".join(absent.read_text().splitlines(keepends=True)[::25]))  # unscored, so the last step is kept
-    settings = [*SHORT, "training.epsilon=1e-4", f"validation.labels={absent}", "training.validations=1"]
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        address = ["--master-addr=127.0.0.1", f"--master-port={free.getsockname()[1]}"]
+    settings = rounding_proof(world, tmp_path)
+    address = ["--master-addr=127.0.0.1", f"--master-port={loopback_port()}"]
     launch = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", *address, *WHENABOUTS]
     command = [*launch, "train", world / "world.yaml", *settings, "training.micro_batch=2", "--out", tmp_path / "two"]
     two = json.loads(subprocess.run([*command, "--json"], stdout=subprocess.PIPE, check=True).stdout)
@@ -110,6 +122,27 @@ def test_two_processes_reach_the_weights_that_one_does(world, train, tmp_path):
     assert two["kept_step"] == one["kept_step"] == 12
     assert_close(weights(tmp_path / "two"), weights(tmp_path / "model"), atol=2e-4, rtol=0)
     assert two["held_out"]["validation"]["queries"] == one["held_out"]["validation"]["queries"] == 3
+
+
+@NEEDS_GPU
+@pytest.mark.parametrize(("precision", "tolerance"), [("fp32", 5e-4), ("bf16", 2e-2), ("fp16", 2e-2)])
+def test_a_run_moves_between_fsdp_and_one_gpu(precision, tolerance, world, train, tmp_path, monkeypatch):
+    settings, moved = rounding_proof(world, tmp_path), tmp_path / "moved"
+    train(*settings)
+    settings += ["training.use_gpu=true", f"training.precision={precision}", "training.gradient_checkpointing=true"]
+    launch = ["-m", "accelerate.commands.launch", f"--config_file={FSDP}", "--num_processes=1"]
+    launch += [f"--main_process_port={loopback_port()}", *WHENABOUTS]
+
+    def save_and_stop(folder, network, optimiser, state, real=run_folder.RunFolder.save):
+        real(folder, network, optimiser, state)
+        if state.step == 4:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(run_folder.RunFolder, "save", save_and_stop)
+    train(*settings, "training.save_minutes=0", out=moved)
+    assert saved_step(moved) == 4
+    subprocess.run([sys.executable, *launch, "train", world / "world.yaml", *settings, "--out", moved], check=True)
+    assert_close(weights(moved), weights(tmp_path / "model"), atol=tolerance, rtol=0)
 
 
 def test_the_best_step_is_kept_and_logged(train, tmp_path, monkeypatch):

@@ -56,7 +56,7 @@ def make_frame_encoder(folder: Path, steps: int = 800) -> None:
 def make_language_model(folder: Path, steps: int) -> None:
     """A Llama that has learnt from `passages`. It stands for one that describes and follows instructions."""
     torch.manual_seed(0)
-    chance, tokenizer = random.Random(0), _tokenizer()
+    chance, tokenizer = random.Random(0), make_tokenizer()
     size = {"hidden_size": 96, "intermediate_size": 192, "num_hidden_layers": 4, "num_attention_heads": 4}
     config = transformers.LlamaConfig(vocab_size=len(tokenizer), initializer_range=0.06, eos_token_id=1, **size)
     model, head = transformers.LlamaForCausalLM(config), torch.nn.Linear(config.hidden_size, len(FACTS) + 1 + LINES)
@@ -90,7 +90,7 @@ def make_language_model(folder: Path, steps: int) -> None:
     tokenizer.save_pretrained(folder)
 
 
-def _tokenizer() -> transformers.PreTrainedTokenizerFast:
+def make_tokenizer() -> transformers.PreTrainedTokenizerFast:
     asked = [one for wordings in prompts.INSTRUCTIONS.values() for one in wordings]
     said = [prompts.OPENING, prompts.OCCURS, prompts.NEVER_OCCURS, prompts.TRANSCRIPT_TITLE, "a to\n0123456789", BLANK]
     words = ["<unk>", "</s>", *sorted(set(words_of(" ".join(asked + said + FACTS))))]

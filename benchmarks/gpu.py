@@ -1,0 +1,93 @@
+"""On an NVIDIA GPU: the frame encoder, and steps of the paper's recipes at full size.
+
+python benchmarks/gpu.py FOLDER
+
+The language model and BLIP-2 have the real shapes and random weights, which cost the same time and memory.
+They take 16 GB in FOLDER.
+"""
+
+import gc
+import sys
+import time
+from contextlib import nullcontext
+from itertools import pairwise
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+import torch
+import transformers
+from common import header, row
+from PIL import Image
+from world.build import build
+from world.parts import make_tokenizer
+
+from whenabouts.loading import load_encoder
+from whenabouts.media.stills import read_stills
+from whenabouts.training.recipe_files import read_recipe
+from whenabouts.training.runner import train
+
+VIDEO = Path(__file__).parents[1] / "examples/sample.mp4"
+PASSES, BATCH, STEPS = 200, 8, 6
+SETTINGS = {
+    "As it is": [],
+    "`micro_batch=4`": ["training.micro_batch=4"],
+    "`micro_batch=4`, no gradient checkpointing": ["training.micro_batch=4", "training.gradient_checkpointing=false"],
+}
+
+
+def show_encoder() -> None:
+    exact, fast = load_encoder(runtime="fp32"), load_encoder(runtime="cuda")
+    side = exact.frame_format.side
+    stills = [np.array(Image.fromarray(one).resize((side, side))) for one in read_stills(VIDEO, range(16), side)]
+    cosines = [a @ b for a, b in zip(exact.encode_frames(stills), fast.encode_frames(stills), strict=True)]
+    list(fast.encode_frames(stills * 4))
+    started = time.perf_counter()
+    count = len(list(fast.encode_frames(stills * PASSES)))
+    header("Runtime", "Frames a second", "Least cosine to fp32")
+    row("`cuda`", count / (time.perf_counter() - started), f"{min(cosines):.5f}")
+
+
+def make_parts(folder: Path) -> None:
+    """The default configs are those of Llama 2 7B, and of BLIP-2's ViT-g and Q-Former."""
+    unused = {"model_type": "llama", "hidden_size": 64, "intermediate_size": 64, "num_hidden_layers": 1}
+    blip = transformers.Blip2Config(text_config=unused, vision_config={"initializer_range": 0.02})
+    with torch.device("cuda"):
+        transformers.Blip2ForConditionalGeneration(blip).bfloat16().save_pretrained(folder / "blip")
+        llama = transformers.AutoModelForCausalLM.from_config(transformers.LlamaConfig(), dtype=torch.bfloat16)
+    llama.save_pretrained(folder / "llama")
+    transformers.BlipImageProcessorPil().save_pretrained(folder / "blip")
+    make_tokenizer().save_pretrained(folder / "llama")
+
+
+def step_cost(folder: Path, overrides: list[str]) -> tuple[float, float]:
+    """Seconds for each sample, and GB at the peak."""
+    parts = [f"model.language_model={folder / 'llama'}", f"model.video.encoder={folder / 'blip'}"]
+    short = [f"training.batch={BATCH}", f"training.steps={STEPS}", "held_out=0", "training.validations=1"]
+    recipe = read_recipe("7b", [*parts, *short, f"labels={folder / 'world/corrupted-queries.jsonl'}", *overrides])
+    starts, peaks = [], []
+
+    def on_step(done: int, count: int) -> None:
+        starts.append(time.perf_counter())
+        peaks.append(torch.cuda.max_memory_allocated())
+
+    gc.collect()
+    torch.cuda.reset_peak_memory_stats()
+    train(recipe, folder / "model", True, None, lambda _, unit: nullcontext(on_step if unit == "steps" else max))
+    return median(end - start for start, end in pairwise(starts[1:])) / BATCH, peaks[-1] / 1e9
+
+
+def main(folder: Path) -> None:
+    print(torch.cuda.get_device_name())
+    show_encoder()
+    build(folder / "world", training_videos=50, test_videos=1, language_steps=1)
+    if not (folder / "llama").exists():
+        make_parts(folder)
+    header("The `7b` recipe", "Seconds for each sample", "GB at the peak")
+    for title, overrides in SETTINGS.items():
+        seconds, gigabytes = step_cost(folder, overrides)
+        row(title, f"{seconds:.2f}", gigabytes)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]).resolve())
