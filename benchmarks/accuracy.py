@@ -1,4 +1,4 @@
-"""The default grounder on every set, beside the better blind baseline; and `align` against asking one by one.
+"""The default grounder on every set, beside its starting spans and the better blind baseline; and `align`.
 
 python benchmarks/accuracy.py SETS
 """
@@ -10,16 +10,15 @@ import tempfile
 from itertools import groupby
 from pathlib import Path
 
-from common import evaluate, header, labelled_sets, row
+from common import STARTING, evaluate, header, interval, labelled_sets, paired_gain, row
 
 
 def show(name: str, report: dict) -> None:
     metrics, blind = report["metrics"], [baseline["metrics"] for baseline in report["baselines"].values()]
-    interval = "{:.1f} to {:.1f}".format(*report["intervals"]["metrics"]["mIoU"])
     absence = "{AUROC:.3f}; {present_found:.0f}; {absent_rejected:.0f}".format(**metrics) if "AUROC" in metrics else ""
     best_blind = {metric: max(one[metric] for one in blind) for metric in ("mIoU", "R1@0.5")}
-    figures = metrics["mIoU"], interval, best_blind["mIoU"], metrics["R1@0.5"], best_blind["R1@0.5"]
-    row(name, report["queries"], *figures, absence)
+    figures = metrics["mIoU"], interval(report), best_blind["mIoU"], metrics["R1@0.5"], best_blind["R1@0.5"]
+    row(name, report["queries"], *figures, absence, paired_gain(report) if "difference" in report else "")
 
 
 def as_articles(labels: Path, shuffled: bool) -> str:
@@ -36,11 +35,14 @@ def as_articles(labels: Path, shuffled: bool) -> str:
 
 
 def main(sets: Path) -> None:
-    header("Set", "Queries", "mIoU", "95% interval", "Blind mIoU", "R1@0.5", "Blind R1@0.5", "AUROC; found; rejected")
-    for name, (labels, _, options) in labelled_sets(sets).items():
-        show(f"`{name}`", evaluate(labels, *options))
-
+    figures = "mIoU", "95% interval", "Blind mIoU", "R1@0.5", "Blind R1@0.5", "AUROC; found; rejected"
+    header("Set", "Queries", *figures, "Gain on the starting spans, paired")
     with tempfile.TemporaryDirectory() as scratch:
+        for name, (labels, _, options) in labelled_sets(sets).items():
+            starting = Path(scratch, f"{name}-starting.jsonl")
+            show(f"`{name}`, starting spans", evaluate(labels, *options, "--model", STARTING, "--save", starting))
+            show(f"`{name}`", evaluate(labels, *options, "--compare", starting))
+
         for name in ("reels", "activitynet"):
             for order in ("in order", "shuffled"):
                 labels = Path(scratch, "labels.jsonl")

@@ -11,6 +11,7 @@ from statistics import fmean, stdev
 
 WHENABOUTS = [sys.executable, "-m", "whenabouts"]
 FEATURE_ENCODER = "microsoft/xclip-base-patch32"  # its text tower suits `charades-features`
+STARTING = f"{Path(__file__).with_name('starting_spans.py')}:StartingSpans"
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,15 @@ def labelled_sets(sets: Path) -> dict[str, tuple[Path, str | None, list[object]]
 
 def evaluate(*arguments: object) -> dict:
     return json.loads(run(*WHENABOUTS, "eval", *arguments, "--json").out)
+
+
+def interval(report: dict) -> str:
+    return "{:.1f} to {:.1f}".format(*report["intervals"]["metrics"]["mIoU"])
+
+
+def paired_gain(report: dict) -> str:
+    """Of a report made with `--compare`."""
+    return f"{report['difference']['metrics']['mIoU']:+.1f} ({interval(report['difference'])})"
 
 
 def mean_and_spread(values: list[float], places: int = 1) -> str:

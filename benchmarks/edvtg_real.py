@@ -12,10 +12,9 @@ import sys
 import zlib
 from pathlib import Path
 
-from common import FEATURE_ENCODER, WHENABOUTS, evaluate, header, row, run
+from common import FEATURE_ENCODER, STARTING, WHENABOUTS, evaluate, header, interval, paired_gain, row, run
 
 ZEROED = f"{Path(__file__).with_name('zeroed_state.py')}:ZeroedState"
-STARTING = f"{Path(__file__).with_name('starting_spans.py')}:StartingSpans"
 
 
 def train(recipe: str, out: Path, *settings: str) -> Path:
@@ -27,9 +26,6 @@ def train(recipe: str, out: Path, *settings: str) -> Path:
 
 
 def compare(models: dict[str, object], folder: Path, *data: object) -> None:
-    def interval(report: dict) -> str:
-        return "{:.1f} to {:.1f}".format(*report["intervals"]["metrics"]["mIoU"])
-
     def show(title: str, report: dict, gain: str = "") -> None:
         metrics = report["metrics"]
         absence = f"{metrics['AUROC']:.3f}" if "AUROC" in metrics else ""
@@ -42,7 +38,7 @@ def compare(models: dict[str, object], folder: Path, *data: object) -> None:
     show("Starting spans", starting)
     for title, model in models.items():
         report = evaluate(*data, "--model", model, "--compare", folder / "starting.jsonl")
-        show(title, report, f"{report['difference']['metrics']['mIoU']:+.1f} ({interval(report['difference'])})")
+        show(title, report, paired_gain(report))
 
 
 def features(sets: Path, folder: Path, *overrides: str) -> None:

@@ -12,7 +12,7 @@ import sys
 from pathlib import Path
 from statistics import fmean
 
-from common import WHENABOUTS, evaluate, header, row, run
+from common import WHENABOUTS, evaluate, header, paired_gain, row, run
 from edvtg_real import compare, train
 
 from whenabouts.datasets.formats import read_dataset
@@ -79,10 +79,8 @@ def beside_default(labels: Path, folder: Path, *options: str, shard: str = "") -
     default = evaluate(*data, "--save", plain)["metrics"]
     report = evaluate(*data, *options, "--save", folder / f"{name}{options[0]}.jsonl", "--compare", plain)
     metrics, blind = report["metrics"], max(one["metrics"]["mIoU"] for one in report["baselines"].values())
-    low, high = report["difference"]["intervals"]["metrics"]["mIoU"]
-    gain = f"{metrics['mIoU'] - default['mIoU']:+.1f} ({low:.1f} to {high:.1f})"
     absence = f"{default['AUROC']:.3f}, {metrics['AUROC']:.3f}" if "AUROC" in metrics else ""
-    row(f"`{name}`", report["queries"], blind, default["mIoU"], metrics["mIoU"], gain, absence)
+    row(f"`{name}`", report["queries"], blind, default["mIoU"], metrics["mIoU"], paired_gain(report), absence)
     return report
 
 
