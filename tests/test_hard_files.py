@@ -143,7 +143,7 @@ def hdr_hevc(base, folder):
         target.colorspace = Colorspace.BT2020
         return target
 
-    options = {"preset": "ultrafast", "x265-params": "log-level=none:lossless=1"}
+    options = {"preset": "ultrafast", "x265-params": "log-level=none"}
     settings = {"codec": "libx265", "pix_fmt": "yuv420p10le", "options": options}
     return film(folder / "h.mp4", scene, prepare=lambda stream: tag(stream.codec_context), **settings)
 
