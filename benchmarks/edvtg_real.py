@@ -55,7 +55,7 @@ def features(sets: Path, folder: Path, *overrides: str) -> None:
     }
     os.environ["CHECKPOINT"] = str(folder / "features")
     options = [f"--{key}={value}" for key, value in source.items()]
-    compare(models, folder, folder / "test.txt", *options)
+    compare(models, folder, folder / "test.txt", *options, "--train-labels", folder / "train.txt")
 
 
 def pixels(sets: Path, folder: Path, *overrides: str) -> None:

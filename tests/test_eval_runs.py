@@ -65,8 +65,9 @@ def run_own(labels, module, run):
     return lambda *more: run("eval", labels, "--features", "features.h5", "--model", f"{module}:FirstHalf", *more)
 
 
-def test_training_labels_without_lengths_are_refused_before_any_grounding(run_own, labels):
-    result = run_own("--train-labels", labels)
+def test_training_labels_with_no_lengths_to_be_had_are_refused_before_any_grounding(run_own, tmp_path):
+    rows = [{"video": "elsewhere", "query": "x", "spans": [[2, 10]]}]
+    result = run_own("--train-labels", write_lines(tmp_path / "train.jsonl", rows))
     assert "needs the lengths" in result.err and "asked" not in result.err
 
 
@@ -146,6 +147,20 @@ def test_the_frequency_prior_comes_from_the_training_labels(run_own, tmp_path):
     (report,) = run_own("--train-labels", write_lines(tmp_path / "train.jsonl", rows), "--json").rows
     expected = np.mean([Span(2, 10).iou(Span(n, 10)) for n in range(6)])
     assert report["baselines"]["frequency prior"]["metrics"]["mIoU"] == pytest.approx(100 * expected)
+
+
+def test_the_frequency_prior_takes_lengths_from_features(run_own, tmp_path):
+    rows = [{"video": name, "query": "x", "spans": [[2, 10]]} for name in ("v0", "v1", "elsewhere")]
+    result = run_own("--train-labels", write_lines(tmp_path / "train.jsonl", rows), "--json")
+    expected = np.mean([Span(2, 10).iou(Span(n, 10)) for n in range(6)])
+    assert result.rows[0]["baselines"]["frequency prior"]["metrics"]["mIoU"] == pytest.approx(100 * expected)
+    assert "only 2 of 3 videos" in result.err
+
+
+def test_the_frequency_prior_takes_lengths_from_videos(video, module, run, tmp_path):
+    labels = write_lines(tmp_path / "labels.jsonl", [{"video": video.name, "query": "x", "spans": [[12, 16]]}])
+    (report,) = run("eval", labels, "--model", f"{module}:FirstHalf", "--train-labels", labels, "--json").rows
+    assert report["baselines"]["frequency prior"]["metrics"]["mIoU"] == pytest.approx(100)
 
 
 def test_a_free_answer_becomes_a_ranking_of_didemos_moments(labels, module, run, tmp_path):

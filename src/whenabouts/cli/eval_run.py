@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from importlib.metadata import version
@@ -58,6 +59,21 @@ class GrounderRun:
     def folder(self) -> VideoFolder:
         return VideoFolder(self.dataset, self.videos, lambda: Library(Store(self.index), self._load_encoder()))
 
+    def with_lengths(self, training: Dataset) -> Dataset:
+        """For the frequency prior. Labels that give no lengths take them from their features or videos."""
+        if self.dataset.rows[0].candidates or any(row.duration for row in training.rows):
+            return training
+        source = self._features(self.features, training) if self.features else VideoFolder(training, self.videos)
+        lengths = {}
+        with terminal.counting_progress("Reading lengths", "videos") as on_progress:
+            for done, name in enumerate(training.videos):
+                on_progress(done, len(training.videos))
+                with suppress(VideoError):
+                    lengths[name] = source.open(name).duration
+        if 0 < len(lengths) < (count := len(training.videos)):
+            log.warning("%s: only %d of %d videos could be read for the prior", training.path, len(lengths), count)
+        return replace(training, rows=tuple(replace(row, duration=lengths.get(row.video)) for row in training.rows))
+
     def predict(self, save: Path | None, restart: bool) -> Predictions:
         run, settings = self._runner(), self._settings()
         key = short_hash(repr((settings, [(row.target.id, row.video, row.query) for row in self.dataset.rows])))[:12]
@@ -100,11 +116,11 @@ class GrounderRun:
 
     @cached_property
     def _open(self) -> Opener:
-        def features(folder: Path) -> Features:
-            return Features(folder, self.dataset.videos, self._settings()["encoder"], self.fps)
+        source = self._features(self.features, self.dataset) if self.features else self.folder
+        return opening_flow_too(source.open, self._features(self.flow, self.dataset)) if self.flow else source.open
 
-        source = features(self.features) if self.features else self.folder
-        return opening_flow_too(source.open, features(self.flow)) if self.flow else source.open
+    def _features(self, folder: Path, dataset: Dataset) -> Features:
+        return Features(folder, dataset.videos, self._settings()["encoder"], self.fps)
 
     def _settings(self) -> dict[str, Any]:
         return {

@@ -70,7 +70,6 @@ def run(
 
     dataset = read_dataset(labels, format, task, split)
     training = read_dataset(train_labels, format, task, training=True) if train_labels else None
-    blind_baselines(dataset, training)  # so that unusable training labels are refused before the long part
     other = {str(compare): read_predictions([compare])} if compare else {}
     if shard:
         dataset = running.shard(dataset, *_parse_shard(shard))
@@ -84,6 +83,9 @@ def run(
     job = GrounderRun(
         dataset, model, enricher or enrich, speech, videos, features, flow, fps, index, encoder, runtime, shard, ray
     )
+    if training:
+        training = job.with_lengths(training)
+        blind_baselines(dataset, training)  # so that unusable training labels are refused before the long part
     if predictions:
         made = {str(predictions[0]) if len(predictions) == 1 else "merged": read_predictions(predictions)}
     elif videos or features or not dataset.is_published:

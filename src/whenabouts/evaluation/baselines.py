@@ -56,7 +56,10 @@ def _likeliest_fractions(training: Dataset) -> list[Span]:
         if row.duration
     )
     if not counts:
-        raise InputError(f"the frequency prior needs the lengths of the videos in {training.path}, and it gives none")
+        raise InputError(
+            f"the frequency prior needs the lengths of the videos in {training.path}, and it gives none;"
+            " name their folder with --videos or --features"
+        )
     starts, ends = np.array([(span.start, span.end) for span in counts]).T
     first, last = (edge[:, None] / _GRID for edge in np.triu_indices(_GRID + 1, 1))
     overlaps = np.maximum(np.minimum(last, ends) - np.maximum(first, starts), 0)
