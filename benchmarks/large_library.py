@@ -12,8 +12,12 @@ import os
 import subprocess
 import sys
 import time
+from concurrent.futures import ProcessPoolExecutor
+from itertools import chain, repeat
+from multiprocessing import get_context
 from pathlib import Path
 from statistics import fmean, median
+from unittest.mock import patch
 
 import httpx
 import numpy as np
@@ -59,16 +63,23 @@ def build(reels: list[Track], folder: Path, hours: int) -> None:
             store.remember(record)
 
 
-def exhaustive(folder: Path, queries: list[str]) -> list[set[tuple[str, float]]]:
-    if not (saved := folder / "exhaustive.json").exists():
+def best_on(shelf: Path, queries: list[str]) -> list[list[tuple[float, str, float]]]:
+    """For each query, the ten best moments in a folder of videos, with every video grounded."""
+    if not (saved := shelf.parents[1] / f"exhaustive-{shelf.name}.json").exists():
         encoder, best = load_encoder(), [[] for _ in queries]
-        library, grounder = Library(Store(folder / "index"), encoder), SimilarityGrounder(encoder)
-        for video in library.videos(library.everything(), sys.exit):
+        library, grounder = Library(Store(shelf.parents[1] / "index"), encoder), SimilarityGrounder(encoder)
+        for video in library.videos(sorted(shelf.iterdir()), sys.exit):
             for at, answer in enumerate(grounder.ground(video, Request(tuple(queries)))):
                 found = [(one.score, video.path.name, one.start) for one in answer.moments]
                 best[at] = heapq.nlargest(10, best[at] + found)
         saved.write_text(json.dumps(best))
-    return [{(name, start) for _, name, start in found} for found in json.loads(saved.read_text())]
+    return json.loads(saved.read_text())
+
+
+def exhaustive(folder: Path, queries: list[str]) -> list[set[tuple[str, float]]]:
+    with patch.dict(os.environ, OMP_NUM_THREADS="1"), ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
+        shelves = list(pool.map(best_on, sorted(folder.glob("videos/*")), repeat(queries)))
+    return [{(name, start) for _, name, start in heapq.nlargest(10, chain(*one))} for one in zip(*shelves, strict=True)]
 
 
 def in_server(queries: list[str]) -> tuple[list[float], list[set[tuple[str, float]]], float]:
