@@ -40,6 +40,16 @@ def reads(monkeypatch):
     return files
 
 
+@pytest.fixture
+def scanned(monkeypatch):
+    """The tracks whose codes were read, in a library that is large enough for sketches."""
+    files, products = [], scanning._code_products
+    monkeypatch.setattr(scanning, "_code_products", lambda some, by: files.extend(some) or products(some, by))
+    monkeypatch.setattr(scanning, "_ROUND_HOURS", 1.5)
+    monkeypatch.setattr(scanning, "_LEADERS", 5)
+    return files
+
+
 def track_of(video, encoder):
     index = store.Store()
     return index.track_path(index.look_at(video), encoder.id)
@@ -61,20 +71,26 @@ def test_a_skim_finds_what_a_full_search_does_from_few_tracks_and_no_video(folde
         assert found == exhaustively(query, monkeypatch)
 
 
-def test_sketches_choose_the_tracks_to_scan_and_keep_a_shot_of_one_frame(folder, encoder, monkeypatch):
+def test_sketches_choose_the_tracks_to_scan_and_keep_a_shot_of_one_frame(folder, encoder, scanned, monkeypatch):
     (dog,), file = encoder.encode_text(["a dog"]), track_of(folder / "7.mp4", encoder)
     track = read_track(file)
     track.vectors[3] = unit(track.vectors[3] + 0.3 * dog + 0.9 * unit(np.random.default_rng(1).normal(size=len(dog))))
     write_track(file, track, "name")
-    scanned, products = [], scanning._code_products
-    monkeypatch.setattr(scanning, "_code_products", lambda files, by: scanned.extend(files) or products(files, by))
-    monkeypatch.setattr(scanning, "_READ_HOURS", 4)
 
     best = whenabouts.find("a dog", min_score=0)[0]
     assert best == exhaustively("a dog", monkeypatch)[0]
     assert (best.video.name, best.start, best.end) == ("7.mp4", 45, 60)
     assert 0 < len(scanned) < VIDEOS / 3
     assert whenabouts.find("a cat", top=5, min_score=0) == exhaustively("a cat", monkeypatch)
+
+
+def test_the_scan_goes_on_while_it_finds_videos_that_the_sketches_underrated(folder, scanned, monkeypatch):
+    whenabouts.index(folder)
+    from_sketches = scanning._from_sketches
+    monkeypatch.setattr(scanning, "_from_sketches", lambda files, *by: from_sketches(files[::-1], *by))
+    monkeypatch.setattr(scanning, "_LEADERS", 30)
+    assert whenabouts.find("a cat", top=5, min_score=0) == exhaustively("a cat", monkeypatch)
+    assert len(scanned) > 0.8 * VIDEOS
 
 
 @pytest.mark.parametrize("width", [768, 100])

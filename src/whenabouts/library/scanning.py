@@ -18,7 +18,8 @@ from whenabouts.core.types import Floats
 from whenabouts.library.catalog import Outline
 from whenabouts.library.sketch import SignProducts
 
-_READ_HOURS, _READ_SHARE = 150, 0.15  # whichever is more
+_ROUND_HOURS, _ROUND_SHARE = 75, 0.075  # whichever is more
+_LEADERS = 40  # the reading ends with a round that adds no video to so many best
 _BATCH_FRAMES, _BATCH_SKETCHED_FRAMES, _BUFFER_FRAMES = 16_384, 65_536, 512
 _MOST_THREADS = 8
 
@@ -41,16 +42,25 @@ class Batch:
 
 def scan(outlines: Mapping[Path, Outline], vectors: Floats, best_of: Callable[[Batch], Floats]) -> Floats:
     """What `best_of` makes of each video, in the order of `outlines`; minus infinity for one that was not read."""
-    files, seconds = list(outlines.items()), np.array([one.duration for one in outlines.values()])
-    chosen, most = np.arange(len(files)), max(3600 * _READ_HOURS, _READ_SHARE * seconds.sum())
-    if seconds.sum() > most:
-        signs = SignProducts(vectors)
-        rough = _in_threads(lambda some: best_of(_from_sketches(some, vectors, signs)), files, _BATCH_SKETCHED_FRAMES)
-        order = np.argsort(-rough, kind="stable")
-        chosen = np.sort(order[np.cumsum(seconds[order]) - seconds[order] < most])
-    found = np.full(len(files), -np.inf)
-    found[chosen] = _in_threads(lambda some: best_of(_from_codes(some, vectors)), [files[at] for at in chosen])
+    files, found = list(outlines.items()), np.full(len(outlines), -np.inf)
+    for chosen in _rounds(files, vectors, best_of):
+        found[chosen] = _in_threads(lambda some: best_of(_from_codes(some, vectors)), [files[at] for at in chosen])
+        if not np.isin(chosen, np.argsort(-found, kind="stable")[:_LEADERS]).any():
+            break
     return found
+
+
+def _rounds(files: _Files, vectors: Floats, best_of: Callable[[Batch], Floats]) -> list[np.ndarray]:
+    """Places in `files`, in groups, from the likeliest sketches down."""
+    seconds = np.array([outline.duration for _, outline in files])
+    length = max(3600 * _ROUND_HOURS, _ROUND_SHARE * seconds.sum())
+    if seconds.sum() <= 2 * length:  # two rounds are always read
+        return [np.arange(len(files))]
+    signs = SignProducts(vectors)
+    rough = _in_threads(lambda some: best_of(_from_sketches(some, vectors, signs)), files, _BATCH_SKETCHED_FRAMES)
+    order = np.argsort(-rough, kind="stable")
+    rounds = (np.cumsum(seconds[order]) - seconds[order]) // length
+    return [np.sort(order[rounds == number]) for number in np.unique(rounds)]
 
 
 def _in_threads(work: Callable[[_Files], Floats], files: _Files, frames: int = _BATCH_FRAMES) -> Floats:
