@@ -5,9 +5,14 @@ import os
 import subprocess
 import sys
 import time
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
+from multiprocessing import get_context
 from pathlib import Path
 from statistics import fmean, stdev
+from unittest.mock import patch
 
 WHENABOUTS = [sys.executable, "-m", "whenabouts"]
 FEATURE_ENCODER = "microsoft/xclip-base-patch32"  # its text tower suits `charades-features`
@@ -29,6 +34,14 @@ def run(*command: object) -> Run:
     if status:
         sys.exit(f"failed: {' '.join(map(str, command))}")
     return Run(out, time.perf_counter() - started, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024))
+
+
+@contextmanager
+def workers(count: int) -> Iterator[ProcessPoolExecutor]:
+    """Several get one thread each. What is timed afterwards has all cores again."""
+    threads = {"OMP_NUM_THREADS": "1"} if count > 1 else {}
+    with patch.dict(os.environ, threads), ProcessPoolExecutor(count, get_context("spawn")) as pool:
+        yield pool
 
 
 def labelled_sets(sets: Path) -> dict[str, tuple[Path, str | None, list[object]]]:

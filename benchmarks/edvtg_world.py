@@ -5,11 +5,9 @@ python benchmarks/edvtg_world.py FOLDER [--ablations] [--jobs N] [KEY=VALUE...]
 
 import argparse
 import os
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
 from pathlib import Path
 
-from common import header, mean_and_spread, row
+from common import header, mean_and_spread, row, workers
 from world.build import TASKS, build
 from world.trial import run_trial
 
@@ -46,14 +44,12 @@ def main() -> None:
     arguments = parser.parse_intermixed_args()
     world = build(arguments.folder.resolve()).parent
     os.environ["WHENABOUTS_CACHE"] = str(world / "cache")
-    if arguments.jobs > 1:
-        os.environ["OMP_NUM_THREADS"] = "1"
 
     variants, seeds, tasks, common = MAIN, range(1), TASKS, ["held_out=0", "training.steps=700"]
     if arguments.ablations:  # on single queries, as in the paper, and with the noisy labels that MIL is for
         variants, seeds, tasks = ABLATIONS, range(3), ("query",)
         common += ["labels=corrupted-queries.jsonl", "training.micro_batch=16"]
-    with ProcessPoolExecutor(arguments.jobs, get_context("spawn")) as pool:
+    with workers(arguments.jobs) as pool:
 
         def start(overrides: list[str]):
             return pool.submit(run_trial, world, world / "runs" / short_hash(repr(overrides))[:8], overrides, tasks)

@@ -12,17 +12,14 @@ import os
 import subprocess
 import sys
 import time
-from concurrent.futures import ProcessPoolExecutor
 from itertools import chain, repeat
-from multiprocessing import get_context
 from pathlib import Path
 from statistics import fmean, median
-from unittest.mock import patch
 
 import httpx
 import numpy as np
 import psutil
-from common import WHENABOUTS, header, row, run
+from common import WHENABOUTS, header, row, run, workers
 
 from whenabouts.core.types import Request, Track, unit
 from whenabouts.datasets.formats import read_dataset
@@ -77,7 +74,7 @@ def best_on(shelf: Path, queries: list[str]) -> list[list[tuple[float, str, floa
 
 
 def exhaustive(folder: Path, queries: list[str]) -> list[set[tuple[str, float]]]:
-    with patch.dict(os.environ, OMP_NUM_THREADS="1"), ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
+    with workers(os.cpu_count() or 1) as pool:
         shelves = list(pool.map(best_on, sorted(folder.glob("videos/*")), repeat(queries)))
     return [{(name, start) for _, name, start in heapq.nlargest(10, chain(*one))} for one in zip(*shelves, strict=True)]
 

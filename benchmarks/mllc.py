@@ -6,17 +6,14 @@ python benchmarks/mllc.py features FOLDER --sets SETS [--jobs N] [KEY=VALUE...] 
 
 import argparse
 import json
-import os
 import zlib
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import nullcontext
 from dataclasses import replace
-from multiprocessing import get_context
 from pathlib import Path
 
 import yaml
-from common import FEATURE_ENCODER, header, mean_and_spread, row
+from common import FEATURE_ENCODER, header, mean_and_spread, row, workers
 from world import twice
 
 from whenabouts.core.files import short_hash
@@ -126,9 +123,7 @@ def main() -> None:
         models = {title: ("mllc", [*common, *changes]) for title, changes in ON_FEATURES.items()}
         read_labels, features, metrics = feature_labels, arguments.sets / "charades-features", ("R1@0.5", "mIoU")
 
-    if arguments.jobs > 1:
-        os.environ["OMP_NUM_THREADS"] = "1"
-    with ProcessPoolExecutor(arguments.jobs, get_context("spawn")) as pool:
+    with workers(arguments.jobs) as pool:
         trials = {
             title: [
                 pool.submit(
