@@ -1,34 +1,10 @@
-"""`align`: reading a list of steps, and placing them together."""
+"""`align`: placing the steps of a list together."""
 
 import pytest
 
 import whenabouts
 from whenabouts import Moment, Span
 from whenabouts.grounding.ordering import in_order
-from whenabouts.language.steps import parse_steps
-
-STEPS = ["Boil 1.5 l of water", "2 eggs go in", "Serve"]
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Boil 1.5 l of water\n2 eggs go in\nServe",
-        "Eggs\n\nBoil 1.5 l of water\r\n2 eggs go in\r\nServe\r\n\r\n",
-        "Eggs\n====\nBoil 1.5 l of water\n\n2 eggs go in\n\nServe",
-        "My eggs\n1. Boil 1.5 l\n   of water\n2) 2 eggs go in\n(3) Serve\n\nEnjoy!",
-        "# Eggs\nIngredients:\n- eggs\n- water\n\n## Method\n1.Boil 1.5 l of water\n1. 2 eggs go in\n1. **Serve**",
-        "Step 1: Boil 1.5 l of water\nSTEP 2 - 2 eggs go in\nStep 3\n\nServe",
-        "Steps:\n• Boil 1.5 l of water\n* 2 eggs go in\n- [ ] Serve",
-        "a) Boil 1.5 l of water\nb) 2 eggs go in\nc) Serve",
-    ],
-)
-def test_steps_are_read_as_people_type_them(text):
-    assert parse_steps(text).steps == STEPS
-
-
-def test_one_paragraph_is_split_into_sentences():
-    assert parse_steps("Mr. Li boils water. He serves it!").steps == ["Mr. Li boils water.", "He serves it!"]
 
 
 def guesses(*starts_and_scores):

@@ -43,6 +43,11 @@ def subject(sentence: str) -> str:
     return ""
 
 
+def is_verb(word: str) -> bool:
+    """In the plain form that an instruction begins with."""
+    return stem(word.lower()) in _verbs() and not word.endswith("ing") and not _ends_in_s(word)
+
+
 def postures(sentence: str) -> set[str]:
     return {stem(word) for word in split_words(sentence)} & _POSTURES
 
