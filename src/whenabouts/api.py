@@ -8,17 +8,20 @@ from functools import partial
 from pathlib import Path
 
 from whenabouts.core import cluster
-from whenabouts.core.errors import InputError, VideoError
+from whenabouts.core.errors import InputError, LeftOutError, VideoError
 from whenabouts.core.limits import check_min_score, check_search, check_steps
 from whenabouts.core.protocols import Grounder
+from whenabouts.core.sorting import parse_sort, sort_matches
 from whenabouts.core.types import Match
 from whenabouts.encoders.encoder import Encoder
 from whenabouts.grounding.confidence import DEFAULT_MIN_SCORE, threshold
 from whenabouts.grounding.likeness import LikenessGrounder
-from whenabouts.grounding.search import align_steps, search
+from whenabouts.grounding.search import search
 from whenabouts.grounding.similarity import SimilarityGrounder
 from whenabouts.grounding.skimming import is_large
+from whenabouts.grounding.step_alignment import PlacedStep, align_steps
 from whenabouts.language.steps import parse_steps
+from whenabouts.library.forgotten_query import check_not_a_path
 from whenabouts.library.library import Library, Progress
 from whenabouts.library.selection import Source, select
 from whenabouts.library.store import Store
@@ -45,6 +48,7 @@ def find(
     *,
     top: int = DEFAULT_TOP,
     min_score: float | None = None,
+    sort: str = "score",
     model: StrPath | Grounder | None = None,
     enrich: bool | StrPath = False,
     speech: bool | Speech | None = None,
@@ -58,9 +62,13 @@ def find(
 
     A `Path` as the query is a picture to look for. With no paths, everything indexed is searched. With no
     `min_score`, it rises from 0.4 with the hours searched. A video that cannot be read is passed to `on_error`.
-    Without that it is logged, or raised if no video could be read.
+    Without that it is logged, or raised if no video could be read. With `sort="time"`, the same matches come in
+    the order in which they happen.
     """
     check_search(query, top, min_score)
+    order = parse_sort(sort)
+    if isinstance(query, str):
+        check_not_a_path(query, paths is not None)
     if not isinstance(query, str) and (model or enrich):
         raise InputError("a picture is searched by likeness alone, so leave out the model and enrichment")
     store, failures = Store(index_dir), _Failures(on_error)
@@ -76,7 +84,7 @@ def find(
         grounder = hearing(grounder, store, speech, on_progress)
     else:
         grounder, query = _looking_for(Path(query), frame_encoder), f"like {Path(query).name}"
-    library = Library(store, frame_encoder, on_progress)
+    library = Library(store, frame_encoder, on_progress, may_be_read_only=True)
     videos = list(library.videos(library.everything() if sources is None else sources, failures.add))
     least = threshold(sum(video.duration for video in videos)) if min_score is None else min_score
     ranked = search(videos, library.catalog, query, grounder, top, least, failures.add)
@@ -85,7 +93,7 @@ def find(
         log.info(
             "Nothing found. The best guess scores %.2f, under %.2f; --min-score 0 shows it.", ranked[0].score, least
         )
-    return [match for match in ranked if match.score >= least]
+    return sort_matches((match for match in ranked if match.score >= least), order)
 
 
 def align(
@@ -103,8 +111,26 @@ def align(
 
     `steps` is a list of sentences, or the text of a numbered or bulleted list.
     """
-    steps = parse_steps(steps).steps if isinstance(steps, str) else list(steps)
-    check_steps(steps)
+    placed = place_steps(steps, video, min_score, model, index_dir, encoder, runtime, on_progress)
+    return [one.match if one.is_shown else None for one in placed]
+
+
+def place_steps(
+    steps: str | Sequence[str],
+    video: StrPath,
+    min_score: float,
+    model: StrPath | Grounder | None,
+    index_dir: StrPath | None,
+    encoder: StrPath | None,
+    runtime: str | None,
+    on_progress: Callable[[Progress], None] | None,
+) -> list[PlacedStep]:
+    """As `align`, with the best guess for a step that is not shown. It is not public."""
+    if isinstance(steps, str):
+        parsed = parse_steps(steps)
+        log.info("%s", parsed.summary)
+        steps = parsed.steps
+    check_steps(steps := list(steps))
     check_min_score(min_score)
     store, failures = Store(index_dir), _Failures(None)
     sources = _select(store, video, failures)
@@ -115,9 +141,9 @@ def align(
     for number, step in enumerate(steps, 1):
         if not frame_encoder.reads_whole(step):
             log.warning("step %d is longer than the encoder reads, so only its beginning counts", number)
-    videos = list(Library(store, frame_encoder, on_progress).videos(sources, failures.add))
+    videos = list(Library(store, frame_encoder, on_progress, may_be_read_only=True).videos(sources, failures.add))
     failures.settle(videos)
-    return [match if match.score >= min_score else None for match in align_steps(videos[0], steps, grounder)]
+    return align_steps(videos[0], steps, grounder, min_score)
 
 
 def index(
@@ -203,7 +229,8 @@ class _Failures:
 
     def raise_held(self) -> None:
         if self._held:
-            raise VideoError("\n".join(map(str, self._held))) from self._held[0]
+            kind = LeftOutError if any(isinstance(one, LeftOutError) for one in self._held) else VideoError
+            raise kind("\n".join(map(str, self._held))) from self._held[0]
 
     def settle(self, read: Sequence[object]) -> None:
         if not read:

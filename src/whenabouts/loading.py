@@ -58,10 +58,13 @@ def load_encoder(name: StrPath | None = None, runtime: str | None = None) -> Enc
 
 
 def load_transcripts(
-    store: Store, speech: bool | Speech | None, on_progress: Callable[[Progress], None] | None = None
+    store: Store,
+    speech: bool | Speech | None,
+    on_progress: Callable[[Progress], None] | None = None,
+    may_be_read_only: bool = False,
 ) -> Transcripts:
     how = Speech() if speech is True else speech or None
-    return Transcripts(store, lambda name: _load(name, converted(name, for_speech=True), "auto"), how, on_progress)
+    return Transcripts(store, _load_sentence_model, how, on_progress, may_be_read_only)
 
 
 def hearing(
@@ -71,7 +74,9 @@ def hearing(
     on_progress: Callable[[Progress], None] | None = None,
 ) -> Grounder:
     """With None, the transcripts that are stored are searched and none is made."""
-    return grounder if speech is False else HearingGrounder(grounder, load_transcripts(store, speech, on_progress))
+    if speech is False:
+        return grounder
+    return HearingGrounder(grounder, load_transcripts(store, speech, on_progress, may_be_read_only=True))
 
 
 def load_vlm(name: str, concurrency: int = DEFAULT_CONCURRENCY) -> VisionLanguageModel:
@@ -133,6 +138,10 @@ def model_hash(model: str | None) -> str | None:
 @lru_cache(maxsize=3)
 def _load(name: str, folder: Path, runtime: str) -> Encoder:
     return Encoder(name, folder, runtime)
+
+
+def _load_sentence_model(name: str) -> Encoder:
+    return _load(name, converted(name, for_speech=True), "auto")
 
 
 @lru_cache(maxsize=3)

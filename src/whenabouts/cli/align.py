@@ -1,3 +1,4 @@
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
@@ -5,16 +6,16 @@ import typer
 from rich.text import Text
 
 from whenabouts import api
-from whenabouts.cli import exporting, options, showing, terminal
+from whenabouts.cli import exporting, inputs, options, showing, terminal
 from whenabouts.core import limits
 from whenabouts.core.errors import InputError
+from whenabouts.core.sorting import Sort, sort_key
 from whenabouts.core.types import Match
 from whenabouts.export.tables import as_record
 from whenabouts.grounding.confidence import DEFAULT_MIN_SCORE
-from whenabouts.language.steps import parse_steps
+from whenabouts.library.store import Store
 
 _MAX_BYTES = 2_000_000
-_NAMED_LINES = 3
 
 
 def run(
@@ -25,6 +26,9 @@ def run(
     min_score: Annotated[
         float, typer.Option(metavar="P", help="A step less probable than this is not shown.")
     ] = DEFAULT_MIN_SCORE,
+    sort: Annotated[
+        Sort | None, typer.Option(help="The order of the steps that are shown and exported.", show_default="the list's")
+    ] = None,
     model: options.ModelOption = None,
     export: exporting.ExportOption = None,
     clips: exporting.ClipsOption = None,
@@ -39,33 +43,29 @@ def run(
     from whenabouts.datasets.reading import read_text
 
     limits.check_min_score(min_score)
-    exports = exporting.Exports(export or (), clips, padding, overwrite)
-    exports.check([steps, video])
+
+    def files_read() -> Iterator[Path]:
+        Store(index)  # from here on, the guard knows its videos
+        yield from [steps, *inputs.videos_at([video]), *inputs.model_files(model, encoder)]
+
+    exports = exporting.Exports(export or (), clips, padding, overwrite, files_read)
+    exports.check()
     if steps.stat().st_size > _MAX_BYTES:
         raise InputError(f"{steps} is too large for a list of steps; the steps come first, then the video")
-    parsed = parse_steps(read_text(steps))
-    if skipped := parsed.skipped:
-        more = f" and {len(skipped) - _NAMED_LINES} more" if len(skipped) > _NAMED_LINES else ""
-        terminal.note("Not taken as steps: " + ", ".join(f'"{line}"' for line in skipped[:_NAMED_LINES]) + more)
     with terminal.indexing_progress() as on_progress:
-        guesses = api.align(
-            parsed.steps,
-            video,
-            min_score=0,
-            model=model,
-            index_dir=index,
-            encoder=encoder,
-            runtime=runtime,
-            on_progress=on_progress,
+        placed = api.place_steps(read_text(steps), video, min_score, model, index, encoder, runtime, on_progress)
+    numbered = list(enumerate(placed, 1))
+    if sort:
+        numbered.sort(
+            key=lambda pair: (not pair[1].is_shown, sort_key(pair[1].match, sort) if pair[1].is_shown else ())
         )
-    matches = [(match, match.score >= min_score) for match in guesses if match]
     if as_json:
-        for match, is_shown in matches:
+        for _, (match, is_shown) in numbered:
             terminal.print_json(as_record(match) | ({} if is_shown else dict.fromkeys(("start", "end", "context"))))
     else:
-        terminal.print_columns([_as_row(number, *pair) for number, pair in enumerate(matches, 1)], right=(0, 1))
-    exports.write([match for match, is_shown in matches if is_shown])
-    if not any(is_shown for _, is_shown in matches):
+        terminal.print_columns([_as_row(number, *step) for number, step in numbered], right=(0, 1))
+    exports.write([match for _, (match, is_shown) in numbered if is_shown])
+    if not any(step.is_shown for step in placed):
         raise typer.Exit(terminal.NOTHING_FOUND)
 
 

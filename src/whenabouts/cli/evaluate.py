@@ -1,14 +1,16 @@
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from whenabouts.cli import options, terminal
+from whenabouts.cli import inputs, options, terminal
 from whenabouts.cli.showing import print_results
 from whenabouts.core import cluster
 from whenabouts.core.errors import InputError
-from whenabouts.core.files import check_writable
+from whenabouts.library.store import Store
+from whenabouts.outputs import check_outputs
 
 
 def _path(help: str, metavar: str = "FILE", **checks: Any) -> Any:
@@ -44,6 +46,7 @@ def run(
     restart: Annotated[bool, typer.Option("--restart", help="Do not resume an interrupted run.")] = False,
     save: Annotated[Path | None, _path("Write the predictions here.", dir_okay=False)] = None,
     report: Annotated[Path | None, _path("Write an HTML page here.", dir_okay=False)] = None,
+    overwrite: options.OverwriteOption = False,
     as_json: options.JsonOption = False,
     index: options.IndexOption = None,
     encoder: options.EncoderOption = None,
@@ -55,7 +58,8 @@ def run(
     from whenabouts.datasets.formats import read_dataset
     from whenabouts.evaluation import running
     from whenabouts.evaluation.baselines import blind_baselines
-    from whenabouts.evaluation.predictions import read_predictions, write_predictions
+    from whenabouts.evaluation.predictions import prediction_outputs, read_predictions, write_predictions
+    from whenabouts.evaluation.report import report_output, write_report
     from whenabouts.evaluation.results import evaluate
 
     if predictions and (model or features or enrich or enricher or speech or context):
@@ -66,10 +70,21 @@ def run(
         raise InputError("--features needs --encoder, to name the model that made them")
     if ray is not None:
         cluster.check_address(ray)
-    check_writable([save, report], inputs=[labels, train_labels, compare, *(predictions or ())])
 
     dataset = read_dataset(labels, format, task, split)
     training = read_dataset(train_labels, format, task, training=True) if train_labels else None
+    whole = dataset
+
+    def files_read() -> Iterator[Path | None]:
+        Store(index)  # from here on, the guard knows its videos
+        for labelled in filter(None, [whole, training]):
+            yield from inputs.dataset_files(labelled, videos, features, flow)
+        for run in filter(None, [compare, *(predictions or ())]):
+            yield from (output.path for output in prediction_outputs(run))
+        yield from inputs.model_files(model, enricher, encoder)
+
+    outputs = [*(prediction_outputs(save) if save else ()), *([report_output(report)] if report else ())]
+    check_outputs(outputs, files_read(), overwrite)
     other = {str(compare): read_predictions([compare])} if compare else {}
     if shard:
         dataset = running.shard(dataset, *_parse_shard(shard))
@@ -95,6 +110,7 @@ def run(
     else:
         made = {}
         terminal.note("Only blind baselines are scored; give --videos, --features or --predictions for more.")
+    check_outputs(outputs, (), overwrite)  # a file may have come during a long run
     if save:
         write_predictions(save, dataset.rows, *made.values())
     context_runs = job.predict_contexts() if context else None
@@ -106,8 +122,6 @@ def run(
     results = evaluate(dataset, made | other, training, only_predicted or not predictions, context_runs)
     terminal.print_json(results.to_json()) if as_json else print_results(results)
     if report:
-        from whenabouts.evaluation.report import write_report
-
         write_report(report, results, job.folder.open if videos or not dataset.is_published else None)
     return None
 

@@ -1,6 +1,6 @@
 """`--export` and `--clips`, for `find` and `align`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
@@ -9,9 +9,9 @@ import typer
 
 from whenabouts import export
 from whenabouts.cli import terminal
-from whenabouts.core.files import check_writable, refuse_to_overwrite
 from whenabouts.core.types import Match
-from whenabouts.export.saving import save, save_clips
+from whenabouts.core.wording import count
+from whenabouts.export.saving import check_exports, save, save_clips
 
 ExportOption = Annotated[
     list[Path] | None,
@@ -34,24 +34,27 @@ class Exports:
     clips: Path | None
     padding: float
     overwrite: bool
+    inputs: Callable[[], Iterable[Path]]
 
-    def check(self, inputs: Iterable[Path]) -> None:
+    def check(self) -> None:
         """Before the search, which may be long."""
         export.check_padding(self.padding)
         for path in self.files:
             export.check_format(path)
-        check_writable(self.files, inputs)
-        if not self.overwrite:
-            refuse_to_overwrite(self.files, "--overwrite")
+        check_exports(self.files, self.inputs(), self.overwrite)
 
     def write(self, matches: Sequence[Match]) -> None:
         if not matches:
             return terminal.note("Nothing was exported.") if self.files or self.clips else None
+        if self.clips:  # their names are known only now
+            from whenabouts.export.clips import clip_paths  # loads PyAV
+
+            check_exports([*self.files, *clip_paths(self.clips, matches)], self.inputs(), self.overwrite)
         for path in self.files:
             save(matches, path, padding=self.padding, overwrite=self.overwrite)
             terminal.note(f"Wrote {path}")
         if self.clips:
             with terminal.counting_progress("Cutting", "clips") as show:
                 save_clips(matches, self.clips, padding=self.padding, overwrite=self.overwrite, on_progress=show)
-            terminal.note(f"Wrote {terminal.count(len(matches), 'clip')} to {self.clips}")
+            terminal.note(f"Wrote {count(len(matches), 'clip')} to {self.clips}")
         return None

@@ -1,3 +1,4 @@
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
@@ -5,12 +6,14 @@ import typer
 from rich.text import Text
 
 from whenabouts import api
-from whenabouts.cli import exporting, options, showing, terminal
+from whenabouts.cli import exporting, inputs, options, showing, terminal
 from whenabouts.core import limits
 from whenabouts.core.errors import InputError
+from whenabouts.core.sorting import Sort, sort_matches
 from whenabouts.core.types import Match
 from whenabouts.export.tables import as_record
 from whenabouts.grounding.confidence import DEFAULT_MIN_SCORE
+from whenabouts.library.store import Store
 
 
 def run(
@@ -28,6 +31,7 @@ def run(
             show_default=f"{DEFAULT_MIN_SCORE}, and more in hours of video",
         ),
     ] = None,
+    sort: Annotated[Sort, typer.Option(help="The order of the moments that are shown and exported.")] = Sort.SCORE,
     model: options.ModelOption = None,
     enrich: options.EnrichOption = False,
     enricher: options.EnricherOption = None,
@@ -49,8 +53,17 @@ def run(
     if (wanted := like or query) is None:
         raise InputError('say what to look for, such as "a red car", or give a picture with --like')
     limits.check_search(wanted, top, min_score)
-    exports = exporting.Exports(export or (), clips, padding, overwrite)
-    exports.check(filter(None, [like, *(paths or ())]))
+    heard = options.speech_choice(speech, whisper, language)
+
+    def files_read() -> Iterator[Path]:
+        store = Store(index)  # from here on, the guard knows its videos
+        videos = list(inputs.videos_at(paths)) if paths else [Path(record.path) for record in store.records()]
+        yield from filter(None, [like, *videos, *inputs.model_files(model, enricher, encoder)])
+        if heard:
+            yield from inputs.subtitles_of(videos, language, export or ())
+
+    exports = exporting.Exports(export or (), clips, padding, overwrite, files_read)
+    exports.check()
     bad_files = terminal.BadFiles()
     with terminal.indexing_progress() as on_progress:
         found = api.find(
@@ -60,21 +73,22 @@ def run(
             min_score=min_score,
             model=model,
             enrich=enricher or enrich,
-            speech=options.speech_choice(speech, whisper, language),
+            speech=heard,
             index_dir=index,
             encoder=encoder,
             runtime=runtime,
             on_progress=on_progress,
             on_error=bad_files.report,
         )
+    shown = sort_matches(found[:top], sort)
     if as_json:
-        for match in found[:top]:
+        for match in shown:
             terminal.print_json(as_record(match))
     elif found:
-        terminal.print_columns([_as_row(match) for match in found[:top]], right=(0, 1))
+        terminal.print_columns([_as_row(match) for match in shown], right=(0, 1))
         if len(found) > top:
             terminal.note(f"There are more than these {top}; raise --top to see them.")
-    exports.write(found[:top])
+    exports.write(shown)
     bad_files.exit_if_any()
     if not found:
         raise typer.Exit(terminal.NOTHING_FOUND)

@@ -6,6 +6,7 @@ import typer
 from whenabouts import api
 from whenabouts.cli import options, terminal
 from whenabouts.core.clock import format_time
+from whenabouts.core.wording import count
 
 
 def run(
@@ -34,7 +35,7 @@ def run(
             on_error=bad_files.report,
         )
     new = [video.duration for video in videos if video.is_new]
-    summary = [f"Indexed {terminal.count(len(new), 'new video')}" + (f" ({format_time(sum(new))})" if new else "")]
+    summary = [f"Indexed {count(len(new), 'new video')}" + (f" ({format_time(sum(new))})" if new else "")]
     if len(videos) > len(new):
         summary.append(f"{len(videos) - len(new):,} already indexed")
     if bad_files.count:

@@ -1,15 +1,16 @@
 from dataclasses import asdict, replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from whenabouts import loading
-from whenabouts.cli import options, terminal
-from whenabouts.core import cluster
+from whenabouts.cli import inputs, options, terminal
+from whenabouts.core import cluster, wording
 from whenabouts.core.errors import InputError
-from whenabouts.core.files import check_writable, refuse_to_overwrite, short_hash
+from whenabouts.core.files import short_hash
 from whenabouts.labelling import (
     DEFAULT_FRAMES,
     DEFAULT_TRIES,
@@ -19,6 +20,7 @@ from whenabouts.labelling import (
     Kind,
 )
 from whenabouts.models.vlm import DEFAULT_CONCURRENCY, DEFAULT_VLM
+from whenabouts.outputs import Output, check_outputs
 
 if TYPE_CHECKING:
     from whenabouts.labelling.results import Tally
@@ -56,6 +58,7 @@ def run(
     videos: options.VideosOption = None,
     ray: options.RayOption = None,
     restart: Annotated[bool, typer.Option("--restart", help="Begin anew, and replace the output.")] = False,
+    overwrite: options.OverwriteOption = False,
     as_json: options.JsonOption = False,
 ) -> None:
     """Enrich the queries of a data set with models. After an interruption, the same command goes on."""
@@ -66,15 +69,14 @@ def run(
     from whenabouts.labelling import results
     from whenabouts.labelling.crew import Crew, Outcome
     from whenabouts.labelling.running import UNREADABLE, Labeller, collect, jobs, on_cluster
-    from whenabouts.labelling.sheet import write_sheet
+    from whenabouts.labelling.sheet import sheet_output, write_sheet
 
     if ray is not None:
         cluster.check_address(ray)
     sheet = out.with_name(out.name + ".html")
-    check_writable([out, sheet], inputs=[labels])
-    if not restart:
-        refuse_to_overwrite([out], "--restart")
-    dataset = read_dataset(labels, format, task, split, training=True)
+    dataset, outputs = read_dataset(labels, format, task, split, training=True), [Output(out), sheet_output(sheet)]
+    files_read = chain(inputs.dataset_files(dataset, videos), inputs.model_files(captioner, writer, verifier))
+    check_outputs(outputs, files_read, restart or overwrite, "--overwrite or --restart")
     dataset = replace(dataset, rows=dataset.rows[:limit])
     folder = VideoFolder(dataset, videos)
     if kind is not Kind.PARAPHRASE and not any(map(folder.find, dataset.videos)):
@@ -104,13 +106,14 @@ def run(
     with terminal.counting_progress("Labelling", "videos" if kind is Kind.NEGATIVES else "labels") as on_progress:
         outcomes = collect(jobs(dataset, kind), label, journal, on_progress)
     rows = tuple(results.labelled_rows(dataset, outcomes, kind, made_by))
+    check_outputs(outputs, (), restart or overwrite)  # a file may have come during a long run
     write_sheet(sheet, dataset, outcomes, kind, made_by, folder.open)
     labels_file.write(out, replace(dataset, rows=rows), folder.find)
     journal.discard()
 
     tally = results.tally(outcomes, kind)
     terminal.print_json(asdict(tally) | {"labelled_by": made_by}) if as_json else _show(tally)
-    terminal.note(f"Wrote {terminal.count(len(rows), 'label')} to {out}. Check a sample of them in {sheet}")
+    terminal.note(f"Wrote {wording.count(len(rows), 'label')} to {out}. Check a sample of them in {sheet}")
     if UNREADABLE in tally.skipped and not tally.tried:
         raise typer.Exit(terminal.ERROR)
 

@@ -5,6 +5,7 @@ import typer
 
 from whenabouts.cli import terminal
 from whenabouts.cli.options import IndexOption
+from whenabouts.core.wording import count
 from whenabouts.library.store import Store
 from whenabouts.library.upkeep import prune
 
@@ -22,6 +23,8 @@ def run(
     pruned = prune(Store(index), paths or (), offline, dry_run)
     terminal.print_columns([[video] for video in pruned.videos])
     verb = "Would forget" if dry_run else "Forgot"
-    terminal.out.print(f"{verb} {terminal.count(len(pruned.videos), 'video')}, freeing {pruned.bytes / 1e6:.1f} MB.")
+    terminal.out.print(f"{verb} {count(len(pruned.videos), 'video')}, freeing {pruned.bytes / 1e6:.1f} MB.")
+    for old, new in pruned.moved.items():
+        terminal.note(f"Kept {old}, which is now {new}")
     if pruned.kept_offline and not paths:
-        terminal.note(f"Kept {terminal.count(pruned.kept_offline, 'offline video')}; --offline forgets those too.")
+        terminal.note(f"Kept {count(pruned.kept_offline, 'offline video')}; --offline forgets those too.")

@@ -12,9 +12,9 @@ import typer
 from whenabouts import loading
 from whenabouts.cli import options, terminal
 from whenabouts.core.errors import InputError
-from whenabouts.core.files import check_writable
 from whenabouts.core.hosts import is_loopback
 from whenabouts.core.protocols import Grounder
+from whenabouts.core.wording import count
 from whenabouts.encoders.encoder import Encoder
 from whenabouts.library.library import Library
 from whenabouts.library.selection import select
@@ -58,7 +58,6 @@ def run(
     if token and not re.fullmatch(r"[\w.~-]{16,}", token, re.ASCII):
         raise InputError(f"{TOKEN_VARIABLE} must be at least 16 letters, digits, dashes or dots")
     store, book = Store(index), LabelBook(labels)
-    check_writable([labels], inputs=[])
     if not paths and store.is_empty():
         raise InputError(f"nothing is indexed in {store.folder} yet; name a video or a folder")
     sources = select(store, paths or (), terminal.error)
@@ -80,7 +79,7 @@ def run(
         name = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
         link = f"http://{name}:{listener.getsockname()[1]}/" + (f"?token={token}" if token else "")
         print(link, flush=True)
-        terminal.note(f"Serving {terminal.count(len(shelf.entries), 'video')}; labels go to {labels}. Ctrl-C stops.")
+        terminal.note(f"Serving {count(len(shelf.entries), 'video')}; labels go to {labels}. Ctrl-C stops.")
         if browser and terminal.out.is_terminal and not token:  # other users can read a browser's command line
             threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
         config = uvicorn.Config(

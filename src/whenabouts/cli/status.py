@@ -3,6 +3,7 @@ from dataclasses import asdict
 from whenabouts.cli import terminal
 from whenabouts.cli.options import IndexOption, JsonOption
 from whenabouts.core.clock import format_time
+from whenabouts.core.wording import count
 from whenabouts.library.store import Store
 from whenabouts.library.upkeep import list_entries
 
@@ -21,5 +22,5 @@ def run(as_json: JsonOption = False, index: IndexOption = None) -> None:
     )
     length = format_time(sum(entry.duration or 0 for entry in entries))
     megabytes = sum(file.stat().st_size for files in store.tracks().values() for file in files) / 1e6
-    videos = terminal.count(len(entries), "video")
+    videos = count(len(entries), "video")
     terminal.out.print(terminal.printable(f"{videos} ({length}), {megabytes:.1f} MB in {store.folder}"))

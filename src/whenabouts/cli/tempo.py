@@ -4,11 +4,12 @@ from typing import Annotated
 
 import typer
 
-from whenabouts.cli import options, terminal
+from whenabouts.cli import inputs, options, terminal
+from whenabouts.core import wording
 from whenabouts.core.errors import InputError
-from whenabouts.core.files import check_writable, refuse_to_overwrite
 from whenabouts.core.types import Task
 from whenabouts.datasets.tempo import DEFAULT_GAP, count_temporal_words, template_rows
+from whenabouts.outputs import Output, check_outputs
 
 
 def generate(
@@ -28,17 +29,15 @@ def generate(
     from whenabouts.datasets.formats import read_dataset
     from whenabouts.evaluation.video_folder import VideoFolder
 
-    check_writable([out], inputs=[labels])
-    if not overwrite:
-        refuse_to_overwrite([out], "--overwrite")
     dataset = read_dataset(labels, format, split=split, training=True)
+    check_outputs([Output(out)], inputs.dataset_files(dataset, videos), overwrite)
     made = list(template_rows(dataset.rows, gap))
     if not made:
         raise InputError(f"{labels} has no moment that begins within {gap:g} s of another's end; try a larger --gap")
     ids = {row.target.id for row in made}
     kept = [replace(row, task=Task.QUERY, group="") for row in dataset.rows if plain and row.target.id not in ids]
     labels_file.write(out, replace(dataset, rows=(*kept, *made)), VideoFolder(dataset, videos).find)
-    pairs, sentences = terminal.count(len(made) // 5, "adjacent pair"), terminal.count(len(made), "sentence")
+    pairs, sentences = wording.count(len(made) // 5, "adjacent pair"), wording.count(len(made), "sentence")
     terminal.out.print(
         terminal.printable(f"{pairs} gave {sentences}. With {len(kept):,} of the labels, they are in {out}")
     )

@@ -53,10 +53,6 @@ def print_columns(rows: Sequence[Sequence[Text | str]], right: Sequence[int] = (
         out.print(line)
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" + ("" if number == 1 else "s")
-
-
 def show_log() -> None:
     logger = logging.getLogger("whenabouts")
     logger.setLevel(logging.INFO)

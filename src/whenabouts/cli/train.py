@@ -28,9 +28,11 @@ def run(
     index: options.IndexOption = None,
 ) -> None:
     """Train a model. After an interruption, the same command goes on."""
+    from whenabouts.datasets.reading import noting_files
     from whenabouts.training.recipe_files import read_recipe
 
-    settings = read_recipe(recipe, overrides or ())
+    with noting_files() as recipe_files:
+        settings = read_recipe(recipe, overrides or ())
     if dry_run:
         return _describe(settings)
     if out is None:
@@ -40,7 +42,7 @@ def run(
 
     is_main = os.environ.get("RANK", "0") == "0"
     progress = terminal.counting_progress if is_main else lambda title, unit: nullcontext(lambda done, count: None)
-    if outcome := train(settings, out, restart, index, progress):
+    if outcome := train(settings, out, restart, index, progress, recipe_files):
         _show(outcome, out, as_json)
     return None
 

@@ -19,3 +19,7 @@ class ModelError(WhenaboutsError):
 
 class StorageError(WhenaboutsError):
     """The index, the model cache or an output file cannot be written or read."""
+
+
+class LeftOutError(VideoError, StorageError):
+    """A video is not searched, because what the index lacks of it cannot be written."""

@@ -4,13 +4,14 @@ import gzip
 import hashlib
 import json
 import os
+import shutil
 import tempfile
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from whenabouts.core.errors import InputError, StorageError
+from whenabouts.core.errors import StorageError
 
 PARTIAL_SUFFIX = ".partial"
 
@@ -43,36 +44,36 @@ def write_json_lines(path: Path, rows: Iterable[object]) -> None:
 
 @contextmanager
 def partial_file(path: Path) -> Iterator[Path]:
-    """A file to write, which takes the place of `path` only if all goes well."""
+    """A file to write, which takes the place of `path`, and its permissions, only if all goes well."""
     partial = path.with_name(f".{uuid.uuid4().hex}{PARTIAL_SUFFIX}")
     with writing_to(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
+            if path.exists():
+                partial.touch(0o600)  # the old file may be private
             yield partial
+            _copy_permissions(path, partial)
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)
 
 
-def check_writable(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
-    """Before long work: each output has a place to go, and is neither an input nor another output."""
-    taken = [path for path in inputs if path]
-    for path in filter(None, outputs):
-        with writing_to(path):
-            if any(
-                path.resolve() == one.resolve() or (path.exists() and one.exists() and path.samefile(one))
-                for one in taken
-            ):
-                raise InputError(f"{path} is also named as another file of this command, and would be overwritten")
-            path.parent.mkdir(parents=True, exist_ok=True)
-            tempfile.TemporaryFile(dir=path.parent).close()
-        taken.append(path)
+def _copy_permissions(old: Path, new: Path) -> None:
+    """As far as the system allows: a memory card has none, and only root can give a file away."""
+    with suppress(OSError):
+        before, written = old.stat(), new.stat()
+        if hasattr(os, "chown"):
+            with suppress(OSError):
+                os.chown(new, -1, before.st_gid)
+                os.chown(new, before.st_uid, -1)
+        shutil.copystat(old, new)  # the mode, access lists and tags, but also the times
+        os.utime(new, ns=(written.st_atime_ns, written.st_mtime_ns))
 
 
-def refuse_to_overwrite(paths: Iterable[Path], option: str) -> None:
-    for path in paths:
-        if os.path.lexists(path):
-            raise InputError(f"{path} already exists; name another file, or replace it with {option}")
+def check_folder_writable(folder: Path) -> None:
+    """Make it, and a file in it. Only trying tells, on a share."""
+    folder.mkdir(parents=True, exist_ok=True)
+    tempfile.TemporaryFile(dir=folder).close()
 
 
 def fingerprint(path: Path) -> str:

@@ -8,9 +8,18 @@ import jinja2
 from whenabouts.core.clock import format_time
 from whenabouts.core.files import write_atomically
 
+_HEAD_BYTES = 16_384
+
 
 def write_page(path: Path, template: str, **values: object) -> None:
     loader = jinja2.FunctionLoader(lambda name: files("whenabouts").joinpath(f"data/{name}").read_text("utf-8"))
     environment = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
     environment.filters["clock"] = lambda seconds: format_time(max(seconds, 0))
     write_atomically(path, environment.get_template(template).render(values).encode(errors="replace"))
+
+
+def is_page(path: Path, after_heading: str) -> bool:
+    """Whether the file is empty, or one of our pages whose heading is followed by that text."""
+    with path.open("rb") as file:
+        head = file.read(_HEAD_BYTES).decode(errors="replace")
+    return not head or (" · Whenabouts</title>" in head and f"</h1>\n{after_heading}" in head)

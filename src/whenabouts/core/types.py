@@ -1,6 +1,6 @@
 """The values passed between layers. Time is in seconds from the video's start, as a player shows it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 
@@ -64,6 +64,8 @@ class Match(Moment):
     query: str
     video_duration: float
     offline: bool = False  # the file cannot be reached now, so only its index was searched
+    # A search places a cut only to a few frames, so an export looks for the very frame.
+    approximate: bool = field(default=False, compare=False, repr=False)
 
 
 @dataclass(frozen=True)

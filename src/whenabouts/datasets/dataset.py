@@ -31,6 +31,7 @@ class Dataset:
     rows: tuple[Row, ...]  # in the file's order
     split: str | None = None
     is_published: bool = False
+    files: tuple[Path, ...] = ()  # all that were read, companions too
 
     @cached_property
     def videos(self) -> list[str]:

@@ -54,6 +54,10 @@ def opening_flow_too(open_video: Opener, flow: "Features") -> Opener:
     return open_both
 
 
+def feature_files(folder: Path) -> list[str]:
+    return list(files_under(folder, _NUMPY + _HDF5))
+
+
 class Features:
     """Rows without times of their own are `1 / fps` apart; with no `fps`, they fill the duration if it is known."""
 
@@ -62,7 +66,7 @@ class Features:
         if not source.is_dir() and source.suffix.lower() not in _HDF5:
             raise InputError(f"{source}: features must be a folder or an HDF5 file")
         self._folder = source if source.is_dir() else source.parent
-        files = list(files_under(source, _NUMPY + _HDF5)) if source.is_dir() else [source.name]
+        files = feature_files(source) if source.is_dir() else [source.name]
         self._files = Finder(files, videos, _NUMPY + _HDF5)
         self._videos, self._hdf5_files = videos, [name for name in files if name.lower().endswith(_HDF5)]
         self._keys: tuple[Finder, dict[str, str]] | None = None

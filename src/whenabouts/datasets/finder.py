@@ -1,12 +1,11 @@
 """Matches the video names in labels with files, whose names each data set spells its own way."""
 
-import os
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
 from whenabouts.core.errors import VideoError
-from whenabouts.media.discovery import VIDEO_SUFFIXES
+from whenabouts.media.discovery import VIDEO_SUFFIXES, all_files
 
 
 class Finder:
@@ -36,10 +35,9 @@ class Finder:
 
 
 def files_under(folder: Path, suffixes: Collection[str]) -> Iterator[str]:
-    for parent, _, names in os.walk(folder, followlinks=True):
-        for name in names:
-            if not name.startswith(".") and (Path(name).suffix.lower() in suffixes or name.endswith(".")):
-                yield Path(parent, name).relative_to(folder).as_posix()
+    for path in all_files(folder):
+        if path.suffix.lower() in suffixes or path.name.endswith("."):
+            yield path.relative_to(folder).as_posix()
 
 
 def _posix(video: str) -> PurePosixPath:

@@ -26,7 +26,7 @@ from whenabouts.datasets.published import (
     youcook2,
     yt_temporal,
 )
-from whenabouts.datasets.reading import plain_name
+from whenabouts.datasets.reading import noting_files, plain_name
 
 Reader = Callable[[Path], Iterable[Row]]
 
@@ -84,7 +84,8 @@ def read_dataset(
         raise InputError(f"unknown format {format!r}; choose from {', '.join([*OURS, *PUBLISHED])}")
 
     try:
-        rows = list(_completed(reader(path), task))
+        with noting_files() as files:
+            rows = list(_completed(reader(path), task))
     except InputError as error:
         if format or not path.is_file() or ", line 1:" not in str(error):
             raise
@@ -95,7 +96,7 @@ def read_dataset(
     rows = [row for row in rows if split in (None, row.split)]
     if repeated := [id_ for id_, count in Counter(row.target.id for row in rows).items() if count > 1]:
         raise InputError(f"{path}: two queries have the id {repeated[0]!r}")
-    return Dataset(path, name, tuple(rows), split, name in PUBLISHED)
+    return Dataset(path, name, tuple(rows), split, name in PUBLISHED, (path, *files))
 
 
 def _own_format(path: Path) -> str:

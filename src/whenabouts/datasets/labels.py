@@ -9,11 +9,16 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from whenabouts.core.errors import InputError
 from whenabouts.core.files import write_json_lines
+from whenabouts.core.limits import valid_text
 from whenabouts.core.types import Line, Span, Target, Task
 from whenabouts.datasets.dataset import Dataset, Row, spans_of
-from whenabouts.datasets.reading import Number, Positive, read_json_lines
+from whenabouts.datasets.reading import Number, Positive, parse, read_own_json_lines
 
 FORMAT_VERSION = 1
+
+_EXACT = "./"  # a video's name that begins so keeps its outer spaces
+# Unicode's. Python's own set has control characters too, and a query of those has always been read.
+_WHITE_SPACE = "\t\n\v\f\r \x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
 
 
 def _in_order(ends: tuple[float, float]) -> tuple[float, float]:
@@ -28,6 +33,17 @@ def _a_pair(ends: Any) -> Any:
     return ends
 
 
+def _filled(text: str) -> str:
+    if not text:
+        raise ValueError("it is empty")
+    return text
+
+
+def _trimmed(key: str, value: Any) -> Any:
+    is_exact = key == "video" and str(value).startswith(_EXACT)
+    return value.strip(_WHITE_SPACE) if isinstance(value, str) and not is_exact else value
+
+
 def _lowered(name: Any) -> str | None:
     return str(name).strip().lower() if name else None
 
@@ -35,37 +51,38 @@ def _lowered(name: Any) -> str | None:
 _Seconds = Annotated[Number, Field(ge=0)]
 _Ends = Annotated[tuple[_Seconds, _Seconds], BeforeValidator(_a_pair), AfterValidator(_in_order)]
 _Relation = Literal["before", "after", "then", "while"]
-_Text = Annotated[str, Field(min_length=1)]
+_Words = Annotated[str, AfterValidator(valid_text)]
 
 
 class Label(BaseModel):
-    model_config = ConfigDict(str_strip_whitespace=True, coerce_numbers_to_str=True)
+    # pydantic's own trimming and lengths would refuse a file name that is not Unicode.
+    model_config = ConfigDict(coerce_numbers_to_str=True)
 
     version: Annotated[int, Field(le=FORMAT_VERSION)] = FORMAT_VERSION
     id: str | None = None
-    video: _Text
-    query: _Text
+    video: Annotated[str, AfterValidator(_filled)]
+    query: Annotated[_Words, AfterValidator(_filled)]
     spans: list[_Ends]
     context: _Ends | None = None
-    context_query: str | None = None
+    context_query: _Words | None = None
     relation: Annotated[_Relation | None, BeforeValidator(_lowered)] = None
-    enriched: str | None = None
+    enriched: _Words | None = None
     labelled_by: str | None = None
     task: Annotated[Task | None, BeforeValidator(_lowered)] = None
     group: str | None = None
     duration: Positive | None = None
-    transcript: list[tuple[_Seconds, _Seconds, str]] | None = None
+    transcript: list[tuple[_Seconds, _Seconds, _Words]] | None = None
 
     @model_validator(mode="before")
     @classmethod
     def _any_letter_case(cls, row: Any) -> Any:
         if not isinstance(row, dict):
             raise ValueError("each line must be one JSON object")
-        return {key.strip().lower(): value for key, value in row.items()}
+        return {(name := key.strip().lower()): _trimmed(name, value) for key, value in row.items()}
 
 
 def read(path: Path) -> Iterator[Row]:
-    return to_rows(read_json_lines(path, Label))
+    return to_rows(read_own_json_lines(path, Label))
 
 
 def to_rows(labels: Iterable[tuple[str, Label]]) -> Iterator[Row]:
@@ -84,7 +101,7 @@ def to_rows(labels: Iterable[tuple[str, Label]]) -> Iterator[Row]:
             labelled_by=label.labelled_by or None,
         )
         task = label.task or (Task.ARTICLE if label.group else Task.QUERY)
-        transcript = tuple(Line(Span(start, end), text) for start, end, text in label.transcript or ())
+        transcript = tuple(Line(Span(*ends), text.strip()) for *ends, text in label.transcript or ())
         yield Row(label.video, label.query, target, label.duration, task, label.group or "", transcript=transcript)
 
 
@@ -93,14 +110,18 @@ def write(path: Path, dataset: Dataset, locate: Callable[[str], Path | None]) ->
     names = {video: relative_name(file, path) if (file := locate(video)) else video for video in dataset.videos}
     # Grouped, since a published paragraph is put in time order only when it is read as one.
     rows = (row for group in dataset.groups() for row in group if row.query.strip() and not row.target.withheld)
-    write_json_lines(path, (to_json(row) | {"video": names[row.video]} for row in rows))
+    lines = [to_json(row) | {"video": names[row.video]} for row in rows]
+    for line in lines:  # so that no file is written which cannot be read
+        parse(line, Label, f"{path} was not written, for the label {line['id']!r}")
+    write_json_lines(path, lines)
 
 
 def relative_name(video: Path, labels: Path) -> str:
     try:
-        return Path(os.path.relpath(video.resolve(), labels.parent.resolve())).as_posix()
+        name = Path(os.path.relpath(video.resolve(), labels.parent.resolve())).as_posix()
     except ValueError:  # on another Windows drive
         return str(video.resolve())
+    return name if name == name.strip() else _EXACT + name
 
 
 def to_json(row: Row) -> dict[str, Any]:

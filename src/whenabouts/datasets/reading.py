@@ -3,8 +3,11 @@
 import csv
 import gzip
 import io
+import json
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -19,8 +22,22 @@ Number = Annotated[float, Field(allow_inf_nan=False)]
 Positive = Annotated[Number, Field(gt=0)]
 Ends = tuple[Number, Number]
 
+_files_read: ContextVar[list[Path]] = ContextVar("files_read")
+
+
+@contextmanager
+def noting_files() -> Iterator[list[Path]]:
+    """Gathers the files that are read meanwhile."""
+    files: list[Path] = []
+    token = _files_read.set(files)
+    try:
+        yield files
+    finally:
+        _files_read.reset(token)
+
 
 def read_bytes(path: Path) -> bytes:
+    _files_read.get([]).append(path)
     try:
         content = path.read_bytes()
         return gzip.decompress(content) if path.suffix.lower() == ".gz" else content
@@ -52,6 +69,23 @@ def read_json(path: Path, shape: type[T]) -> T:
 def read_json_lines(path: Path, shape: type[T]) -> Iterator[tuple[str, T]]:
     for place, line in read_lines(path):
         yield place, parse(line, shape, place, is_json=True)
+
+
+def parse_own_json(text: str, shape: type[T], place: str) -> T:
+    """For our own formats. They hold file names, which need not be Unicode, and pydantic's parser refuses those."""
+    try:
+        value = json.loads(text)
+    except json.JSONDecodeError as error:
+        line = f"line {error.lineno}, " * (error.lineno > 1)
+        raise InputError(f"{place}: Invalid JSON: {error.msg} at {line}column {error.colno}") from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{place}: Invalid JSON: a number is too long, or brackets are nested too deep") from error
+    return parse(value, shape, place)
+
+
+def read_own_json_lines(path: Path, shape: type[T]) -> Iterator[tuple[str, T]]:
+    for place, line in read_lines(path):
+        yield place, parse_own_json(line, shape, place)
 
 
 def split_cells(path: Path, text: str, delimiter: str) -> Iterator[tuple[str, list[str]]]:

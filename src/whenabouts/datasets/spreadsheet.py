@@ -35,6 +35,7 @@ def read(path: Path) -> Iterator[Row]:
         marks = marks or {"."}
 
     labels: dict[tuple[str | None, ...], tuple[str, Label]] = {}
+    spans: dict[tuple[str | None, ...], dict[tuple[float, float], None]] = {}  # each once, in the file's order
     for number, (place, record) in enumerate(records):
         label = parse(_fields(place, record, marks), Label, place)
         # A step may stand twice in its paragraph; elsewhere the same words are one event that recurs.
@@ -45,7 +46,9 @@ def read(path: Path) -> Iterator[Row]:
         if bool(first.spans) != bool(label.spans):
             line = first_place.rpartition(", ")[2]
             raise InputError(f"{place}: this row and {line} disagree on whether {label.query!r} happens")
-        first.spans += [span for span in label.spans if span not in first.spans]
+        spans.setdefault(key, {}).update(dict.fromkeys(label.spans))
+    for (_, label), its_spans in zip(labels.values(), spans.values(), strict=True):
+        label.spans = list(its_spans)
     return to_rows(labels.values())
 
 
@@ -60,6 +63,11 @@ def _records(path: Path) -> tuple[str, list[tuple[str, dict[str, str]]]]:
             continue
         if any(cell.strip() for cell in cells[len(header) :]):
             raise InputError(f'{place}: more cells than the header has; put text with "{delimiter}" in quotes')
+        if missing := [name for name in _REQUIRED if columns[name] >= len(cells)]:
+            raise InputError(
+                f"{place}: the row ends before its {missing[0]} cell. Give a start and an end,"
+                f' or for an absent event leave both cells empty and keep each "{delimiter}"'
+            )
         records.append((place, {name: cells[at].strip() if at < len(cells) else "" for name, at in columns.items()}))
     return delimiter, records
 

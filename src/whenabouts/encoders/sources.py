@@ -9,11 +9,12 @@ from whenabouts.core.files import fingerprint, short_hash, writing_to
 
 _WEIGHTS = "model*.safetensors"
 _SETTINGS = ("*config.json", "*.index.json", "*token*.json", "*.model", "*.jinja", "vocab.json", "merges.txt")
+MODEL_FILES = (_WEIGHTS, *_SETTINGS)
 
 
 def fetch(name: str) -> Path:
     """The folder with the model's files. A hub name may end in `@revision`."""
-    folder = _folder(name, (_WEIGHTS, *_SETTINGS))
+    folder = _folder(name, MODEL_FILES)
     if not any(folder.glob(_WEIGHTS)):
         raise ModelError(
             f"{name} has no model.safetensors, and pickled weights are never loaded."

@@ -12,9 +12,12 @@ from whenabouts.core.errors import InputError
 from whenabouts.core.files import write_atomically, write_json_lines
 from whenabouts.core.types import Answer, Moment, Span
 from whenabouts.datasets.dataset import Row, spans_of
-from whenabouts.datasets.reading import Ends, Number, Positive, read_json, read_json_lines
+from whenabouts.datasets.reading import Ends, Number, Positive, parse, parse_own_json, read_own_json_lines, read_text
+from whenabouts.outputs import Output
 
 FORMAT_VERSION = 1
+
+_KEYS, _OPTIONAL_KEYS = {"id", "video", "query", "spans"}, {"context", "enriched", "answer", "unparsed"}
 
 
 @dataclass
@@ -55,11 +58,11 @@ def read_predictions(paths: Sequence[Path]) -> Predictions:
     places: dict[str, str] = {}
     for path in paths:
         if _record_path(path).exists():
-            record = read_json(_record_path(path), _Record)
+            record = _read_record(_record_path(path))
             _check_same_run(path, merged.settings, record.settings)
             merged.settings = record.settings
             merged.durations |= record.durations
-        for place, line in read_json_lines(path, PredictionLine):
+        for place, line in read_own_json_lines(path, PredictionLine):
             id_ = str(line.id)
             if id_ in places:
                 raise InputError(f"{place}: there is already a prediction for {id_!r}, in {places[id_]}")
@@ -74,6 +77,27 @@ def write_predictions(path: Path, rows: Iterable[Row], predictions: Predictions)
     write_json_lines(path, (to_json(row, answers[row.target.id]) for row in rows if row.target.id in answers))
     record = _Record(FORMAT_VERSION, predictions.settings, predictions.durations)
     write_atomically(_record_path(path), json.dumps(vars(record), indent=1).encode())
+
+
+def prediction_outputs(path: Path) -> list[Output]:
+    """The two files that `write_predictions` writes."""
+    return [Output(path, _is_saved_run), Output(_record_path(path), lambda file: bool(_read_record(file)))]
+
+
+def _is_saved_run(path: Path) -> bool:
+    """Labels have the same keys, but no scores. Lines with no span at all are told by the record beside them."""
+    if path.stat().st_size and not _begins_as_json(path):  # it may be very large
+        return False
+    lines = [line for _, line in read_own_json_lines(path, dict[str, Any])]
+    if not all(_KEYS <= line.keys() <= _KEYS | _OPTIONAL_KEYS for line in lines):
+        return False
+    spans = [span for line in lines for span in parse(line, PredictionLine, str(path)).spans]
+    return all(len(span) == 3 for span in spans) and (bool(spans) or not lines or _record_path(path).exists())
+
+
+def _begins_as_json(path: Path) -> bool:
+    with path.open("rb") as file:
+        return path.suffix.lower() == ".gz" or file.read(1) == b"{"
 
 
 def to_json(row: Row, answer: Answer) -> dict[str, Any]:
@@ -91,6 +115,10 @@ def to_json(row: Row, answer: Answer) -> dict[str, Any]:
 
 def _record_path(path: Path) -> Path:
     return path.with_name(path.name + ".run.json")
+
+
+def _read_record(path: Path) -> _Record:
+    return parse_own_json(read_text(path), _Record, str(path))
 
 
 def _check_same_run(path: Path, earlier: dict[str, Any], settings: dict[str, Any]) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from whenabouts.core.errors import VideoError
-from whenabouts.core.pages import write_page
+from whenabouts.core.pages import is_page, write_page
 from whenabouts.core.pictures import stills_for_page
 from whenabouts.core.protocols import Video
 from whenabouts.core.types import Moment, Span
@@ -18,6 +18,7 @@ from whenabouts.evaluation.metrics.scorecard import best_iou
 from whenabouts.evaluation.papers import paper_figures
 from whenabouts.evaluation.results import Results, System
 from whenabouts.evaluation.table import TableRow, columns, notes, table_rows
+from whenabouts.outputs import Output
 
 _LENGTH_EDGES = (0, 2, 5, 10, 20, 40, 80, np.inf)
 _POSITION_EDGES = (0, 20, 40, 60, 80, np.inf)
@@ -48,6 +49,10 @@ class _Case:
     iou: float
     length: float
     lanes: list[_Lane]
+
+
+def report_output(path: Path) -> Output:
+    return Output(path, lambda file: is_page(file, '<div class="scroll">'))
 
 
 def write_report(path: Path, results: Results, open_video: Callable[[str], Video] | None) -> None:

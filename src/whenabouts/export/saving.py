@@ -1,12 +1,12 @@
-"""The public way to export. Nothing is overwritten unasked, and a video never."""
+"""The public way to export. Nothing is overwritten unasked, and a source video never."""
 
 import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from whenabouts import export
-from whenabouts.core.files import check_writable, refuse_to_overwrite
 from whenabouts.core.types import Match
+from whenabouts.outputs import Output, check_outputs
 
 
 def save(
@@ -15,7 +15,7 @@ def save(
     """Write the matches in the format that the extension names. `.mp4` joins them into one reel."""
     shown, path = list(filter(None, matches)), Path(path).expanduser()
     export.check_format(path)
-    _check([path], shown, overwrite)
+    check_exports([path], (match.video for match in shown), overwrite)
     export.write(path, shown, padding)
 
 
@@ -33,15 +33,13 @@ def save_clips(
     export.check_padding(padding)
     shown = list(filter(None, matches))
     paths = clip_paths(Path(folder).expanduser(), shown)
-    _check(paths, shown, overwrite)
+    check_exports(paths, (match.video for match in shown), overwrite)
     for done, (path, match) in enumerate(zip(paths, shown, strict=True)):
         on_progress(done, len(paths))
         write_joined(path, [match], padding)
     return paths
 
 
-def _check(paths: list[Path], matches: list[Match], overwrite: bool) -> None:
-    for path in paths:
-        check_writable([path], inputs={match.video for match in matches})
-    if not overwrite:
-        refuse_to_overwrite(paths, "--overwrite")
+def check_exports(paths: Iterable[Path], inputs: Iterable[Path], overwrite: bool) -> None:
+    """An earlier export is not replaced unasked either, since people edit them."""
+    check_outputs([Output(path, is_video=path.suffix.lower() == ".mp4") for path in paths], inputs, overwrite)

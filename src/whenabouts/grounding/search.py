@@ -5,10 +5,11 @@ import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 from whenabouts.core.errors import VideoError
 from whenabouts.core.protocols import Grounder
-from whenabouts.core.types import Match, Moment, Request, Span, Task
+from whenabouts.core.types import Match, Moment, Request, Task
 from whenabouts.grounding.asking import ask
 from whenabouts.grounding.skimming import Grounded, is_large, likeliest, skim_by
 from whenabouts.library.catalog import Catalog
@@ -58,7 +59,7 @@ def search(
         if len(videos) > shortlist.videos:
             log.info("Looking closely at the likeliest %d of %d videos.", shortlist.videos, len(videos))
         found = _through_shortlist(found, shortlist, partial(moments_in, by=grounder))
-    matches = (_match(video, query, one) for video, moments in found for one in moments)
+    matches = (as_match(video, query, one) for video, moments in found for one in moments)
     return heapq.nlargest(top, matches, key=lambda match: match.score)
 
 
@@ -75,12 +76,6 @@ def _through_shortlist(
         yield video, ground(video) or (rough if shortlist.keeps_rest else ())
 
 
-def align_steps(video: IndexedVideo, steps: Sequence[str], grounder: Grounder) -> list[Match]:
-    """Each step's best guess, however low its score."""
-    answers = ask(grounder, video, Request(tuple(steps), Task.ARTICLE))
-    nowhere = Moment(Span(0, 0), 0.0)
-    return [_match(video, step, next(iter(one.moments), nowhere)) for step, one in zip(steps, answers, strict=True)]
-
-
-def _match(video: IndexedVideo, query: str, moment: Moment) -> Match:
-    return Match(**vars(moment), video=video.path, query=query, video_duration=video.duration, offline=video.offline)
+def as_match(video: IndexedVideo, query: str, moment: Moment) -> Match:
+    where: dict[str, Any] = {"video": video.path, "video_duration": video.duration, "offline": video.offline}
+    return Match(**vars(moment), **where, query=query, approximate=True)

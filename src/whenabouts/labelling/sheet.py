@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from whenabouts.core.errors import VideoError
-from whenabouts.core.pages import write_page
+from whenabouts.core.pages import is_page, write_page
 from whenabouts.core.pictures import stills_for_page
 from whenabouts.core.protocols import Video
 from whenabouts.core.types import Span
@@ -16,8 +16,13 @@ from whenabouts.labelling.crew import Outcome
 from whenabouts.labelling.results import tally
 from whenabouts.labelling.rewriting import labelled_span
 from whenabouts.labelling.running import jobs
+from whenabouts.outputs import Output
 
 _SHOWN = 60
+
+
+def sheet_output(path: Path) -> Output:
+    return Output(path, lambda file: is_page(file, "<p>Kept "))
 
 
 def write_sheet(

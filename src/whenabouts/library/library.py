@@ -2,15 +2,16 @@
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from whenabouts.core.errors import InputError, StorageError, VideoError
+from whenabouts.core.errors import InputError, LeftOutError, StorageError, VideoError
 from whenabouts.core.memo import Memo
 from whenabouts.core.types import Pixels, Track
 from whenabouts.encoders.encoder import Encoder
 from whenabouts.library.catalog import Catalog
-from whenabouts.library.selection import Source, without_moved
+from whenabouts.library.selection import Source, outside_system_folders, without_moved
 from whenabouts.library.store import Record, Store
 from whenabouts.library.track_file import read_track, write_track
 from whenabouts.media.discovery import refuse_camera_raw
@@ -56,14 +57,23 @@ class IndexedVideo:
 
 
 class Library:
-    def __init__(self, store: Store, encoder: Encoder, on_progress: Callable[[Progress], None] | None = None) -> None:
+    def __init__(
+        self,
+        store: Store,
+        encoder: Encoder,
+        on_progress: Callable[[Progress], None] | None = None,
+        may_be_read_only: bool = False,
+    ) -> None:
+        """With `may_be_read_only`, a video that cannot be added to the index is a fault of that video alone."""
+        self._may_be_read_only = may_be_read_only
         self._store, self._encoder, self._on_progress = store, encoder, on_progress
         self.catalog = Catalog(store, encoder.id)
         self._tracks = Memo[Track](_KEPT_FRAMES, lambda track: len(track.times))
 
     def everything(self) -> list[Source]:
         """All that was indexed with this encoder."""
-        records, tracked = without_moved(self._store.records()), self._store.contents_with(self._encoder.id)
+        records = outside_system_folders(without_moved(self._store.records()))
+        tracked = self._store.contents_with(self._encoder.id)
         ours = [record for record in records if record.fingerprint in tracked]
         if not ours:
             raise InputError(
@@ -116,7 +126,8 @@ class Library:
         known = None if rebuild and not offline else self.catalog.get(file) or self._stored(file)
         facts = known or (track() if offline else self._build(path, file, place))
         if not offline:
-            self._store.remember(record)
+            with suppress(StorageError) if known and self._may_be_read_only else nullcontext():
+                self._store.remember(record)
         for warning in facts.warnings:
             log.warning("%s: %s", path, warning)
         return IndexedVideo(path, record, facts.duration, file, track, offline, is_new=not known)
@@ -132,9 +143,22 @@ class Library:
             if self._on_progress:
                 self._on_progress(Progress(path, *place, seconds, duration))
 
-        write_track(file, build_track(path, self._encoder, report), self._encoder.name)
+        with self._storing(path):
+            self._store.check_writable()
+        track = build_track(path, self._encoder, report)
+        with self._storing(path):
+            write_track(file, track, self._encoder.name)
         # Read back, so that the first search sees the same rounded vectors as later ones.
         self._tracks.forget(file)
-        if not (track := self._stored(file)):
+        if not (stored := self._stored(file)):
             raise StorageError(f"cannot read back {file}")
-        return track
+        return stored
+
+    @contextmanager
+    def _storing(self, video: Path) -> Iterator[None]:
+        try:
+            yield
+        except StorageError as error:
+            if not self._may_be_read_only:
+                raise
+            raise LeftOutError(f"{video}: left out, since it is not indexed yet: {error}") from error

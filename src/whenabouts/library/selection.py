@@ -1,11 +1,17 @@
 """Works out which videos a user's paths mean."""
 
+import logging
+import os
 from collections.abc import Callable, Iterable
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from whenabouts.core.errors import VideoError
+from whenabouts.core.wording import count, listed
 from whenabouts.library.store import Record, Store
 from whenabouts.media.discovery import walk
+from whenabouts.media.system_folders import system_folder_at
+
+log = logging.getLogger(__name__)
 
 Source = Path | Record  # a file, or the record of one that is out of reach
 
@@ -38,6 +44,26 @@ def without_moved(records: Iterable[Record]) -> list[Record]:
     return sorted(kept, key=lambda record: record.path)
 
 
+def outside_system_folders(records: list[Record]) -> list[Record]:
+    """An index from an earlier release may hold a recycle bin along with the videos around it."""
+    folders = {os.path.dirname(record.path) for record in records}  # noqa: PTH120 (pathlib is slow for thousands)
+    systems = {folder: system for folder in folders if (system := system_folder_at(folder))}
+    if not systems:
+        return records
+    # One with no indexed video around it was chosen by the user.
+    around = {place for folder in map(PurePath, folders - systems.keys()) for place in (folder, *folder.parents)}
+    left_out = {folder for folder, system in systems.items() if system.parent in around}
+    kept = [record for record in records if os.path.dirname(record.path) not in left_out]  # noqa: PTH120
+    if left_out:
+        log.info(
+            "Passed over %s in %s. Name such a folder to search it, or to prune it.",
+            count(len(records) - len(kept), "indexed video"),
+            listed(sorted({systems[folder] for folder in left_out})),
+        )
+    return kept
+
+
 def _offline_under(store: Store, path: Path) -> list[Record]:
     under = (record for record in store.records() if Path(record.path).is_relative_to(path))
-    return without_moved(record for record in under if not record.is_online and not record.is_deleted)
+    offline = (record for record in under if not record.is_online and not record.is_deleted)
+    return outside_system_folders(without_moved(offline))

@@ -4,7 +4,7 @@ Every file is written by atomic rename and none is shared between videos, so no 
 Paths are often plain strings here, since pathlib's cost shows in a large library.
 """
 
-# ruff: noqa: PTH113, PTH116, PTH120, PTH123, PTH208
+# ruff: noqa: PTH112, PTH113, PTH116, PTH120, PTH123, PTH208
 
 import errno
 import fnmatch
@@ -20,11 +20,12 @@ from stat import S_ISREG
 from platformdirs import user_data_path
 
 from whenabouts.core.errors import StorageError, VideoError
-from whenabouts.core.files import fingerprint, short_hash, write_atomically, writing_to
+from whenabouts.core.files import check_folder_writable, fingerprint, short_hash, write_atomically, writing_to
 from whenabouts.library import track_file
 
 RECORD_VERSION = 1
 _HASH = "[0-9a-f]" * 32  # as a glob, so that a user's own files in the folder are never taken for ours
+_opened: set[Path] = set()  # so that `save` spares the videos of an index that only `find` was told of
 
 
 @dataclass(frozen=True)
@@ -60,13 +61,13 @@ class Record:
 
 class Store:
     def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
-        chosen = folder or os.environ.get("WHENABOUTS_INDEX")
-        self.folder = Path(chosen).expanduser() if chosen else user_data_path("whenabouts", appauthor=False) / "index"
+        self.folder = Path(folder).expanduser() if folder else _default_folder()
         if self.folder.is_file():
             raise StorageError(f"the index must be a folder, and {self.folder} is a file")
         self._records: dict[str, Record | None] = {}  # as last read or written, by path
         self._track_named = cache((self.folder / "tracks").joinpath)
         self._has_no_links = cache(lambda folder: os.path.realpath(folder) == folder)
+        _opened.add(self.folder.absolute())
 
     def track_path(self, record: Record, encoder_id: str) -> Path:
         return self._track_named(f"{record.fingerprint}-{encoder_id}{track_file.SUFFIX}")
@@ -115,6 +116,26 @@ class Store:
         except OSError:
             return None
 
+    def has_indexed(self, path: Path) -> bool:
+        """Whether a video was indexed at this path, or with this content under another name."""
+        if self._record_path(os.path.realpath(path)).exists():
+            return True
+        if not (names := self._names_in("tracks")):
+            return False
+        prefix = f"{self.look_at(path).fingerprint}-"
+        return any(name.startswith(prefix) for name in names)
+
+    def owns(self, path: Path) -> bool:
+        """Whether it is one of the index's own files."""
+        real = path.resolve()
+        is_named_so = real.match(f"videos/{_HASH}.json") or real.match(f"tracks/{_HASH}-*{track_file.SUFFIX}")
+        return is_named_so and real.parents[1] == self.folder.resolve()
+
+    def check_writable(self) -> None:
+        """Before the long work whose result would be stored."""
+        with writing_to(self.folder):
+            check_folder_writable(self.folder / "tracks")
+
     def remember(self, record: Record) -> None:
         if self._records.get(record.path) != record:
             content = json.dumps({"version": RECORD_VERSION, **asdict(record)})
@@ -142,6 +163,16 @@ class Store:
 
     def _record_path(self, video: str) -> Path:
         return self.folder / "videos" / f"{short_hash(video)}.json"
+
+
+def known_stores() -> list[Store]:
+    """The default index, and each that this process has opened."""
+    return [Store(folder) for folder in {_default_folder().absolute(), *_opened} if os.path.isdir(folder)]
+
+
+def _default_folder() -> Path:
+    chosen = os.environ.get("WHENABOUTS_INDEX")
+    return Path(chosen).expanduser() if chosen else user_data_path("whenabouts", appauthor=False) / "index"
 
 
 def _read_record(path: str | Path) -> Record | None:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from whenabouts.core.errors import InputError
+from whenabouts.core.errors import InputError, StorageError
 from whenabouts.core.files import fingerprint
 from whenabouts.core.memo import Memo
 from whenabouts.core.protocols import TextEncoder, Video
@@ -36,8 +36,10 @@ class Transcripts:
         load_encoder: Callable[[str], TextEncoder],
         speech: Speech | None,
         on_progress: Callable[[Progress], None] | None = None,
+        may_be_read_only: bool = False,
     ) -> None:
-        """With no `speech`, only what is stored is used."""
+        """With no `speech`, only what is stored is used. So it is with `may_be_read_only`, if the index is that."""
+        self._may_be_read_only, self._unwritten = may_be_read_only, set[Path]()
         self._store, self.load_encoder, self._speech, self._on_progress = store, load_encoder, speech, on_progress
         self._known = Memo[Transcript](_REMEMBERED_LINES, lambda transcript: len(transcript.lines) + 1)
 
@@ -53,13 +55,21 @@ class Transcripts:
             return None
         file = self._store.track_path(getattr(video, "record", None) or self._store.look_at(path), transcript_file.NAME)
         stored = self._read(file)
-        if not self._speech or getattr(video, "offline", False):
+        if not self._speech or getattr(video, "offline", False) or file in self._unwritten:
             return stored
         sidecar, lines = self._sidecar(path)
         source = fingerprint(sidecar) if sidecar else f"{self._speech.whisper_name} {self._speech.language or 'auto'}"
         # What was made with a chosen size or language stays until another is chosen.
         is_as_good = stored and not sidecar and " " in stored.source and self._speech == Speech()
         if stored and not rebuild and (stored.source == source or is_as_good):
+            return stored
+        try:
+            self._store.check_writable()
+        except StorageError as error:
+            if not self._may_be_read_only:
+                raise
+            log.warning("%s: not transcribed%s: %s", path, " anew" * bool(stored), error)
+            self._unwritten.add(file)
             return stored
         write_transcript(
             file, self._transcript(tidy(lines or self._listen(path, video.duration), video.duration), source)

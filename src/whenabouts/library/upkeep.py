@@ -8,6 +8,7 @@ from typing import Literal
 
 from whenabouts.core.errors import VideoError
 from whenabouts.core.files import PARTIAL_SUFFIX, writing_to
+from whenabouts.library.moves import find_moved
 from whenabouts.library.selection import without_moved
 from whenabouts.library.store import Record, Store
 from whenabouts.library.track_file import read_header
@@ -31,6 +32,7 @@ class Pruned:
     videos: tuple[str, ...]
     bytes: int
     kept_offline: int
+    moved: dict[str, str]  # the new path, by the old
 
 
 def list_entries(store: Store) -> list[Entry]:
@@ -51,7 +53,10 @@ def list_entries(store: Store) -> list[Entry]:
 
 
 def prune(store: Store, paths: Sequence[Path] = (), offline: bool = False, dry_run: bool = False) -> Pruned:
-    """Forget the videos under `paths`; with none, those deleted or changed, and offline ones if asked."""
+    """Forget the videos under `paths`; with none, those deleted or changed, and offline ones if asked.
+
+    A video that was only renamed or moved is remembered at its new place.
+    """
     records = list(store.records())
     states = {record: _state(store, record) for record in records}
     if paths:
@@ -61,17 +66,24 @@ def prune(store: Store, paths: Sequence[Path] = (), offline: bool = False, dry_r
         gone = {record for record in records if states[record] != "ok" and (offline or states[record] != "offline")}
 
     wanted = {record.fingerprint for record in records if record not in gone}
+    lost = [one for one in gone if not paths and states[one] != "offline" and one.fingerprint not in wanted]
+    moved = find_moved(store, lost, (record for record in records if states[record] == "ok"))
+    wanted |= {record.fingerprint for record in moved}
     files = [file for content, tracks in store.tracks().items() if content not in wanted for file in tracks]
     with writing_to(store.folder):
         files += [file for file in store.folder.glob(f"*/.*{PARTIAL_SUFFIX}") if _is_abandoned(file)]
         size = sum(file.stat().st_size for file in files)
         if not dry_run:
-            for record in gone:
+            for record in moved.values():  # first, so that an interruption loses none
+                store.remember(record)
+            new_paths = {record.path for record in moved.values()}
+            for record in (one for one in gone if one.path not in new_paths):
                 store.forget(record)
             for file in files:
                 file.unlink(missing_ok=True)
     kept_offline = sum(states[record] == "offline" and record not in gone for record in records)
-    return Pruned(tuple(sorted(record.path for record in gone)), size, kept_offline)
+    forgotten = tuple(sorted(record.path for record in gone if record not in moved))
+    return Pruned(forgotten, size, kept_offline, dict(sorted((old.path, new.path) for old, new in moved.items())))
 
 
 def _state(store: Store, record: Record) -> State:

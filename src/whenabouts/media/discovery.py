@@ -1,17 +1,35 @@
-"""Tells videos from the other files in a folder, by name alone."""
+"""Tells videos from the other files in a folder: by name, and by their first bytes where the name leaves doubt."""
 
+import codecs
+import logging
+import mimetypes
 import os
+import re
+from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from whenabouts.core.errors import VideoError
+from whenabouts.core.wording import count, listed
+from whenabouts.media.system_folders import is_system_folder
 
-RAW_SUFFIXES = frozenset({".ari", ".arx", ".braw", ".crm", ".nev", ".r3d"})
-VIDEO_SUFFIXES = frozenset({
-    ".264", ".265", ".3g2", ".3gp", ".asf", ".avi", ".dav", ".divx", ".dv", ".f4v", ".flv", ".h264", ".h265",
-    ".hevc", ".insv", ".m2t", ".m2ts", ".m2v", ".m4v", ".mkv", ".mod", ".mov", ".mp4", ".mpeg", ".mpg", ".mts",
-    ".mxf", ".ogv", ".qt", ".rm", ".rmvb", ".tod", ".ts", ".vob", ".webm", ".wmv", ".y4m",
-})  # fmt: skip
+log = logging.getLogger(__name__)
+
+RAW_SUFFIXES = frozenset(".ari .arx .braw .cine .crm .mcraw .mlv .nev .r3d .zraw".split())
+VIDEO_SUFFIXES = frozenset(
+    """.264 .265 .360 .3g2 .3gp .3gpp .amv .asf .avi .dav .divx .dv .dvr-ms .evo .f4v .flv .gif .gxf .h264 .h265 .hevc
+    .insv .ismv .ivf .m1v .m2p .m2t .m2ts .m2v .m4v .mjpeg .mjpg .mk3d .mkv .mod .mov .mp4 .mpe .mpeg .mpg .mpv .mqv
+    .mts .mxf .nut .ogm .ogv .osv .qt .rm .rmvb .tod .trp .ts .vob .vro .webm .wmv .wtv .y4m""".split()
+)
+
+_SEARCHED_SUFFIXES = VIDEO_SUFFIXES | RAW_SUFFIXES  # camera raw is then reported, and not passed over
+_NO_VIDEO_SUFFIXES = frozenset(".aae .avif .cr3 .heic .heif .m4a .m4b .wma .xmp".split())  # some begin as a video does
+_HEAD_BYTES = 4096
+_LARGEST_SOURCE_FILE = 8_000_000  # bytes: a larger `.ts` is not opened to see whether it is TypeScript
+_BINARY = re.compile(rb"[\x00-\x08\x0e-\x19]")
+_MPEG_PACK = b"\x00\x00\x01\xba"
+_MOST_MISSES = 100  # after so many files of one unknown kind that are no videos, no more of them are opened
 
 
 def refuse_camera_raw(path: Path) -> None:
@@ -20,19 +38,97 @@ def refuse_camera_raw(path: Path) -> None:
 
 
 def walk(folder: Path, on_error: Callable[[VideoError], None]) -> Iterator[Path]:
-    """The videos under a folder. Camera raw is included, so that it is reported rather than passed over."""
+    """The videos under a folder. What is passed over, and might have been wanted, is logged."""
+    system_folders, other_videos, misses = list[Path](), list[Path](), Counter[str]()
+    for path in all_files(folder, on_error, system_folders.append):
+        if (suffix := path.suffix.lower()) in _SEARCHED_SUFFIXES:
+            if is_video(path):
+                yield path
+        elif misses[suffix] < _MOST_MISSES:
+            if _is_video_by_another_name(path):
+                other_videos.append(path)
+            else:
+                misses[suffix] += 1
+    if system_folders:
+        log.info(
+            "Passed over %s of deleted files, snapshots or previews (%s). Name one to search it.",
+            count(len(system_folders), "folder"),
+            listed(sorted({path.name for path in system_folders})),
+        )
+    if other_videos:
+        log.info(
+            "Passed over %s without a video's usual extension: %s. Name one to search it.",
+            count(len(other_videos), "video"),
+            listed(other_videos),
+        )
+
+
+def all_files(
+    folder: Path,
+    on_error: Callable[[VideoError], None] = lambda error: None,
+    on_system_folder: Callable[[Path], None] = lambda path: None,
+    visited: set[str] | None = None,
+) -> Iterator[Path]:
+    """Every file under a folder, but for hidden ones and those in system folders.
+
+    No folder is entered twice, nor by two calls that share `visited`.
+    """
 
     def report(error: OSError) -> None:
         on_error(VideoError(f"{error.filename}: {error.strerror}"))
 
-    visited = set()
+    visited = set() if visited is None else visited
     for parent, folders, names in os.walk(folder, onerror=report, followlinks=True):
         real = os.path.realpath(parent)
         if real in visited:  # a link has led back
             folders.clear()
             continue
         visited.add(real)
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
-        for name in sorted(names):
-            if not name.startswith(".") and Path(name).suffix.lower() in VIDEO_SUFFIXES | RAW_SUFFIXES:
-                yield Path(parent, name)
+        shown, folders[:] = sorted(name for name in folders if not name.startswith(".")), []
+        for name in shown:
+            if is_system_folder(parent, name):
+                on_system_folder(Path(parent, name))
+            else:
+                folders.append(name)
+        yield from (Path(parent, name) for name in sorted(names) if not name.startswith("."))
+
+
+def is_video(path: Path) -> bool:
+    """Whether a search of its folder takes it. One that cannot be read is taken, so that it is reported."""
+    suffix = path.suffix.lower()
+    with suppress(OSError):
+        if suffix in (".ts", ".mts") and path.stat().st_size <= _LARGEST_SOURCE_FILE:  # or TypeScript
+            head = _head(path)
+            return bool(_BINARY.search(head)) and not head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        if suffix == ".mod":  # or a module of Go, Fortran or GRUB, or tracker music
+            return _MPEG_PACK in _head(path)
+        if suffix == ".gif" and path.is_file():
+            return not _is_still(path)
+    return suffix in _SEARCHED_SUFFIXES
+
+
+def _head(path: Path) -> bytes:
+    if not path.is_file():  # opening a pipe would wait for ever
+        raise OSError("not a regular file")
+    with path.open("rb") as file:
+        return file.read(_HEAD_BYTES)
+
+
+def _is_still(gif: Path) -> bool:
+    from PIL import Image
+
+    with suppress(ValueError, IndexError, Image.DecompressionBombError), Image.open(gif) as picture:
+        return not getattr(picture, "is_animated", False)
+    return False
+
+
+def _is_video_by_another_name(path: Path) -> bool:
+    """Such as a camera's proxy, a backup or an unfinished download."""
+    kind, _ = mimetypes.guess_type(f"file{path.suffix}")
+    if path.suffix.lower() in _NO_VIDEO_SUFFIXES or (kind or "").startswith(("image/", "audio/", "text/")):
+        return False
+    import filetype
+
+    with suppress(OSError):
+        return bool(filetype.is_video(_head(path)))
+    return False

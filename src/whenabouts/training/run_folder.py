@@ -1,6 +1,9 @@
 """The folder that a run writes: its best checkpoint so far, its recipe, and until it ends the state to resume from."""
 
 import json
+import logging
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -12,9 +15,13 @@ from torch import Tensor, nn
 
 from whenabouts.core.errors import InputError, StorageError
 from whenabouts.core.files import PARTIAL_SUFFIX, write_atomically
+from whenabouts.datasets.reading import read_json, read_text
 from whenabouts.models import weights
 from whenabouts.models.checkpoint import CONFIG, WEIGHTS, CheckpointConfig
+from whenabouts.outputs import Output, check_outputs
 from whenabouts.training.recipe import Recipe
+
+log = logging.getLogger(__name__)
 
 FORMAT_VERSION = 1
 RESUME, RECIPE, LOGS = "resume.safetensors", "recipe.yaml", "logs"
@@ -31,14 +38,27 @@ class RunState:
 
 
 class RunFolder:
-    def __init__(self, path: Path, is_writer: bool) -> None:
+    def __init__(self, path: Path, is_writer: bool, recipe_files: Iterable[Path] = ()) -> None:
         """Every process makes the same calls, since sharded weights are gathered, and one of them writes."""
         self.path, self._is_writer = path, is_writer
+        self._keeps_recipe = (path / RECIPE).exists() and any(map((path / RECIPE).samefile, recipe_files))
 
-    def check_free(self) -> None:
+    def check(self, restart: bool, inputs: Iterable[Path | None]) -> None:
+        """A run is replaced only with `restart`, and files that no run wrote never."""
+        is_unfinished = (self.path / RESUME).exists()
+        is_run = is_unfinished or self._has_checkpoint()
         taken = [name for name in (CONFIG, WEIGHTS, RECIPE) if (self.path / name).exists()]
-        if taken and not (self.path / RESUME).exists():
-            raise InputError(f"{self.path} already has a {taken[0]}; name another folder, or replace it with --restart")
+        taken = [name for name in taken if name != RECIPE or not self._keeps_recipe]
+        if taken and not (restart or is_unfinished):
+            advice = ", or replace it with --restart" if is_run else ""
+            raise InputError(f"{self.path} already has a {taken[0]}; name another folder{advice}")
+        names = [CONFIG, WEIGHTS, RESUME, *([] if self._keeps_recipe else [RECIPE])]
+        check_outputs([Output(self.path / name) for name in names], inputs, overwrite=is_run, option=None)
+
+    def _has_checkpoint(self) -> bool:
+        with suppress(InputError):
+            return "whenabouts_checkpoint" in read_json(self.path / CONFIG, dict[str, object])
+        return False
 
     def unfinished(self, run: str) -> RunState | None:
         if not (file := self.path / RESUME).exists():
@@ -61,7 +81,10 @@ class RunFolder:
         if self._is_writer:
             for abandoned in self.path.glob(f".*{PARTIAL_SUFFIX}"):
                 abandoned.unlink()
-            write_atomically(self.path / RECIPE, as_yaml(recipe).encode())
+            if not self._keeps_recipe:
+                write_atomically(self.path / RECIPE, as_yaml(recipe).encode())
+            elif read_text(self.path / RECIPE) != as_yaml(recipe):
+                log.info("%s is an input, so it stays as it is, without this run's other settings.", self.path / RECIPE)
 
     def keep(self, network: nn.Module, config: CheckpointConfig) -> None:
         trained = weights.trained_weights(network)

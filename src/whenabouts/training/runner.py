@@ -11,7 +11,7 @@ from accelerate import Accelerator
 
 from whenabouts import loading
 from whenabouts.core.errors import InputError, ModelError
-from whenabouts.core.files import check_writable, short_hash
+from whenabouts.core.files import short_hash
 from whenabouts.core.protocols import Grounder
 from whenabouts.encoders.compute import Compute
 from whenabouts.evaluation.predictions import Predictions
@@ -42,16 +42,17 @@ class Outcome:
     held_out: dict[str, Results]  # by data set
 
 
-def train(recipe: Recipe, out: Path, restart: bool, index: Path | None, progress: Progress) -> Outcome | None:
-    """None in all processes but the main one."""
+def train(
+    recipe: Recipe, out: Path, restart: bool, index: Path | None, progress: Progress, recipe_files: Sequence[Path] = ()
+) -> Outcome | None:
+    """None in all processes but the main one. `recipe_files` are those that the recipe was read from."""
     if not any(recipe.data.values()):
         raise InputError("the recipe has no data; add labels=FILE")
-    if not restart:
-        RunFolder(out, is_writer=False).check_free()
-    check_writable([out / WEIGHTS], inputs=[Path(recipe.start_from, WEIGHTS) if recipe.start_from else None])
+    start = Path(recipe.start_from, WEIGHTS) if recipe.start_from else None
+    RunFolder(out, False, recipe_files).check(restart, inputs=[start])
     with joined(recipe.training) as (accelerator, compute):
         try:
-            return _Run(recipe, index, accelerator, compute, progress).train(out, restart)
+            return _Run(recipe, index, accelerator, compute, progress).train(out, restart, recipe_files)
         except torch.OutOfMemoryError as error:
             raise ModelError(
                 "the GPU is out of memory; lower training.micro_batch, or set training.gradient_checkpointing=true"
@@ -66,7 +67,7 @@ class _Run:
         self._builder = Builder(recipe, compute)
         self._library = cache(lambda: Library(Store(index), self._builder.encoder()))
 
-    def train(self, out: Path, restart: bool) -> Outcome | None:
+    def train(self, out: Path, restart: bool, recipe_files: Sequence[Path]) -> Outcome | None:
         recipe, accelerator, builder = self._recipe, self._accelerator, self._builder
         corpora, validation_set = self._read_labels()
         # ED-VTG is built first, so that a wrong name is told before hours of indexing. MLLC's shape needs the tracks.
@@ -75,7 +76,7 @@ class _Run:
         model = model or builder.initial(config := builder.config(corpora))
         stream = Stream(model, corpora, recipe.foreign_queries, recipe.training.seed)
 
-        folder = RunFolder(out, accelerator.is_main_process)
+        folder = RunFolder(out, accelerator.is_main_process, recipe_files)
         settings = recipe.model_dump_json(exclude={"training": MAY_CHANGE_ON_RESUME}, exclude_defaults=True)
         run = short_hash(settings + stream.id)
         state = (None if restart else folder.unfinished(run)) or RunState(run)

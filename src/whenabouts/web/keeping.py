@@ -3,15 +3,19 @@
 import shutil
 import tempfile
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 from fastapi import APIRouter
-from fastapi.responses import FileResponse
+from fastapi.responses import FileResponse, JSONResponse
 from starlette.background import BackgroundTask
 
 from whenabouts.core.errors import InputError
-from whenabouts.core.types import Match, Span
+from whenabouts.core.sorting import sort_matches
+from whenabouts.core.types import Match, Moment, Span
 from whenabouts.export.saving import save, save_clips
+from whenabouts.grounding.search import as_match
 from whenabouts.library.library import IndexedVideo
 from whenabouts.web import schemas
 from whenabouts.web.label_book import LabelBook
@@ -23,17 +27,20 @@ _BYTES = "application/octet-stream"
 def routes(shelf: Shelf, book: LabelBook, scratch: tempfile.TemporaryDirectory[str]) -> APIRouter:
     router = APIRouter()
 
-    @router.get("/labels")
-    def labels() -> list[schemas.Label]:
+    # Written out directly, since making a model of each of many thousand labels takes longer than saving one.
+    @router.get("/labels", response_model=list[schemas.Label])
+    def labels() -> JSONResponse:
         """What is saved about this server's videos."""
-        return [
-            schemas.Label(video=id_, query=one.query, spans=[(span.start, span.end) for span in one.spans])
-            for one in book.read()
-            if (id_ := shelf.id_of(one.video))
-        ]
+        return JSONResponse(
+            [
+                {"video": id_, "query": one.query, "spans": [(span.start, span.end) for span in one.spans]}
+                for one in book.read()
+                if (id_ := shelf.id_of(one.video))
+            ]
+        )
 
-    @router.post("/labels")
-    def change_label(change: schemas.LabelChange) -> list[schemas.Label]:
+    @router.post("/labels", response_model=list[schemas.Label])
+    def change_label(change: schemas.LabelChange) -> JSONResponse:
         """Makes one change, which is on the disk before the reply. Gives all the labels as they then are."""
         video = shelf.video(change.video)
         if change.action == "absent":
@@ -50,11 +57,8 @@ def routes(shelf: Shelf, book: LabelBook, scratch: tempfile.TemporaryDirectory[s
     @router.post("/export", response_class=FileResponse, responses={200: {"content": {_BYTES: {}}}})
     def download(request: schemas.Export) -> FileResponse:
         """The moments as a file: `zip` has a clip of each, and `mp4` is one reel."""
-        matches = [
-            Match(_inside(one, video), one.score, video=video.path, query=one.query, video_duration=video.duration)
-            for one in request.moments
-            for video in [shelf.video(one.video)]
-        ]
+        matches = [_as_match(one, shelf.video(one.video)) for one in request.moments]
+        matches = sort_matches(matches, request.sort) if request.sort else matches
         folder = Path(tempfile.mkdtemp(dir=scratch.name))
         path, tidy = folder / f"moments.{request.format}", BackgroundTask(shutil.rmtree, folder, ignore_errors=True)
         try:
@@ -70,6 +74,13 @@ def routes(shelf: Shelf, book: LabelBook, scratch: tempfile.TemporaryDirectory[s
         return FileResponse(path, filename=path.name, media_type=_BYTES, background=tidy)
 
     return router
+
+
+def _as_match(chosen: schemas.Chosen, video: IndexedVideo) -> Match:
+    span = _inside(chosen, video)
+    # A search ends its moments on the track's times. Other ends were chosen by the user, to the frame.
+    is_from_search = np.isin([span.start, span.end], video.track().edges.round(3)).all()
+    return replace(as_match(video, chosen.query, Moment(span, chosen.score)), approximate=bool(is_from_search))
 
 
 def _inside(interval: schemas.Interval, video: IndexedVideo) -> Span:

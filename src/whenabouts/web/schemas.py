@@ -2,9 +2,10 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import AfterValidator, BaseModel, Field, model_validator
 
-from whenabouts.core.limits import MAX_QUERY_CHARACTERS
+from whenabouts.core.limits import MAX_QUERY_CHARACTERS, valid_text
+from whenabouts.core.sorting import Sort
 from whenabouts.core.types import Span
 from whenabouts.export import MAX_MOMENTS, MAX_PADDING
 from whenabouts.grounding.confidence import DEFAULT_MIN_SCORE
@@ -12,6 +13,7 @@ from whenabouts.loading import DEFAULT_MODEL
 from whenabouts.media.reader import MAX_HOURS
 from whenabouts.web.shelf import State
 
+Text = Annotated[str, AfterValidator(valid_text)]
 Seconds = Annotated[float, Field(ge=0, le=MAX_HOURS * 3600)]
 Probability = Annotated[float, Field(ge=0, le=1)]
 Sentence = Annotated[str, Field(max_length=MAX_QUERY_CHARACTERS, pattern=r"\S")]
@@ -85,7 +87,7 @@ class Playback(BaseModel):
 
 class Steps(BaseModel):
     video: str
-    text: str
+    text: Text
     model: str = DEFAULT_MODEL
     min_score: Probability = DEFAULT_MIN_SCORE
 
@@ -123,5 +125,6 @@ class Chosen(Interval):
 
 class Export(BaseModel):
     moments: Annotated[list[Chosen], Field(min_length=1, max_length=MAX_MOMENTS)]
-    format: Literal["zip", "mp4", "xml", "edl", "otio", "csv", "json", "srt", "vtt", "txt", "png"]
+    format: Literal["zip", "mp4", "xml", "fcpxml", "edl", "otio", "csv", "json", "srt", "vtt", "txt", "png"]
     padding: Annotated[float, Field(ge=0, le=MAX_PADDING)] = 0
+    sort: Sort | None = Field(None, description="Without it, the moments stay in the order given.")

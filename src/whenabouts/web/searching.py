@@ -12,14 +12,16 @@ from fastapi import APIRouter, Query
 from whenabouts.core import limits
 from whenabouts.core.errors import InputError
 from whenabouts.core.protocols import Grounder
+from whenabouts.core.sorting import Sort, sort_matches
 from whenabouts.core.types import Floats, Match, Span, unit
 from whenabouts.encoders.encoder import Encoder
 from whenabouts.export.tables import as_record
 from whenabouts.export.text import one_line
 from whenabouts.grounding.confidence import threshold
 from whenabouts.grounding.likeness import LikenessGrounder
-from whenabouts.grounding.search import align_steps, search
+from whenabouts.grounding.search import search
 from whenabouts.grounding.similarity import SimilarityGrounder
+from whenabouts.grounding.step_alignment import align_steps
 from whenabouts.language.steps import parse_steps
 from whenabouts.language.temporal import parse
 from whenabouts.loading import DEFAULT_MODEL
@@ -53,15 +55,20 @@ def routes(
         return schemas.Moment.model_validate({"words": None} | as_record(match) | {"video": shelf.id_of(match.video)})
 
     def found(
-        query: str, grounder: Grounder, top: int, min_score: float | None, but: Callable[[Match], bool] | None = None
+        query: str,
+        grounder: Grounder,
+        top: int,
+        min_score: float | None,
+        sort: Sort,
+        but: Callable[[Match], bool] | None = None,
     ) -> schemas.Found:
         videos, problems = shelf.videos, list[Exception]()
         least = threshold(sum(video.duration for video in videos)) if min_score is None else min_score
         ranked = search(videos, shelf.catalog, query, grounder, top + 2, 0 if but else least, problems.append)
         ranked = list(filterfalse(but, ranked)) if but else ranked
-        likely = [as_moment(one) for one in ranked if one.score >= least]
+        likely = [one for one in ranked if one.score >= least]
         return schemas.Found(
-            moments=likely[:top],
+            moments=list(map(as_moment, sort_matches(likely[:top], sort))),
             best_guess=as_moment(ranked[0]) if ranked and not likely else None,
             more=len(likely) > top,
             searched=len(videos),
@@ -70,17 +77,26 @@ def routes(
 
     @router.get("/search")
     def find(
-        q: str, model: str = DEFAULT_MODEL, top: Top = _TOP, min_score: Probability | None = None
+        q: str,
+        model: str = DEFAULT_MODEL,
+        top: Top = _TOP,
+        min_score: Probability | None = None,
+        sort: Sort = Sort.SCORE,
     ) -> schemas.Found:
         """When a sentence happens, in all the videos that are ready."""
         limits.check_search(q, top, min_score)
         encoder.check_length(q)
         with using(model, listening) as grounder:
-            return found(q, grounder, top, min_score)
+            return found(q, grounder, top, min_score, sort)
 
     @router.get("/similar")
     def similar(
-        video: str, start: Seconds, end: Seconds, top: Top = _TOP, min_score: Probability | None = None
+        video: str,
+        start: Seconds,
+        end: Seconds,
+        top: Top = _TOP,
+        min_score: Probability | None = None,
+        sort: Sort = Sort.SCORE,
     ) -> schemas.Found:
         """Other moments that look like this one."""
         source, span = shelf.video(video), Span(*sorted((start, end)))
@@ -89,7 +105,7 @@ def routes(
         def is_itself(match: Match) -> bool:
             return match.video == source.path and match.start <= span.middle <= match.end
 
-        return found(one_line(f"like {source.path.name}"), grounder, top, min_score, is_itself)
+        return found(one_line(f"like {source.path.name}"), grounder, top, min_score, sort, is_itself)
 
     @router.get("/videos/{video}/curve")
     def curve(video: str, q: str) -> schemas.Curve:
@@ -109,10 +125,10 @@ def routes(
         parsed = parse_steps(request.text)
         limits.check_steps(parsed.steps)
         with using(request.model, grounders) as grounder:
-            matches = align_steps(shelf.video(request.video), parsed.steps, grounder)
+            placed = align_steps(shelf.video(request.video), parsed.steps, grounder, request.min_score)
         chapters = [
-            schemas.Chapter(step=one.query, moment=as_moment(one) if one.score >= request.min_score else None)
-            for one in matches
+            schemas.Chapter(step=match.query, moment=as_moment(match) if is_shown else None)
+            for match, is_shown in placed
         ]
         return schemas.Chapters(chapters=chapters, skipped=list(parsed.skipped))
 

@@ -50,7 +50,7 @@ class Shelf:
             for path, one in paths.items()
         }
         self._by_id = {entry.id: entry for entry in self._by_path.values()}
-        self._library = Library(store, encoder, self._report)
+        self._library = Library(store, encoder, self._report, may_be_read_only=True)
         self.catalog, self._encoder = self._library.catalog, encoder
         self._transcripts = load_transcripts(store, speech, self._report) if speech else None
         self._stopping, self._thread = threading.Event(), threading.Thread(target=self._index, daemon=True)

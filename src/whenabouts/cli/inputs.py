@@ -1,0 +1,47 @@
+"""The files that a command reads, so that no output replaces one."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from whenabouts.core.imports import IMPORT_NAME
+from whenabouts.encoders.sources import MODEL_FILES
+from whenabouts.media.discovery import all_files, is_video
+
+if TYPE_CHECKING:
+    from whenabouts.datasets.dataset import Dataset
+
+
+def videos_at(paths: Iterable[Path]) -> Iterator[Path]:
+    for path in paths:
+        yield from filter(is_video, all_files(path)) if path.is_dir() else [path]
+
+
+def subtitles_of(videos: Iterable[Path], language: str | None, outputs: Iterable[Path]) -> Iterator[Path]:
+    """Only of the videos that an output is named after, since finding them lists a folder."""
+    from whenabouts.speech.sidecars import find_sidecar
+
+    names = [output.name.lower() for output in outputs]
+    for video in videos:
+        is_namesake = any(name.startswith(f"{video.stem.lower()}.") for name in names)
+        if is_namesake and video.is_file() and (sidecar := find_sidecar(video, language)):
+            yield sidecar
+
+
+def model_files(*names: str | None) -> Iterator[Path]:
+    for name in filter(None, names):
+        if Path(name).is_dir():
+            yield from (path for pattern in MODEL_FILES for path in Path(name).glob(pattern))
+        elif parts := IMPORT_NAME.fullmatch(name):
+            module = parts["module"]
+            yield Path(module if module.endswith(".py") else module.replace(".", "/") + ".py")
+
+
+def dataset_files(dataset: "Dataset", videos: Path | None, *features: Path | None) -> Iterator[Path | None]:
+    from whenabouts.datasets.features import feature_files
+    from whenabouts.evaluation.video_folder import VideoFolder
+
+    yield from dataset.files
+    yield from map(VideoFolder(dataset, videos).find, dataset.videos)
+    for source in filter(None, features):
+        yield from (source / name for name in feature_files(source)) if source.is_dir() else [source]
