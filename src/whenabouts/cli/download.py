@@ -5,7 +5,7 @@ from whenabouts.loading import load_encoder
 
 
 def run(encoder: EncoderOption = None) -> None:
-    """Download and convert the model now. After this, nothing needs the network."""
+    """Download and convert the model now, or check and repair it. After this, nothing needs the network."""
     model = load_encoder(encoder)
-    model.prepare_for_search()
+    model.repair()
     terminal.out.print(terminal.printable(f"{model.name} is ready in {cache_folder()}"))

@@ -2,25 +2,29 @@
 
 import io
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from importlib.resources import files
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
 from whenabouts.core.errors import InputError, ModelError
 from whenabouts.core.files import short_hash, write_atomically
 from whenabouts.core.types import Floats, Pixels, unit
-from whenabouts.encoders.manifest import FrameFormat, Manifest
+from whenabouts.encoders.cache import repair, repair_all
+from whenabouts.encoders.checksums import DamagedModelError, check_intact, is_intact, save_checksum
+from whenabouts.encoders.manifest import MANIFEST, FrameFormat, Manifest
 from whenabouts.encoders.runtimes import Runtime, best_runtime, parse_runtime
-from whenabouts.encoders.sources import fetch, identify
+from whenabouts.encoders.sources import fetch_intact, identify
 from whenabouts.encoders.tokens import Tokenizer
 
 if TYPE_CHECKING:  # each runtime is slow to import, so it is imported where it is used
     from whenabouts.encoders.openvino_runtime import OpenVinoFrames, OpenVinoText
     from whenabouts.encoders.torch_runtime import TorchFrames
+
+T = TypeVar("T")
 
 
 class Encoder:
@@ -28,13 +32,17 @@ class Encoder:
         self.name = name
         self._asked_runtime = parse_runtime(runtime)
         self._folder = folder
+        if not is_intact(folder / MANIFEST):
+            repair(name, folder / MANIFEST)
         try:
-            self._manifest = Manifest.load(self._folder)
+            self._manifest = Manifest.load(folder)
         except (OSError, ValueError) as error:
-            raise ModelError(f"the converted model is damaged; delete {self._folder} to convert it again") from error
+            raise DamagedModelError(folder / MANIFEST) from error
         self.id, self.width = self._manifest.id, self._manifest.width
         self.logit_scale = self._manifest.logit_scale
         self._text_lock = threading.Lock()
+        self._text: OpenVinoText | None = None
+        self._frames: OpenVinoFrames | TorchFrames | None = None
         self._sentence_vector = lru_cache(maxsize=16384)(self._encode_sentence)
 
     @cached_property
@@ -49,6 +57,8 @@ class Encoder:
 
     def encode_frames(self, pictures: Iterable[Pixels]) -> Iterator[Floats]:
         """A unit vector for each picture, in order. Pictures must be in `frame_format`."""
+        if not (self._frames and self._frames.is_current):
+            self._frames = self._load_frames()
         return map(unit, self._frames.encode(pictures))
 
     def encode_text(self, sentences: Sequence[str]) -> Floats:
@@ -67,44 +77,65 @@ class Encoder:
         """Do now the one-time work that the first search would do."""
         _ = self.background
 
+    def repair(self) -> None:
+        """Read all of the converted model, and make again whatever is damaged or missing."""
+        repair_all(self.name, self._folder)
+        self._text = self._load_text(thorough=False)
+        self._load_background()
+
     @cached_property
     def background(self) -> Floats:
         """Vectors of sentences about all sorts of things: what a query is compared with."""
+        return self._load_background()
+
+    def _load_background(self) -> Floats:
         text = files("whenabouts").joinpath("data/background.txt").read_text(encoding="utf-8")
         path = self._folder / f"background-{short_hash(text)[:12]}.npy"
-        if not path.exists():
+        if not is_intact(path):
+            with self._text_lock:
+                self._text = self._load_text(thorough=True)  # these vectors are kept
             content = io.BytesIO()
             np.save(content, self.encode_text(text.splitlines()))
             write_atomically(path, content.getvalue())
+            save_checksum(path)
         return np.asarray(np.load(path))
 
     def _encode_sentence(self, sentence: str) -> Floats:
         # Always alone, so that a vector never depends on what else was asked.
         with self._text_lock:
-            return unit(self._text.encode(self._tokenizer.ids(sentence)))
+            ids = self._tokenizer.ids(sentence)
+            if not (self._text and self._text.is_current):
+                self._text = self._load_text(thorough=False)
+            return unit(self._text.encode(ids))
 
     @cached_property
     def _tokenizer(self) -> Tokenizer:
+        self._repairing(lambda: check_intact(self._folder / self._manifest.tokens.file))
         return Tokenizer(self._folder, self._manifest.tokens)
 
-    @cached_property
-    def _text(self) -> "OpenVinoText":
+    def _load_text(self, thorough: bool) -> "OpenVinoText":
         from whenabouts.encoders.openvino_runtime import OpenVinoText
 
-        return OpenVinoText(self._folder)
+        return self._repairing(lambda: OpenVinoText(self._folder, thorough))
 
-    @cached_property
-    def _frames(self) -> "OpenVinoFrames | TorchFrames":
+    def _load_frames(self) -> "OpenVinoFrames | TorchFrames":
         if self.runtime in (Runtime.INT8, Runtime.BF16):
             from whenabouts.encoders.openvino_runtime import OpenVinoFrames
 
-            return OpenVinoFrames(self._folder, self.runtime)
+            return self._repairing(lambda: OpenVinoFrames(self._folder, self.runtime))
 
         from whenabouts.encoders.torch_runtime import TorchFrames
 
-        source = Path(self._manifest.source)
-        if not source.is_dir() or identify(source) != self.id:
-            source = fetch(self.name)
-            if identify(source) != self.id:
-                raise ModelError(f"{self.name} has changed since it was converted; delete {self._folder}")
+        source = fetch_intact(self.name, self._manifest.unchanged_source())
+        if identify(source) != self.id:
+            raise ModelError(f"{self.name} has changed since it was converted; delete {self._folder}")
         return TorchFrames(source, "cpu" if self.runtime is Runtime.FP32 else self.runtime)
+
+    def _repairing(self, load: Callable[[], T]) -> T:
+        try:
+            return load()
+        except DamagedModelError as error:
+            repair(self.name, error.file)
+        if Manifest.load(self._folder).id != self.id:
+            raise ModelError(f"{self.name} has changed since it was first converted; start again to use the new one")
+        return load()

@@ -14,6 +14,7 @@ import openvino as ov
 from whenabouts.core.errors import ModelError
 from whenabouts.core.files import short_hash, write_atomically
 from whenabouts.core.types import Floats, Pixels
+from whenabouts.encoders.checksums import FileState, check_intact, is_intact, save_checksum, state_of
 from whenabouts.encoders.manifest import FRAME_MODELS, TEXT_MODELS
 
 _GROUP_SIZE = "DYNAMIC_QUANTIZATION_GROUP_SIZE"
@@ -25,7 +26,7 @@ def _core() -> Any:
 
 
 @functools.cache  # OpenVINO reads weights from this memory for as long as the model lives
-def _mapped(blob: Path) -> Any:
+def _mapped(blob: Path, state: FileState | None) -> Any:
     return ov.Tensor(np.memmap(blob, mode="c"), shared_memory=True)
 
 
@@ -50,33 +51,48 @@ def quantises_activations() -> bool:
     return not np.array_equal(plain, quantised)
 
 
-def compile_model(model: Path, settings: dict[str, str]) -> Any:
-    """Compile for this CPU, or map what was compiled before: compiling takes longer than a search.
+class _Compiled:
+    """A model compiled for this CPU, or mapped as it was compiled before: compiling takes longer than a search.
 
     OpenVINO's own cache is not used, because it is not written atomically.
     """
-    core = _core()
-    machine = [ov.__version__, core.get_property("CPU", "FULL_DEVICE_NAME"), cpu_capabilities(), settings]
-    blob = model.with_suffix(f".{short_hash(repr(machine))[:12]}.blob")
-    try:
-        if not blob.exists():
-            write_atomically(blob, core.compile_model(model, "CPU", settings).export_model().getvalue())
-        return core.import_model(_mapped(blob), "CPU", settings)
-    except (RuntimeError, ValueError) as error:
-        raise ModelError(f"the converted model is damaged; delete {model.parent} to convert it again") from error
+
+    def __init__(self, model: Path, settings: dict[str, str], thorough: bool) -> None:
+        core = _core()
+        machine = [ov.__version__, core.get_property("CPU", "FULL_DEVICE_NAME"), cpu_capabilities(), settings]
+        self._blob = model.with_suffix(f".{short_hash(repr(machine))[:12]}.blob")
+        try:
+            if not is_intact(self._blob, thorough):
+                check_intact(model, model.with_suffix(".bin"))
+                write_atomically(self._blob, core.compile_model(model, "CPU", settings).export_model().getvalue())
+                save_checksum(self._blob)
+            self._state = state_of(self._blob)
+            self._model = core.import_model(_mapped(self._blob, self._state), "CPU", settings)
+        except (RuntimeError, ValueError) as error:
+            raise ModelError(f"OpenVINO cannot load {model}; delete its folder to convert it again") from error
+
+    @property
+    def is_current(self) -> bool:
+        """The weights are read from the file as they are used, so a write to it reaches a running program."""
+        return state_of(self._blob) == self._state
+
+    def _check_not_overwritten(self) -> None:
+        before, now = self._state, state_of(self._blob)
+        if before and now and now.inode == before.inode and (now.size, now.modified) != (before.size, before.modified):
+            raise ModelError(f"{self._blob} was changed while it was in use; try again")
 
 
-class OpenVinoText:
-    def __init__(self, folder: Path) -> None:
+class OpenVinoText(_Compiled):
+    def __init__(self, folder: Path, thorough: bool) -> None:
         settings = {"INFERENCE_PRECISION_HINT": "f32", _GROUP_SIZE: "32"}
         kind = "rotated" if (folder / TEXT_MODELS["rotated"]).exists() and not quantises_activations() else "int8"
-        self._model = compile_model(folder / TEXT_MODELS[kind], settings)
+        super().__init__(folder / TEXT_MODELS[kind], settings, thorough)
 
     def encode(self, ids: list[int]) -> Floats:
         return np.array(self._model(np.array([ids], dtype=np.int64))[0][0])
 
 
-class OpenVinoFrames:
+class OpenVinoFrames(_Compiled):
     """One frame at a time on each core, which is faster than a batch spread over all of them."""
 
     def __init__(self, folder: Path, precision: str) -> None:
@@ -89,7 +105,7 @@ class OpenVinoFrames:
         if re.fullmatch(r"[1-9]\d*", threads := os.environ.get("OMP_NUM_THREADS", "")):  # Ray sets it for a worker
             settings["INFERENCE_NUM_THREADS"] = threads
         kind = "rotated" if precision == "int8" and not quantises_activations() else precision
-        self._model = compile_model(folder / FRAME_MODELS[kind], settings)
+        super().__init__(folder / FRAME_MODELS[kind], settings, thorough=True)
         self._in_flight = 2 * self._model.get_property("OPTIMAL_NUMBER_OF_INFER_REQUESTS")
 
     def encode(self, pictures: Iterable[Pixels]) -> Iterator[Floats]:
@@ -103,6 +119,7 @@ class OpenVinoFrames:
             request.start_async(picture[None])
             running.append(request)
         yield from map(_result, running)
+        self._check_not_overwritten()
 
 
 def _result(request: Any) -> Floats:

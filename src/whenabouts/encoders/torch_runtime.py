@@ -19,6 +19,8 @@ def has_device(device: str) -> bool:
 
 
 class TorchFrames:
+    is_current = True  # its weights were checked when they were loaded
+
     def __init__(self, source: Path, device: str) -> None:
         if not has_device(device):
             raise ModelError(f"PyTorch finds no {device} device; leave out --runtime to use what is there")
