@@ -1,5 +1,6 @@
 """Writes matches for other programs. The file's extension chooses the format."""
 
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -7,12 +8,15 @@ from whenabouts.core.errors import InputError
 from whenabouts.core.files import write_atomically
 from whenabouts.core.types import Match
 
+log = logging.getLogger(__name__)
+
 MAX_MOMENTS = 999  # an EDL numbers no more
 MAX_PADDING = 3600.0
 
 ONE_VIDEO = (".srt", ".vtt", ".txt")
 _ANY_LENGTH = (".csv", ".json", ".jsonl", *ONE_VIDEO)
-FORMATS = (*_ANY_LENGTH, ".png", ".otio", ".edl", ".xml", ".mp4")
+_EDIT_LISTS = (".otio", ".edl", ".xml", ".fcpxml")
+FORMATS = (*_ANY_LENGTH, ".png", *_EDIT_LISTS, ".mp4")
 
 
 def check_format(path: Path) -> None:
@@ -36,6 +40,10 @@ def write(path: Path, matches: Sequence[Match], padding: float = 0.0) -> None:
         raise InputError(f"a {suffix} file takes at most {MAX_MOMENTS} moments, not {len(matches)}")
     if suffix in ONE_VIDEO and len(videos := {match.video for match in matches}) > 1:
         raise InputError(f"a {suffix} file belongs to one video, and these moments are in {len(videos)}; choose one")
+    if suffix not in _ANY_LENGTH and not padding:
+        from whenabouts.export.exact_ends import with_exact_ends
+
+        matches = with_exact_ends(matches, only_if_quick=suffix != ".mp4")
     if suffix == ".mp4":
         from whenabouts.export.clips import write_joined
 
@@ -49,14 +57,17 @@ def _content(suffix: str, title: str, matches: Sequence[Match], padding: float) 
         from whenabouts.export.contact_sheet import contact_sheet
 
         return contact_sheet(matches)
-    if suffix in (".otio", ".edl", ".xml"):
-        from whenabouts.export import edl, final_cut, timeline
+    if suffix in _EDIT_LISTS:
+        from whenabouts.export import edl, fcpxml, final_cut, timeline
 
         edit = timeline.Edit.of(title, matches, padding)
-        text = {".otio": timeline.as_otio, ".edl": edl.as_edl, ".xml": final_cut.as_xml}[suffix](edit)
+        lists = {".otio": timeline.as_otio, ".edl": edl.as_edl, ".xml": final_cut.as_xml, ".fcpxml": fcpxml.as_fcpxml}
+        text = lists[suffix](edit)
     else:
         from whenabouts.export import cues, tables
 
         writers = {".csv": tables.as_csv, ".json": tables.as_json, ".jsonl": tables.as_json_lines}
         text = (writers | {".srt": cues.as_srt, ".vtt": cues.as_vtt, ".txt": cues.as_chapters})[suffix](matches)
-    return text.encode(errors="replace")
+    if (content := text.encode(errors="replace")).decode() != text:
+        log.warning("a video's name is not UTF-8, so the %s file has ? in it; .json keeps the name", suffix)
+    return content

@@ -4,6 +4,7 @@ import io
 import logging
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
 
@@ -11,6 +12,7 @@ from whenabouts.core.clock import even_times, format_time
 from whenabouts.core.errors import InputError, VideoError
 from whenabouts.core.types import Match
 from whenabouts.export.text import one_line
+from whenabouts.export.timeline import Edit
 from whenabouts.media.stills import read_stills
 
 log = logging.getLogger(__name__)
@@ -29,11 +31,13 @@ def contact_sheet(matches: Sequence[Match]) -> bytes:
     width, row_height = _GAP + _STILLS * (_CELL[0] + _GAP), _CAPTION + _CELL[1] + _GAP
     sheet = Image.new("RGB", (width, _GAP + row_height * len(matches)), _PAPER)
     pen, large, small = ImageDraw.Draw(sheet), _font(17), _font(13)
+    names = _distinct_names({match.video for match in matches})
     for number, match in enumerate(matches):
         top = _GAP + number * row_height
         times = f"{format_time(match.start)} - {format_time(match.end)}"
         pen.text((_GAP, top), one_line(f"{number + 1}. {match.query}")[:300], _INK, large)
-        pen.text((_GAP, top + 24), one_line(f"{times} | {match.video.name} | score {match.score:.2f}"), _DIM, small)
+        details = times, _source_timecodes(match), f"score {match.score:.2f}", names[match.video]
+        pen.text((_GAP, top + 24), one_line(" | ".join(filter(None, details))), _DIM, small)
         stills = _stills(match)
         for column in range(_STILLS):
             cell = Image.new("RGB", _CELL, _BLANK)
@@ -44,6 +48,26 @@ def contact_sheet(matches: Sequence[Match]) -> bytes:
     content = io.BytesIO()
     sheet.save(content, "PNG")
     return content.getvalue()
+
+
+def _distinct_names(videos: set[Path]) -> dict[Path, str]:
+    """Each with as many of its folders as tell it from the others."""
+    parts = {video: (*video.parent.resolve().parts, video.name) for video in videos}
+
+    def name(own: tuple[str, ...]) -> str:
+        others = set(parts.values()) - {own}
+        tails = (own[-depth:] for depth in range(1, len(own) + 1))
+        return str(Path(*next(tail for tail in tails if all(other[-len(tail) :] != tail for other in others))))
+
+    return {video: name(own) for video, own in parts.items()}
+
+
+def _source_timecodes(match: Match) -> str | None:
+    """As an edit list states them."""
+    with suppress(VideoError):  # reading its stills gives the warning
+        (cut,) = Edit.of("", [match], padding=0).cuts
+        return f"TC {cut.source.clock.label(cut.first)} - {cut.source.clock.label(cut.first + cut.count)}"
+    return None
 
 
 def _stills(match: Match) -> list[Image.Image]:

@@ -11,8 +11,9 @@ from whenabouts.export.timeline import Cut, Edit, file_url, frames, reference
 
 log = logging.getLogger(__name__)
 
-_EVENT = re.compile(r"^(\d{3}  .{8} )V    ", re.MULTILINE)
-_CHANNELS = ("V    ", "B    ", "AA/V ")  # by the number of sound channels
+_EVENT = re.compile(r"^(\d{3}  .{8} )V    (.*)", re.MULTILINE)
+# By the number of sound channels: the event's own field, and a line under it.
+_CHANNELS = (("V    ", ""), ("B    ", ""), ("AA/V ", ""), ("AA/V ", "\nAUD   3"), ("AA/V ", "\nAUD   3    4"))
 _COMMENT_LETTERS = 200
 
 
@@ -39,6 +40,16 @@ def as_edl(edit: Edit) -> str:
     title, _, events = otio.adapters.write_to_string(timeline, "cmx_3600", rate=rate).partition("\n")
 
     # It writes neither the timecode's mode nor sound.
-    channels = iter(_CHANNELS[min(cut.source.facts.channels, 2)] for cut in edit.cuts)
-    events = _EVENT.sub(lambda event: event[1] + next(channels), events)
+    counts = [cut.source.facts.channels for cut in edit.cuts]
+    if max(counts) > (most := len(_CHANNELS) - 1):
+        log.warning(
+            "an EDL names at most %d sound channels, and a source has %d; XML takes them all", most, max(counts)
+        )
+    channels = (_CHANNELS[min(count, most)] for count in counts)
+
+    def with_sound(event: re.Match[str]) -> str:
+        field, line = next(channels)
+        return event[1] + field + event[2] + line
+
+    events = _EVENT.sub(with_sound, events)
     return f"{title}\nFCM: {'DROP' if clock.drops else 'NON-DROP'} FRAME\n{events}".replace("\n", "\r\n")

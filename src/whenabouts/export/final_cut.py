@@ -9,8 +9,6 @@ from whenabouts.export.text import one_line
 from whenabouts.export.timecode import Clock
 from whenabouts.export.timeline import Cut, Edit, Source, file_url, frames, reference
 
-_SOUND_TRACKS = 2  # a track holds one channel
-
 
 def as_xml(edit: Edit) -> str:
     rate, numbers = float(edit.clock.rate), {id(cut): number for number, cut in enumerate(edit.cuts)}
@@ -28,9 +26,8 @@ def as_xml(edit: Edit) -> str:
         metadata = {"fcp_xml": notes, "number": numbers[id(cut)]}  # the adapter would merge two equal clips
         return otio.schema.Clip(source.name, media, frames(first, cut.count_at(edit.clock), rate), metadata)
 
-    timeline = edit.timeline(make_clip, _SOUND_TRACKS, rate)
-    lead = next(cut.source for cut in edit.cuts if cut.source.clock == edit.clock)
-    picture = {"samplecharacteristics": _picture(lead)}
+    timeline = edit.timeline(make_clip, max(cut.source.facts.channels for cut in edit.cuts), rate)  # a channel a track
+    picture = {"samplecharacteristics": _picture(edit.lead)}
     timeline.metadata["fcp_xml"] = {"timecode": _timecode(edit.clock), "media": {"video": {"format": picture}}}
 
     root = ElementTree.fromstring(otio.adapters.write_to_string(timeline, "fcp_xml"))

@@ -29,12 +29,13 @@ def save_clips(
 ) -> list[Path]:
     """Cut each match into an MP4 of its own, and give their paths."""
     from whenabouts.export.clips import clip_paths, write_joined  # loads PyAV
+    from whenabouts.export.exact_ends import with_exact_ends
 
     export.check_padding(padding)
     shown = list(filter(None, matches))
     paths = clip_paths(Path(folder).expanduser(), shown)
     check_exports(paths, (match.video for match in shown), overwrite)
-    for done, (path, match) in enumerate(zip(paths, shown, strict=True)):
+    for done, (path, match) in enumerate(zip(paths, shown if padding else with_exact_ends(shown), strict=True)):
         on_progress(done, len(paths))
         write_joined(path, [match], padding)
     return paths

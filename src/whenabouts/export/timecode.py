@@ -65,3 +65,11 @@ def source_clock(rate: Fraction, timecode: str | None) -> tuple[Clock, int]:
         log.warning("the timecode %r cannot be read, so times count from zero", timecode)
     clock = Clock(standard, bool(parts and parts[4] != ":" and standard in _NTSC[1:]))
     return clock, clock.frame(parts[0], math.ceil(rate)) if parts else 0
+
+
+def own_clock(rate: Fraction, timecode: str | None, standard: Clock, origin: int) -> tuple[Clock, int]:
+    """What `source_clock` gave, at the source's own rate, for formats that take any."""
+    clock, parts = Clock(rate, standard.drops), _LABEL.fullmatch(timecode or "")
+    if parts and rate % standard.rate == 0:
+        return clock, clock.frame(parts[0], clock.base)
+    return clock, round(origin * rate / standard.rate)

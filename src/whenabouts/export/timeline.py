@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 from typing import Any
 from urllib.parse import quote
@@ -12,10 +12,10 @@ import opentimelineio as otio
 from opentimelineio.opentime import RationalTime, TimeRange
 
 from whenabouts.core.errors import VideoError
-from whenabouts.core.types import Match
+from whenabouts.core.types import Match, Span
 from whenabouts.export.clips import padded
 from whenabouts.export.text import one_line
-from whenabouts.export.timecode import Clock, source_clock
+from whenabouts.export.timecode import Clock, own_clock, source_clock
 from whenabouts.media.facts import Facts, read_facts
 
 _REEL_LETTERS = 8  # CMX 3600's limit
@@ -29,8 +29,12 @@ class Source:
     facts: Facts
     clock: Clock
     origin: int  # the first frame's number on that clock
-    frames: int
+    duration: float
     reel: str
+
+    @property
+    def frames(self) -> int:
+        return max(round((self.duration - self.facts.first_frame) * self.clock.rate), 1)
 
     @property
     def name(self) -> str:
@@ -41,11 +45,24 @@ class Source:
 class Cut:
     match: Match
     source: Source
+    span: Span  # with its handles
     first: int  # on the source's clock
     count: int
 
-    def count_at(self, clock: Clock) -> int:
-        return max(round(self.count * clock.rate / self.source.clock.rate), 1)
+    @classmethod
+    def of(cls, match: Match, source: Source, span: Span) -> "Cut":
+        first, stop = (round((time - source.facts.first_frame) * source.clock.rate) for time in (span.start, span.end))
+        first = min(max(first, 0), source.frames - 1)
+        return cls(match, source, span, source.origin + first, max(min(stop, source.frames) - first, 1))
+
+    def count_at(self, clock: Clock, whole_frames_only: bool = False) -> int:
+        exact = self.count * clock.rate / self.source.clock.rate
+        return max(int(exact) if whole_frames_only else round(exact), 1)
+
+    def at_own_rate(self) -> "Cut":
+        source = self.source
+        clock, origin = own_clock(source.facts.rate, source.facts.timecode, source.clock, source.origin)
+        return Cut.of(self.match, replace(source, clock=clock, origin=origin), self.span)
 
 
 @dataclass(frozen=True)
@@ -57,13 +74,22 @@ class Edit:
     @classmethod
     def of(cls, title: str, matches: Sequence[Match], padding: float) -> "Edit":
         sources = {source.path: source for source in _sources(matches)}
-        cuts = [_cut(match, sources[match.video.absolute()], padding) for match in matches]
+        cuts = [Cut.of(match, sources[match.video.absolute()], padded(match, padding)) for match in matches]
         return cls(one_line(title), cuts, Counter(cut.source.clock for cut in cuts).most_common(1)[0][0])
+
+    @property
+    def start(self) -> int:
+        """The number of the sequence's first frame."""
+        return self.clock.frame(_RECORD_START, self.clock.base)
+
+    @property
+    def lead(self) -> Source:
+        """The source that the sequence takes its picture size from."""
+        return next(cut.source for cut in self.cuts if cut.source.clock == self.clock)
 
     def timeline(self, make_clip: Callable[[Cut, int | None], Any], sound_tracks: int, rate: float) -> Any:
         """`make_clip` takes a cut and the number of its sound track, or None for its picture."""
-        start = RationalTime(self.clock.frame(_RECORD_START, self.clock.base), rate)
-        timeline = otio.schema.Timeline(self.title, global_start_time=start)
+        timeline = otio.schema.Timeline(self.title, global_start_time=RationalTime(self.start, rate))
         pictures = [make_clip(cut, None) for cut in self.cuts]
         timeline.tracks.append(otio.schema.Track("V1", pictures, kind=otio.schema.TrackKind.Video))
         for number in range(min(sound_tracks, max(cut.source.facts.channels for cut in self.cuts))):
@@ -79,6 +105,7 @@ class Edit:
 
 def as_otio(edit: Edit) -> str:
     def make_clip(cut: Cut, sound_track: int | None) -> Any:
+        cut = cut.at_own_rate()
         used = frames(cut.first, cut.count, float(cut.source.clock.rate))
         notes = {"query": one_line(cut.match.query), "score": cut.match.score, "reel": cut.source.reel}
         clip = otio.schema.Clip(cut.source.name, reference(cut.source, file_url(cut.source.path)), used)
@@ -111,7 +138,7 @@ def _sources(matches: Sequence[Match]) -> Iterable[Source]:
         clock, origin = source_clock(facts.rate, facts.timecode)
         reel = _reel(facts.reel or path.stem, taken, is_stated=bool(facts.reel))
         taken.add(reel)
-        yield Source(path, facts, clock, origin, max(round((duration - facts.first_frame) * clock.rate), 1), reel)
+        yield Source(path, facts, clock, origin, duration, reel)
 
 
 def _reel(name: str, taken: set[str], is_stated: bool) -> str:
@@ -120,10 +147,3 @@ def _reel(name: str, taken: set[str], is_stated: bool) -> str:
     numbered = (plain[: _REEL_LETTERS - len(str(number)) - 1] + f"_{number}" for number in range(2, len(taken) + 3))
     is_shared = is_stated and plain == name.upper() and plain not in _RESERVED_REELS
     return plain if is_shared or plain not in taken else next(one for one in numbered if one not in taken)
-
-
-def _cut(match: Match, source: Source, padding: float) -> Cut:
-    span = padded(match, padding)
-    first, stop = (round((time - source.facts.first_frame) * source.clock.rate) for time in (span.start, span.end))
-    first = min(max(first, 0), source.frames - 1)
-    return Cut(match, source, source.origin + first, max(min(stop, source.frames) - first, 1))

@@ -14,6 +14,7 @@ from whenabouts.core.errors import VideoError
 
 MAX_SIDE = 16_384  # pixels: 16K, past any camera
 
+_NO_LANGUAGE = {"und", "unk", "zxx", "mul"}
 _PLAYLIST_FORMATS = {"concat", "dash", "hls"}
 _TEXT_FORMATS = {"adf", "bin", "idf", "tty", "xbin"}  # FFmpeg would draw these as ANSI art
 
@@ -38,10 +39,20 @@ def open_video(path: Path) -> Iterator[tuple[InputContainer, VideoStream]]:
         ) from error
 
 
-def sound_stream(container: InputContainer) -> AudioStream | None:
+def sound_streams(container: InputContainer) -> list[AudioStream]:
+    """Those that can be decoded, with the main one first."""
     streams = [stream for stream in container.streams.audio if stream.codec_context is not None]
     best = container.streams.best("audio")
-    return next((stream for stream in streams if stream is best), next(iter(streams), None))
+    return sorted(streams, key=lambda stream: stream is not best)
+
+
+def stream_language(stream: AudioStream) -> str:
+    return "" if (language := (stream.language or "").lower()) in _NO_LANGUAGE else language
+
+
+def sound_languages(container: InputContainer) -> tuple[str, ...]:
+    """Those that the file states, with the main one first."""
+    return tuple(filter(None, dict.fromkeys(map(stream_language, sound_streams(container)))))
 
 
 def _check_size(path: Path, stream: VideoStream) -> None:

@@ -1,10 +1,10 @@
 """Cuts stretches of video into one MP4. It encodes again, since a copy can begin only on a keyframe."""
 
+import logging
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import chain, repeat
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +16,15 @@ from whenabouts.core.errors import StorageError
 from whenabouts.core.files import partial_file
 from whenabouts.core.types import Span
 from whenabouts.media.facts import Facts, read_facts
-from whenabouts.media.sound import read_sound
+from whenabouts.media.mixing import SampleQueue, read_sound
+from whenabouts.media.spherical import add_projection
 from whenabouts.media.stills import frames_on_screen
 
+log = logging.getLogger(__name__)
+
 _SAMPLE_RATE = 48_000
+_HIGHEST_MIXED_RATE = 60
+_ROUNDING_SECONDS = 0.001
 _BT709, _LIMITED_RANGE = 1, 1  # FFmpeg's numbers
 
 
@@ -29,10 +34,11 @@ class Quality:
     preset: str
     longest_side: float = math.inf
     highest_rate: int = 240
+    is_finished: bool = True  # with every language, and a 360° projection
 
 
 FINISHED = Quality(17, "veryfast")
-PREVIEW = Quality(26, "ultrafast", 854, 30)
+PREVIEW = Quality(26, "ultrafast", 854, 30, is_finished=False)
 
 
 def frame_range(span: Span, facts: Facts) -> range:
@@ -42,27 +48,62 @@ def frame_range(span: Span, facts: Facts) -> range:
 
 
 def write_reel(path: Path, pieces: Sequence[tuple[Path, Span]], quality: Quality = FINISHED) -> None:
-    """The first piece sets the size and the rate. Others are fitted inside it."""
-    facts = {video: read_facts(video) for video, _ in pieces}
-    first = facts[pieces[0][0]]
-    rate, scale = (
-        first.rate / math.ceil(first.rate / quality.highest_rate),
-        quality.longest_side / max(first.width, first.height),
-    )
-    size = [max(2, 2 * round(side * min(scale, 1) / 2)) for side in (first.width, first.height)]  # 4:2:0 needs even
+    facts = {video: read_facts(video) for video in dict.fromkeys(video for video, _ in pieces)}
+    rate = _reel_rate({one.rate for one in facts.values()}, quality)
+    size = _reel_size([(facts[video], span) for video, span in pieces], quality)
+    boxes = _projection_boxes(facts) if quality.is_finished else None
+    languages = _reel_languages(list(facts.values()))[: None if quality.is_finished else 1]
     with partial_file(path) as partial:
         try:
-            with av.open(f"file:{partial.absolute()}", "w", "mp4", container_options={"movflags": "faststart"}) as out:
-                reel = _Reel(out, size, rate, quality, has_sound=any(one.channels for one in facts.values()))
+            options = {} if boxes else {"movflags": "faststart"}
+            with av.open(f"file:{partial.absolute()}", "w", "mp4", container_options=options) as out:
+                reel = _Reel(out, size, rate, quality, languages)
                 for video, span in pieces:
                     reel.add(video, span, facts[video])
                 reel.finish()
         except av.FFmpegError as error:
             raise StorageError(f"cannot write {path}: {error.strerror}") from error
+        if boxes:
+            add_projection(partial, boxes)
+
+
+def _reel_rate(rates: set[Fraction], quality: Quality) -> Fraction:
+    """The highest, so that no piece stutters. One slow-motion piece does not make all the others as large as it."""
+    limit = min(quality.highest_rate, _HIGHEST_MIXED_RATE) if len(rates) > 1 else quality.highest_rate
+    return max(rate / math.ceil(rate / limit) for rate in rates)
+
+
+def _reel_size(pieces: list[tuple[Facts, Span]], quality: Quality) -> list[int]:
+    """The largest, among the upright pieces or the others, whichever last longer."""
+    seconds = {True: 0.0, False: 0.0}
+    for facts, span in pieces:
+        seconds[facts.height > facts.width] += span.length
+    lead = max(
+        (facts for facts, _ in pieces), key=lambda one: (seconds[one.height > one.width], one.width * one.height)
+    )
+    scale = min(quality.longest_side / max(lead.width, lead.height), 1)
+    return [max(2, 2 * round(side * scale / 2)) for side in (lead.width, lead.height)]  # 4:2:0 needs even
+
+
+def _reel_languages(sources: list[Facts]) -> list[str]:
+    """One for each sound track. The first, "", stands for each piece's main language."""
+    others = dict.fromkeys(language for facts in sources for language in facts.languages[1:])
+    return ["", *others] if any(facts.channels for facts in sources) else []
+
+
+def _projection_boxes(facts: dict[Path, Facts]) -> bytes | None:
+    projections = {one.projection for one in facts.values()}
+    if len(projections) == 1 and (shared := next(iter(projections))) and shared.boxes:
+        return shared.boxes
+    for video, one in facts.items():
+        if one.projection:
+            cause = "the other videos have another projection" if one.projection.boxes else "it is not stitched yet"
+            log.warning("%s is a 360° video, and is cut as a flat picture: %s", video, cause)
+    return None
 
 
 class _Reel:
-    def __init__(self, container: Any, size: list[int], rate: Fraction, quality: Quality, has_sound: bool) -> None:
+    def __init__(self, container: Any, size: list[int], rate: Fraction, quality: Quality, languages: list[str]) -> None:
         self._container, self._size, self._rate = container, size, rate
         self._picture = container.add_stream("libx264", rate, {"crf": str(quality.crf), "preset": quality.preset})
         self._picture.width, self._picture.height = size
@@ -70,7 +111,9 @@ class _Reel:
         codec = self._picture.codec_context
         codec.colorspace = codec.color_primaries = codec.color_trc = _BT709
         codec.color_range = _LIMITED_RANGE
-        self._sound = container.add_stream("aac", _SAMPLE_RATE, layout="stereo") if has_sound else None
+        self._sounds = {language: container.add_stream("aac", _SAMPLE_RATE, layout="stereo") for language in languages}
+        for language, stream in self._sounds.items():
+            stream.metadata["language"] = language or "und"
         self._frames = self._samples = 0
 
     def add(self, video: Path, span: Span, facts: Facts) -> None:
@@ -78,16 +121,16 @@ class _Reel:
         start = facts.first_frame + float(numbers.start / facts.rate)
         count = max(round(len(numbers) * self._rate / facts.rate), 1)
         # The middle of each frame, which rounded timestamps cannot move into another.
-        times = [start + float(number / self._rate + 1 / (2 * max(self._rate, facts.rate))) for number in range(count)]
-        silence = repeat(np.zeros((2, _SAMPLE_RATE), np.float32))
-        blocks, spare = chain(read_sound(video, _SAMPLE_RATE, 2, start), silence), np.zeros((2, 0), np.float32)
-        for painter, frame in frames_on_screen(video, times):
-            self._add_picture(painter.fit(frame, *self._size))
-            if self._sound:
-                spare = self._add_sound(spare, blocks)
+        times = start + np.arange(count) / float(self._rate) + float(1 / (2 * max(self._rate, facts.rate)))
+        if span.length * facts.rate >= 1:  # where the rate varies, those middles may lie in another shot
+            times = times.clip(span.start + _ROUNDING_SECONDS, span.end - _ROUNDING_SECONDS)
+        sounds = [SampleQueue(read_sound(video, _SAMPLE_RATE, 2, start, language), 2) for language in self._sounds]
+        for painter, timed in frames_on_screen(video, times.tolist(), deinterlace=True):
+            self._add_picture(painter.fit(timed.frame, *self._size))
+            self._add_sound(sounds)
 
     def finish(self) -> None:
-        for stream in filter(None, (self._picture, self._sound)):
+        for stream in (self._picture, *self._sounds.values()):
             self._container.mux(stream.encode())
 
     def _add_picture(self, frame: VideoFrame) -> None:
@@ -96,14 +139,13 @@ class _Reel:
         self._container.mux(self._picture.encode(frame))
         self._frames += 1
 
-    def _add_sound(self, spare: Any, blocks: Iterator[Any]) -> Any:
-        """Up to the end of the last picture, so that the two never drift apart. Gives what is left over."""
+    def _add_sound(self, sounds: list[SampleQueue]) -> None:
+        """Up to the end of the last picture, so that the two never drift apart."""
         needed = round(self._frames * _SAMPLE_RATE / self._rate) - self._samples
-        while spare.shape[1] < needed:
-            spare = np.hstack([spare, next(blocks)])
-        frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(spare[:, :needed]), "fltp", "stereo")
-        frame.sample_rate, frame.time_base, frame.pts = _SAMPLE_RATE, Fraction(1, _SAMPLE_RATE), self._samples
-        assert self._sound
-        self._container.mux(self._sound.encode(frame))
+        for stream, sound in zip(self._sounds.values(), sounds, strict=True):
+            samples, taken = np.zeros((2, needed), np.float32), sound.take(needed)
+            samples[:, : taken.shape[1]] = taken
+            frame = av.AudioFrame.from_ndarray(samples, "fltp", "stereo")
+            frame.sample_rate, frame.time_base, frame.pts = _SAMPLE_RATE, Fraction(1, _SAMPLE_RATE), self._samples
+            self._container.mux(stream.encode(frame))
         self._samples += needed
-        return spare[:, needed:]

@@ -10,9 +10,10 @@ from av.video.frame import VideoFrame
 from av.video.stream import VideoStream
 
 from whenabouts.core.errors import VideoError
-from whenabouts.media.container import open_video, sound_stream
+from whenabouts.media.container import open_video, sound_languages, sound_streams
 from whenabouts.media.decoding import Decoder
 from whenabouts.media.pictures import Painter
+from whenabouts.media.spherical import Projection, read_projection
 
 _HIGHEST_RATE = 240
 _PLAYABLE = {
@@ -32,28 +33,38 @@ class Facts:
     height: int
     timecode: str | None  # of the first frame
     reel: str | None
-    channels: int  # of the main sound; 0 if there is none
+    channels: int  # of all its sound; 0 if there is none
     sample_rate: int
     plays_in_browsers: bool
+    sound_streams: int
+    languages: tuple[str, ...]  # of its sound, with the main one first
+    can_seek: bool
+    projection: Projection | None  # of a 360° video
 
 
 def read_facts(path: Path) -> Facts:
     with open_video(path) as (container, stream):
-        origin, sound = Decoder(container, stream).origin, sound_stream(container)
+        decoder, streams, languages = Decoder(container, stream), sound_streams(container), sound_languages(container)
+        origin, sound = decoder.origin, next(iter(streams), None)
         if not (frame := _first_frame(container, stream)):
             raise VideoError(f"{path}: unreadable: no frame could be decoded")
         pictures, sounds = _PLAYABLE.get(path.suffix.lower(), (set(), set()))
         plays = stream.codec_context.codec.canonical_name in pictures and frame.format.name in ("yuv420p", "yuvj420p")
         plays &= abs(origin) < _SAME_START and (not sound or sound.codec_context.codec.canonical_name in sounds)
+        plays &= len(streams) <= max(len(languages), 1)  # a browser plays one, and the voice may be on another
         return Facts(
             _rate(stream),
             max((frame.time or origin) - origin, 0),
             *Painter(stream).display_size(frame),
             _tag(container, "timecode"),
             _tag(container, "reel_name"),
-            sound.channels if sound else 0,
+            sum(one.channels for one in streams),
             sound.sample_rate if sound else 0,
             plays,
+            len(streams),
+            languages,
+            decoder.can_seek,
+            read_projection(path, frame),
         )
 
 

@@ -1,7 +1,8 @@
-"""Reads a video's sound as an unbroken run of samples, on the picture's clock."""
+"""Reads one sound stream as an unbroken run of samples, on the picture's clock."""
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import av
@@ -9,26 +10,29 @@ import numpy as np
 from av.audio.frame import AudioFrame
 from av.audio.stream import AudioStream
 from av.container import InputContainer
+from av.stream import Discard
 
 from whenabouts.core.types import Floats
-from whenabouts.media.container import open_video, sound_stream
+from whenabouts.media.container import open_video
 from whenabouts.media.decoding import Decoder
 
 _DRIFT_SECONDS = 0.03  # timestamps that are off by less are only rounded
 _JUMP_SECONDS = 10.0  # in formats whose clock may jump, a longer step is a join and no pause
 _LEAD_SECONDS = 1.0  # a decoder needs a run-up after a seek
+_LEFT, _RIGHT = {"FL", "BL", "SL"}, {"FR", "BR", "SR"}
 
 
-def read_sound(path: Path, rate: int, channels: int, start: float = 0.0) -> Iterator[Floats]:
-    """Blocks of (channels, samples) from `start`, with silence where the file has a gap. No sound gives none."""
+def read_stream(path: Path, index: int, rate: int, channels: int, start: float) -> Iterator[Floats]:
+    """Blocks of (channels, samples) from `start`, with silence where the file has a gap."""
     with open_video(path) as (container, picture):
-        if not (stream := sound_stream(container)):
-            return
+        stream = next(one for one in container.streams.audio if one.index == index)
         clock = Decoder(container, picture)
         if clock.can_seek and start > _JUMP_SECONDS:
             clock.seek(start - _LEAD_SECONDS)
+        for other in container.streams:
+            other.discard = Discard.default if other is stream else Discard.all  # so the pictures are not even read
         given, shift, expected = round(start * rate), -clock.origin, None
-        for time, samples in _blocks(container, stream, rate, "mono" if channels == 1 else "stereo"):
+        for time, samples in _blocks(container, stream, rate, channels):
             at = (expected or 0) if time is None else round((time + shift) * rate)
             if expected is not None:
                 step = (at - expected) / rate
@@ -44,14 +48,25 @@ def read_sound(path: Path, rate: int, channels: int, start: float = 0.0) -> Iter
 
 
 def _blocks(
-    container: InputContainer, stream: AudioStream, rate: int, layout: str
+    container: InputContainer, stream: AudioStream, rate: int, channels: int
 ) -> Iterator[tuple[float | None, Floats]]:
     resamplers: dict[object, av.AudioResampler] = {}  # a broadcast may change its layout midway
     for frame in _frames(container, stream):
         if (kind := (frame.format.name, frame.layout.name, frame.sample_rate)) not in resamplers:
-            resamplers[kind] = av.AudioResampler("fltp", layout, rate)
+            layout = frame.layout if frame.layout.nb_channels > 2 else "mono" if channels == 1 else "stereo"
+            resamplers[kind] = av.AudioResampler("flt", layout, rate)
         for one in resamplers[kind].resample(frame):
-            yield one.time, np.nan_to_num(one.to_ndarray().astype(np.float32))
+            samples = np.nan_to_num(one.to_ndarray().astype(np.float32)).reshape(one.samples, -1).T
+            yield one.time, samples if len(samples) == channels else _downmix(one.layout.name, channels) @ samples
+
+
+@cache
+def _downmix(layout: str, channels: int) -> Floats:
+    """FFmpeg's own would drop the bass channel, and a camera's fourth microphone is often labelled as that."""
+    names = [one.name for one in av.AudioLayout(layout).channels]
+    sides = [(1, 0) if name in _LEFT else (0, 1) if name in _RIGHT else (0.5**0.5,) * 2 for name in names]
+    weights = np.array(sides, np.float32).T
+    return weights if channels == 2 else weights.sum(axis=0, keepdims=True) * 0.5**0.5
 
 
 def _frames(container: InputContainer, stream: AudioStream) -> Iterator[AudioFrame]:

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from av.container import InputContainer
-from av.video.frame import VideoFrame
 from av.video.stream import VideoStream
 
 from whenabouts.core.errors import VideoError
 from whenabouts.core.types import Pixels
 from whenabouts.media.container import open_video
 from whenabouts.media.decoding import Decoder, TimedFrame
+from whenabouts.media.deinterlacing import deinterlaced
 from whenabouts.media.pictures import Painter
 
 _SEEK_SECONDS = 10.0  # a shorter way is decoded, since a seek goes back to a keyframe anyway
@@ -29,40 +29,46 @@ def read_duration(path: Path) -> float:
 def read_stills(path: Path, times: Sequence[float], longest_side: int | None = None) -> list[Pixels]:
     """The picture on screen at each time. Past the end, that is the last one."""
     wanted, stills = sorted(set(times)), []
-    for painter, frame in frames_on_screen(path, wanted):
-        width, height = painter.display_size(frame)
+    for painter, timed in frames_on_screen(path, wanted):
+        width, height = painter.display_size(timed.frame)
         scale = min(1, longest_side / max(width, height)) if longest_side else 1
-        stills.append(painter.paint(frame, max(1, round(width * scale)), max(1, round(height * scale))))
+        stills.append(painter.paint(timed.frame, max(1, round(width * scale)), max(1, round(height * scale))))
     by_time = dict(zip(wanted, stills, strict=True))
     return [by_time[time] for time in times]
 
 
-def frames_on_screen(path: Path, times: Sequence[float]) -> Iterator[tuple[Painter, VideoFrame]]:
+def frames_on_screen(
+    path: Path, times: Sequence[float], deinterlace: bool = False
+) -> Iterator[tuple[Painter, TimedFrame]]:
     """One for each of the times, which must rise."""
     done = 0
     for may_seek in (True, False):  # some files land late, or nowhere, after a seek
         with open_video(path) as (container, stream):
             painter = Painter(stream)
-            for timed in _on_screen(container, stream, times[done:], may_seek):
+            for timed in _on_screen(container, stream, times[done:], may_seek, deinterlace):
                 done += 1
-                yield painter, timed.frame
+                yield painter, timed
         if done == len(times):
             return
     raise VideoError(f"{path}: unreadable: no frame could be decoded")
 
 
 def _on_screen(
-    container: InputContainer, stream: VideoStream, times: Sequence[float], may_seek: bool
+    container: InputContainer, stream: VideoStream, times: Sequence[float], may_seek: bool, deinterlace: bool
 ) -> Iterator[TimedFrame]:
     """Stops early if a seek fails."""
     decoder = Decoder(container, stream)
-    frames = iter(decoder)
+
+    def decode() -> Iterator[TimedFrame]:
+        return deinterlaced(decoder, times[0] - _MARGIN_SECONDS) if deinterlace and times else iter(decoder)
+
+    frames = decode()
     shown = next(frames, None)
     for time in times:
         if shown and may_seek and decoder.can_seek and time - shown.end > _SEEK_SECONDS:
             if not decoder.seek(time - _MARGIN_SECONDS):
                 return
-            frames = iter(decoder)
+            frames = decode()
             shown = next(frames, None)
             if shown and shown.start > time:
                 return

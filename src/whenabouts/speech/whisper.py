@@ -17,7 +17,7 @@ from whenabouts.core.types import Line
 from whenabouts.encoders.compute import choose_compute
 from whenabouts.encoders.generating import for_generation
 from whenabouts.encoders.pretrained import load_config, load_model, load_tokenizer
-from whenabouts.media.sound import read_sound
+from whenabouts.media.mixing import read_sound
 from whenabouts.speech.pauses import SAMPLE_RATE, Window, windows
 from whenabouts.speech.word_times import sounded_span, token_edges
 
