@@ -2,7 +2,7 @@
 import { download } from "./api.js";
 import { row, rowButton } from "./cards.js";
 import { $, empty, reporting } from "./dom.js";
-import { announce, on, sameEvent, sameSpan, state } from "./state.js";
+import { announce, nameOf, on, sameEvent, sameSpan, state } from "./state.js";
 
 const KEY = "whenabouts-collection-1";
 
@@ -44,6 +44,10 @@ on("collection library", () => {
 });
 
 addEventListener("storage", () => announce("collection"));
+$("sort-collection").onclick = () => {
+  const byVideo = (one, other) => nameOf(one.video).localeCompare(nameOf(other.video), undefined, { numeric: true });
+  store(stored().sort((one, other) => byVideo(one, other) || one.start - other.start));
+};
 $("clear").onclick = () => confirm("Remove every moment from the collection?") && store(stored().filter((one) => !isServed(one)));
 $("export").onsubmit = reporting(async () => {
   const button = $("export").querySelector(".primary");

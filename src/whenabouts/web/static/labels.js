@@ -4,9 +4,14 @@ import { plainRow, row, rowButton } from "./cards.js";
 import { $, empty, reporting } from "./dom.js";
 import { announce, nameOf, on, sameEvent, state } from "./state.js";
 
-const labelOf = ({ video, query }) => state.labels.find((one) => sameEvent(one, { video, query: query.trim().replace(/\s+/g, " ") }));
+function labelOf({ video, query }) {
+  const event = { video, query: query.trim().replace(/\s+/g, " ") };
+  return state.labels.find((one) => sameEvent(one, event));
+}
 
-export const savedSpans = (moment) => (labelOf(moment)?.spans ?? []).map(([start, end]) => ({ start, end }));
+const spansOf = (label) => (label?.spans ?? []).map(([start, end]) => ({ start, end }));
+
+export const savedSpans = (moment) => spansOf(labelOf(moment));
 export const isAbsent = (moment) => labelOf(moment)?.spans.length === 0;
 
 export async function loadLabels() {
@@ -21,18 +26,31 @@ export async function changeLabel(action, { video, query }, details = {}) {
 
 const remover = (label, span) => rowButton("✕", "Remove", reporting(() => changeLabel("remove", label, { span })));
 
-let drawn;
+const labelRow = ({ label, span }) =>
+  span
+    ? row({ video: label.video, query: label.query, ...span, score: 1, saved: span }, [], remover(label, span))
+    : plainRow(label.query, `Not in ${nameOf(label.video)}`, remover(label));
 
-on("labels library", () => {
-  const outline = JSON.stringify([state.labels, [...state.videos.values()].map((video) => video.state)]);
+const PAGE = 100; // drawing thousands of rows would hold up every accept
+
+let drawn;
+let shown = PAGE;
+
+function draw() {
+  const all = state.labels.flatMap((label) => (label.spans.length ? spansOf(label).map((span) => ({ label, span })) : [{ label }]));
+  const newest = all.slice(-shown).reverse();
+  const outline = JSON.stringify([all.length, newest, [...state.videos.values()].map((video) => video.state)]);
   if (outline === drawn) return;
   drawn = outline;
-  const rows = state.labels.flatMap((label) =>
-    label.spans.length
-      ? savedSpans(label).map((span) => row({ video: label.video, query: label.query, ...span, score: 1, saved: span }, [], remover(label, span)))
-      : [plainRow(label.query, `Not in ${nameOf(label.video)}`, remover(label))],
-  );
-  $("labels-count").textContent = rows.length || "";
-  $("labels-note").textContent = rows.length ? `Saved in ${state.labelsFile}, which “whenabouts train” and “eval” can read.` : "";
-  $("labels").replaceChildren(...(rows.length ? rows : [empty("No labels yet", "Accept a moment, or mark it as not in its video. A model can then be trained on those.")]));
-});
+  $("labels-count").textContent = all.length || "";
+  $("labels-note").textContent = all.length ? `Newest first. Saved in ${state.labelsFile}, which “whenabouts train” and “eval” can read.` : "";
+  $("labels").replaceChildren(...(all.length ? newest.map(labelRow) : [empty("No labels yet", "Accept a moment, or mark it as not in its video. A model can then be trained on those.")]));
+  $("more-labels").hidden = all.length <= shown;
+}
+
+on("labels library", draw);
+
+$("more-labels").onclick = () => {
+  shown *= 2;
+  draw();
+};

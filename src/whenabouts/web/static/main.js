@@ -22,7 +22,7 @@ function showView(name) {
 
 function search(parameters) {
   showView("moments");
-  go(parameters);
+  go($("sort").value === "time" ? { ...parameters, sort: "time" } : parameters);
 }
 
 const press = (id) => () => !$(id).hidden && $(id).click();

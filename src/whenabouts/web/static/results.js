@@ -19,6 +19,7 @@ export function followAddress() {
   const asked = new URLSearchParams(location.search);
   $("query").value = asked.get("q") ?? "";
   $("model").value = asked.get("model") ?? $("model").options[0]?.value;
+  $("sort").value = asked.get("sort") ?? "score";
   document.title = asked.get("q") ? `${asked.get("q")} · Whenabouts` : "Whenabouts";
   select(null);
   return search();
@@ -38,6 +39,7 @@ async function search({ isRefresh = false } = {}) {
 
 function show(summary, cards, ...after) {
   $("summary").textContent = summary;
+  $("sort").hidden = cards.length < 2;
   $("moments").replaceChildren(...cards);
   $("moments-end").replaceChildren(...after.filter(Boolean));
 }
@@ -62,6 +64,8 @@ function showFound({ moments, best_guess: guess, more, searched, problems }, ask
   show(`${count(shown.length, "moment")}${like} in ${scope}`, shown.map((one) => card(one, shown)), further, ...notes);
   if (!state.selected) select(shown[0], shown, { play: false });
 }
+
+$("sort").onchange = () => go({ ...Object.fromEntries(new URLSearchParams(location.search)), sort: $("sort").value });
 
 function welcome() {
   return empty(
