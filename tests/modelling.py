@@ -1,8 +1,12 @@
-"""Builds untrained ED-VTG models in the generated world, and examples for them."""
+"""Builds untrained models, and examples for ED-VTG in the generated world."""
+
+import shutil
 
 import numpy as np
 import pytest
 import torch
+import transformers
+from huggingface_hub import hf_hub_download
 
 from whenabouts.core.types import Request, Sample, Span, Target, Task
 from whenabouts.encoders.compute import Compute
@@ -12,6 +16,7 @@ from whenabouts.training.recipe_files import read_recipe
 
 CPU = Compute(torch.device("cpu"))
 NEEDS_GPU = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs an NVIDIA GPU")
+SMALL = {"hidden_size": 64, "intermediate_size": 128, "num_hidden_layers": 2, "num_attention_heads": 2}
 NO_CACHE = "model.video.cache=false"
 
 SINGLE = Sample("", Request(("the circle rises",)), (Target((Span(4, 12),), enriched="the large red circle rises"),))
@@ -54,3 +59,14 @@ def losses_and_gradients(model, examples, **options):
     return output, torch.cat(
         [(torch.zeros_like(one) if one.grad is None else one.grad).flatten() for one in parameters]
     )
+
+
+def save_tiny_siglip(folder):
+    """SigLIP 1 has a tokeniser of its own."""
+    torch.manual_seed(0)
+    config = transformers.SiglipConfig(text_config=SMALL, vision_config={**SMALL, "image_size": 64})
+    transformers.SiglipModel(config).save_pretrained(folder)
+    transformers.SiglipImageProcessorPil(size={"height": 64, "width": 64}).save_pretrained(folder)
+    for name in ("spiece.model", "tokenizer.json", "tokenizer_config.json"):
+        shutil.copy(hf_hub_download("google/siglip-base-patch16-224", name), folder)
+    return folder

@@ -47,3 +47,20 @@ def test_too_few_or_too_many_steps_are_refused(text, cause, sample, run, tmp_pat
     (tmp_path / "steps.txt").write_text(text)
     result = run("align", tmp_path / "steps.txt", sample)
     assert result.status == 2 and cause in result.err
+
+
+def test_a_repeated_step_takes_the_next_occurrence(sample):
+    found = whenabouts.align(["A cat", "a cat.", "a cat"], sample)
+    assert [one and round(one.start) for one in found] == [0, 12, None]
+
+
+def test_three_white_cars_in_real_footage(shared):
+    found = whenabouts.align("1. A white car 2. A white car 3. A white car", shared / "footage/cars.mp4")
+    assert [one and round(one.start) for one in found] == [5, 26, None]
+
+
+def test_align_says_what_it_took_and_sorts_by_time(sample, run, tmp_path):
+    (tmp_path / "steps.txt").write_text("Ingredients:\n- eggs\n- milk\nMethod:\na rocket\na cup of coffee\n")
+    result = run("align", tmp_path / "steps.txt", sample, "--json", "--sort", "time")
+    assert [row["query"] for row in result.rows] == ["a cup of coffee", "a rocket"]
+    assert 'Took 2 steps. Not taken as steps: "Ingredients:", "- eggs"' in result.err

@@ -13,7 +13,7 @@ import pytest
 import torch
 import transformers
 from huggingface_hub import hf_hub_download
-from modelling import NEEDS_GPU
+from modelling import NEEDS_GPU, SMALL, save_tiny_siglip
 from PIL import Image
 
 from whenabouts.core.types import unit
@@ -26,7 +26,6 @@ from whenabouts.media.container import open_video
 from whenabouts.media.pictures import Painter
 
 SENTENCES = ["a cat", "A cup of Coffee, on a table.", "eine größere Rakete"]
-SMALL = {"hidden_size": 64, "intermediate_size": 128, "num_hidden_layers": 2, "num_attention_heads": 2}
 
 
 @pytest.fixture(scope="module")
@@ -73,15 +72,7 @@ def tiny_naflex(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def tiny_siglip(tmp_path_factory):
-    """SigLIP 1 has a tokeniser of its own."""
-    folder = tmp_path_factory.mktemp("tiny-siglip")
-    torch.manual_seed(0)
-    config = transformers.SiglipConfig(text_config=SMALL, vision_config={**SMALL, "image_size": 64})
-    transformers.SiglipModel(config).save_pretrained(folder)
-    transformers.SiglipImageProcessorPil(size={"height": 64, "width": 64}).save_pretrained(folder)
-    for name in ("spiece.model", "tokenizer.json", "tokenizer_config.json"):
-        shutil.copy(hf_hub_download("google/siglip-base-patch16-224", name), folder)
-    return folder
+    return save_tiny_siglip(tmp_path_factory.mktemp("tiny-siglip"))
 
 
 def each_scene(sample, convert):

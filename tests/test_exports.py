@@ -11,12 +11,13 @@ from xml.etree import ElementTree
 
 import av
 import numpy as np
+import opentimelineio as otio
 import pycmx
 import pytest
 import srt
 import webvtt
 from filming import BLUE, RED, SAMPLE_RATE, add_picture_stream, encode, film, plain, remux
-from PIL import Image
+from PIL import Image, ImageDraw
 from timecode import Timecode
 
 from whenabouts import InputError, Match, Span, VideoError, save, save_clips
@@ -166,6 +167,59 @@ def test_sources_of_mixed_and_odd_rates(base, tmp_path):
     placed = [[int(one.findtext(key)) for key in ("start", "end", "in", "out")] for one in media.iter("clipitem")]
     assert placed[:4] == [[0, 90, 360, 450], [90, 180, 360, 450], [180, 240, 30, 90], [240, 300, 60, 120]]
     assert placed[4:] == 2 * placed[2:4]
+
+
+def test_otio_keeps_a_sources_own_rate_and_timecode(tmp_path):
+    slow, fast = (
+        counting(tmp_path / "a.mov", Fraction(25, 2)),
+        counting(tmp_path / "b.mov", 120, timecode="00:00:10:61"),
+    )
+    save([match(slow, 2, 4, duration=4), match(fast, 1 + 1 / 120, 2, duration=4)], tmp_path / "cut.otio")
+    timeline = otio.adapters.read_from_file(str(tmp_path / "cut.otio"))
+    used = [clip.source_range for clip in timeline.tracks[0]]
+    assert [(one.start_time.rate, one.start_time.value, one.duration.value) for one in used] == [
+        (12.5, 25, 25),
+        (120, 1261 + 121, 119),
+    ]
+
+
+def test_fcpxml_is_read_by_opentimelineio(base, tmp_path):
+    camera = counting(tmp_path / "A & B.mov", 30, timecode="10:00:00:05")
+    save([match(base, query=AWKWARD), match(camera, 1, 3, duration=4)], tmp_path / "cut.fcpxml", padding=0.5)
+    (timeline,) = otio.adapters.read_from_file(str(tmp_path / "cut.fcpxml"))
+    used = [(clip.name, clip.source_range.start_time.value, clip.duration().value) for clip in timeline.find_clips()]
+    assert used == [("b.mp4", 345, 120), ("A & B.mov", 10 * 3600 * 30 + 5 + 15, 90)]
+
+
+def test_fcpxml_keeps_to_the_frames_of_its_sequence_and_of_each_source(tmp_path):
+    drop, fast = counting(tmp_path / "a.mov", NTSC, timecode="01:00:00;00"), counting(tmp_path / "b.mov", 120)
+    matches = [match(drop, 1, 2, AWKWARD, 4), match(fast, 1.01, 4, duration=4), match(drop, 2, 3, duration=4)]
+    save(matches, tmp_path / "cut.fcpxml")
+    root = ElementTree.parse(tmp_path / "cut.fcpxml").getroot()
+    clips = root.findall(".//spine/asset-clip")
+
+    def frames(key, rates):
+        return [Fraction(clip.get(key)[:-1]) * rate for clip, rate in zip(clips, rates, strict=True)]
+
+    hour = 107_892  # drop-frame
+    assert frames("start", [NTSC, 120, NTSC]) == [hour + 30, 121, hour + 60]
+    assert frames("duration", [NTSC] * 3) == [30, 89, 30]
+    assert frames("offset", [NTSC] * 3) == [hour, hour + 30, hour + 119]
+    assert [clip.find("conform-rate") is not None for clip in clips] == [False, True, False]
+    assert (clips[0].get("tcFormat"), clips[0].findtext("note")) == ("DF", " ".join(AWKWARD.split()))
+    assert [one.get("src") for one in root.iter("media-rep")] == [drop.as_uri(), fast.as_uri()]
+
+
+def test_a_contact_sheet_gives_source_timecode_and_tells_namesakes_apart(tmp_path, monkeypatch):
+    for card in ("card 1", "card 2"):
+        (tmp_path / card / "DCIM").mkdir(parents=True)
+    videos = [counting(tmp_path / card / "DCIM/a.mov", 25, timecode="10:00:00:00") for card in ("card 1", "card 2")]
+    written = []
+    monkeypatch.setattr(ImageDraw.ImageDraw, "text", lambda pen, place, text, *style: written.append(text))
+    save([match(video, 1.2, 3, duration=4) for video in videos], tmp_path / "a.png")
+    assert written[1::2] == [
+        f"0:01.2 - 0:03.0 | TC 10:00:01:05 - 10:00:03:00 | score 0.90 | card {number}/DCIM/a.mov" for number in (1, 2)
+    ]
 
 
 @pytest.mark.parametrize(

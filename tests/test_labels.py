@@ -27,7 +27,7 @@ def read(tmp_path):
         "My labels\n\nEND TIME (s)\tStart Time\tFile name\tDescription\tNotes\n0:04\t0:01.5\ta.mp4\ta cat, asleep\tx\n"
         "1:02:10.25\t01:02:05\t a.mp4 \ta cat, asleep\n\t\ta.mp4\ta dog",
         '"video", "query", "start", "end"\r"a.mp4", "a cat, asleep", "1.5 s", 4\r'
-        'a.mp4,"a cat, asleep","3,725","3,730.25"\ra.mp4,a dog\r',
+        'a.mp4,"a cat, asleep","3,725","3,730.25"\ra.mp4,a dog,,\r',
         "video|query|start|end\na.mp4|a cat, asleep|1.5|4\na.mp4|a dog||\na.mp4|A\xa0cat,  asleep|3725|3730.25\n",
     ],
     ids=["clean", "german excel", "title and other headers", "old mac", "a query typed again"],
@@ -51,6 +51,7 @@ def test_json_lines_may_have_a_bom_blank_lines_and_capitals(read):
         ("l.csv", "video,query,start,end\na,b,1:75,2:00\n", "line 2: .*not a time"),
         ("l.csv", "video,query,start,end\na,b,00:00:01:12,00:00:02:00\n", "line 2: .*not a time"),
         ("l.csv", "video,query,start,end\na,b,1,\n", "line 2: give a start and an end"),
+        ("l.csv", "video,query,start,end\ncars.mp4,a red car\n", "line 2: the row ends before its start cell"),
         ("l.csv", "video,query,start,end\na,b, c,1,2\n", "line 2: more cells than the header"),
         ("l.csv", 'video,query,start,end\na,"b,1,2\na,c,1,2\n', "line 2: .*quotation marks"),
         ("l.csv", "video;query;start;end\na;b;1,250;2,500\n", "line 2: .*decimal or a thousands mark"),

@@ -137,13 +137,41 @@ def test_moments_are_collected_by_keys_and_downloaded(page):
     assert Path(download.value.path()).read_text().count("FROM CLIP NAME:  sample.mp4") == 2
 
 
+def test_moments_are_sorted_by_time(page):
+    search(page, "a red screen")
+    page.get_by_label("Order").select_option("time")
+    expect(page.locator("#moments .card")).to_contain_text([".ts", "hevc.mkv"])
+    page.goto("/?q=a+cat&sort=time&model=default")
+    expect(page.locator("#moments .card")).to_contain_text(["0:00.0", "0:11.9"])
+    for key in "jckc":
+        page.keyboard.press(key)
+    page.get_by_role("button", name="Collection 2").click()
+    expect(page.locator("#collection .item")).to_contain_text(["0:11.9", "0:00.0"])
+    page.get_by_role("button", name="Sort by time").click()
+    expect(page.locator("#collection .item")).to_contain_text(["0:00.0", "0:11.9"])
+
+
+def test_of_many_labels_the_newest_are_drawn(page, server, sample):
+    rows = ({"video": str(sample), "query": f"event {number}", "spans": []} for number in range(150))
+    server[1].write_text("".join(json.dumps(row) + "\n" for row in rows))
+    page.goto("/")
+    page.get_by_role("button", name="Labels 150").click()
+    expect(page.locator("#labels .item")).to_have_count(100)
+    expect(page.locator("#labels .item").first).to_contain_text("event 149")
+    page.get_by_role("button", name="Show more").click()
+    expect(page.locator("#labels .item")).to_have_count(150)
+
+
 def test_a_pasted_list_gives_chapters(page):
     page.goto("/")
     page.get_by_label("Grounder").select_option("default")
     page.get_by_role("button", name="Chapters").click()
-    page.get_by_label("Steps").fill("1. a cup of coffee\n2. children play football\n3. a rocket")
+    page.get_by_label("Steps").fill(
+        "Ingredients:\n- beans\n\n1. a cup of coffee\n2. children play football\n3. a rocket"
+    )
     page.get_by_role("button", name="Find chapters").click()
     expect(page.locator("#chapters .item")).to_contain_text(["0:03.9", "Not shown", "0:15.9"])
+    expect(page.locator("#skipped li")).to_have_text(["Ingredients:", "- beans"])
 
 
 def test_markup_stays_text(page):

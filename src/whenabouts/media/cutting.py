@@ -50,7 +50,7 @@ def frame_range(span: Span, facts: Facts) -> range:
 def write_reel(path: Path, pieces: Sequence[tuple[Path, Span]], quality: Quality = FINISHED) -> None:
     facts = {video: read_facts(video) for video in dict.fromkeys(video for video, _ in pieces)}
     rate = _reel_rate({one.rate for one in facts.values()}, quality)
-    size = _reel_size([(facts[video], span) for video, span in pieces], quality)
+    size = _reel_size(list(facts.values()), quality)
     boxes = _projection_boxes(facts) if quality.is_finished else None
     languages = _reel_languages(list(facts.values()))[: None if quality.is_finished else 1]
     with partial_file(path) as partial:
@@ -73,14 +73,10 @@ def _reel_rate(rates: set[Fraction], quality: Quality) -> Fraction:
     return max(rate / math.ceil(rate / limit) for rate in rates)
 
 
-def _reel_size(pieces: list[tuple[Facts, Span]], quality: Quality) -> list[int]:
-    """The largest, among the upright pieces or the others, whichever last longer."""
-    seconds = {True: 0.0, False: 0.0}
-    for facts, span in pieces:
-        seconds[facts.height > facts.width] += span.length
-    lead = max(
-        (facts for facts, _ in pieces), key=lambda one: (seconds[one.height > one.width], one.width * one.height)
-    )
+def _reel_size(sources: list[Facts], quality: Quality) -> list[int]:
+    """The largest of those that are upright or not, as the first is."""
+    alike = (one for one in sources if (one.height > one.width) == (sources[0].height > sources[0].width))
+    lead = max(alike, key=lambda one: one.width * one.height)
     scale = min(quality.longest_side / max(lead.width, lead.height), 1)
     return [max(2, 2 * round(side * scale / 2)) for side in (lead.width, lead.height)]  # 4:2:0 needs even
 
