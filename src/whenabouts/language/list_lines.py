@@ -82,8 +82,8 @@ def _one_item_a_line(lines: list[str]) -> Iterator[tuple[str, int]]:
     for at in reversed(range(len(lines))):
         following[at] = following[at + 1] if numbers[at] is None else numbers[at]
     for line, next_number in zip(lines, following[1:], strict=True):
-        for item in list_marks.split_items(line.strip(), next_number, numbered <= 1):
-            yield item, len(line.expandtabs(4)) - len(line.expandtabs(4).lstrip())
+        indent = len(line.expandtabs(4)) - len(line.expandtabs(4).lstrip())
+        yield from ((item, indent) for item in list_marks.split_items(line.strip(), next_number, numbered <= 1))
 
 
 def _line(written: str, indent: int, is_after_blank: bool) -> TextLine:

@@ -49,7 +49,7 @@ def split_items(line: str, next_number: int | None, is_only_list: bool) -> Itera
     """
     for part in _cut(line, _heading_cuts(line)):
         for piece in _cut(part, _number_cuts(part, next_number, is_only_list) or _mark_cuts(part, is_only_list)):
-            yield piece.rstrip(";,") if piece != line else piece
+            yield piece.rstrip(";,") if len(piece) < len(line) else piece
 
 
 def _cut(line: str, places: list[int]) -> list[str]:
@@ -98,7 +98,7 @@ def _mark_cuts(line: str, is_only_list: bool) -> list[int]:
     """Before bullets, or the times of an agenda."""
     if TIME.match(line):
         return [gap.end() for gap in re.finditer(r"[.,;|] +(?=\d)", line) if TIME.match(line, gap.end())]
-    if dot := re.search(rf"(?:^|: *)([{_DOTS}])", line):
+    if dot := re.search(rf"(?:^|: {{0,8}})([{_DOTS}])", line):
         return [one.start() for one in re.finditer(dot[1], line)]
     if is_only_list and (dash := re.match(r"([-*]) ", line)):
         return [one.start() for one in re.finditer(rf"(?<=[.;!] )[{dash[1]}] ", line)]

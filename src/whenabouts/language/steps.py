@@ -22,7 +22,7 @@ _SENTENCE_END = re.compile(
     + r"(?<!\s[a-z]\.)(?<!^[a-z]\.)(?<!\.\.)(?<=[.!?])\s+|(?<=[\u3002\uff01])(?=.)",
     re.IGNORECASE,
 )
-_CLAUSE_END = re.compile(r"\s*(?:;|->|=>|→)\s*")
+_CLAUSE_END = re.compile(";|->|=>|→")
 _STOPS = (".", "!", "?", "\u3002")
 _WRAPPED_CHARACTERS = 40  # a shorter line was not broken for its length
 _MOST_WORDS = 50  # about what an encoder reads, so a longer paragraph is split
@@ -53,15 +53,20 @@ Step = tuple[str, list[TextLine]]  # with the lines that it was read from
 
 
 def parse_steps(text: str) -> Steps:
-    if (filled := sum(bool(line.strip()) for line in text.splitlines())) > 20 * MAX_STEPS:
-        raise InputError(f"there must be from 1 to {MAX_STEPS} steps, and this text has {filled:,} lines")
+    _check_length(sum(bool(line.strip()) for line in text.splitlines()))
     lines = read_lines(text)
+    _check_length(len(lines))  # one line may have held many items
     sections = [one for one in _without_supplies(_sections(lines)) if one.lines and one.topic not in _NO_STEPS]
     _choose_marks(sections)
     found = [step for section in _with_steps(sections) for step in (_marked if section.mark else _unmarked)(section)]
     found = [(words, own) for text, own in found or _headings_as_steps(lines) if (words := _plain(text))]
     taken = {line for _, own in found for line in own}
     return Steps([words for words, _ in found], [line.written for line in lines if line not in taken])
+
+
+def _check_length(lines: int) -> None:
+    if lines > 20 * MAX_STEPS:
+        raise InputError(f"there must be from 1 to {MAX_STEPS} steps, and this text has {lines:,} lines or items")
 
 
 def _sections(lines: list[TextLine]) -> list[_Section]:
