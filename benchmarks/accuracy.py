@@ -23,13 +23,13 @@ def show(name: str, report: dict) -> None:
 
 def as_articles(labels: Path, shuffled: bool) -> str:
     """Each video's captions as one list of steps, with the absent ones mixed in."""
-    rows, chance, lines = map(json.loads, labels.read_text().splitlines()), random.Random(0), []
+    rows, rng, lines = map(json.loads, labels.read_text().splitlines()), random.Random(0), []
     for _, of_video in groupby(sorted(rows, key=lambda one: one["video"]), lambda one: one["video"]):
         steps = []
         for one in sorted(of_video, key=lambda one: (not one["spans"], one["spans"])):
-            steps.insert(len(steps) if one["spans"] else chance.randint(0, len(steps)), one)
+            steps.insert(len(steps) if one["spans"] else rng.randint(0, len(steps)), one)
         if shuffled:
-            chance.shuffle(steps)
+            rng.shuffle(steps)
         lines += [json.dumps(one | {"task": "article"}) + "\n" for one in steps]
     return "".join(lines)
 

@@ -52,12 +52,12 @@ def openings(video: Path, folder: Path) -> list[Path]:
     return paths
 
 
-def damaged(content: bytes, chance: random.Random) -> bytes:
-    if chance.random() < 0.3:
-        return content[: chance.randrange(len(content))]
-    changed, reach = bytearray(content), chance.choice([1500, len(content)])  # headers matter most
-    for _ in range(chance.choice([1, 3, 20])):
-        changed[chance.randrange(min(reach, len(content)))] ^= 1 << chance.randrange(8)
+def damaged(content: bytes, rng: random.Random) -> bytes:
+    if rng.random() < 0.3:
+        return content[: rng.randrange(len(content))]
+    changed, reach = bytearray(content), rng.choice([1500, len(content)])  # headers matter most
+    for _ in range(rng.choice([1, 3, 20])):
+        changed[rng.randrange(min(reach, len(content)))] ^= 1 << rng.randrange(8)
     return bytes(changed)
 
 
@@ -75,10 +75,10 @@ def main(cases: int, sources: list[Path], folder: Path) -> None:
     tally, faults = Counter(), []
     for case in range(cases):
         faulthandler.dump_traceback_later(SECONDS, exit=True)
-        chance, kind = random.Random(case), ("video", "labels", "video", "index")[case % 4]
-        whole = (path := chance.choice(kinds[kind])).read_bytes()
+        rng, kind = random.Random(case), ("video", "labels", "video", "index")[case % 4]
+        whole = (path := rng.choice(kinds[kind])).read_bytes()
         target = path if kind == "index" else path.with_stem("damaged")
-        target.write_bytes(damaged(whole, chance))
+        target.write_bytes(damaged(whole, rng))
         sheet = "--min-score", 0, "--export", folder / "sheet.png", "--overwrite"
         arguments = {"video": ("find", "a cat", target, *sheet), "labels": ("eval", target), "index": find}[kind]
         status, out, err = command(*arguments)

@@ -22,8 +22,8 @@ from whenabouts.encoders.openvino_runtime import ov  # imported there with its t
 from whenabouts.loading import load_encoder
 from whenabouts.media.container import open_video
 from whenabouts.media.decoding import Decoder
-from whenabouts.media.glances import spans_a_tick
 from whenabouts.media.reader import KeyframeReader
+from whenabouts.media.thumbnails import spans_a_tick
 
 FFMPEG = ["ffmpeg", "-v", "error"]
 SIZES = {"1080p": ("1920:1080", 16), "4K": ("3840:2160", 48)}  # with Mbit/s
@@ -72,8 +72,8 @@ def profile(videos: list[Path]) -> None:
 
 def openvino_product(runtime: str) -> Callable[[], object]:
     """With int8, the inputs are rounded once for all, which is quicker than the encoder's way."""
-    ops, chance = ov.opset13, np.random.default_rng(0)
-    given, weights = (chance.integers(0, 8, (SIDE, SIDE)).astype(np.float32) for _ in range(2))
+    ops, rng = ov.opset13, np.random.default_rng(0)
+    given, weights = (rng.integers(0, 8, (SIDE, SIDE)).astype(np.float32) for _ in range(2))
     left = inputs = ops.parameter(given.shape, np.float32)
     right = ops.constant(weights)
     if runtime == "int8":

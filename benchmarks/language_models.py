@@ -17,9 +17,9 @@ from edvtg_real import compare, train
 
 from whenabouts.datasets.formats import read_dataset
 from whenabouts.evaluation.video_folder import VideoFolder
-from whenabouts.grounding.looking import clip_of
+from whenabouts.grounding.frame_sampling import sample_clip
 from whenabouts.labelling import DEFAULT_VERIFIER
-from whenabouts.labelling.crew import Crew
+from whenabouts.labelling.attempts import LabellingModels
 from whenabouts.labelling.verifying import verify
 from whenabouts.loading import load_vlm
 from whenabouts.models.vlm import DEFAULT_VLM
@@ -31,13 +31,15 @@ LABELS = 300  # ten reels: 200 sentences that are present, and 100 that are abse
 def verifier(sets: Path, folder: Path) -> None:
     dataset = read_dataset(sets / "reels-train/labels.jsonl")
     rows, videos = [one for one in dataset.rows if one.target.spans][:VERIFIED_CLIPS], VideoFolder(dataset, None)
-    crew = Crew(
+    models = LabellingModels(
         load_vlm(DEFAULT_VLM), load_vlm(DEFAULT_VLM), load_vlm(DEFAULT_VERIFIER), frames=1, tries=1, pass_mark=0
     )
     lowest = []
     for own, other in zip(rows, [*rows[1:], rows[0]], strict=True):
-        clip = clip_of(videos.open(own.video), own.target.spans[0], crew.frames)
-        lowest.append([min(chance for _, chance in verify(crew, clip, one.query).checks) for one in (own, other)])
+        clip = sample_clip(videos.open(own.video), own.target.spans[0], models.frames)
+        lowest.append(
+            [min(probability for _, probability in verify(models, clip, one.query).checks) for one in (own, other)]
+        )
     header("Pass mark", "Passes the clip's own sentence", "Passes the next clip's")
     for mark in (0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5):
         row(str(mark), *(100 * fmean(one >= mark for one in column) for column in zip(*lowest, strict=True)))

@@ -34,12 +34,12 @@ SCENE_SHIFT, FRAME_NOISE = 0.3, 0.1  # lengths, beside a unit vector
 
 
 def made_up(reels: list[Track], seed: int) -> Track:
-    chance, vectors, lengths = np.random.default_rng(seed), [], []
+    rng, vectors, lengths = np.random.default_rng(seed), [], []
     while sum(lengths) < VIDEO_SECONDS:
-        reel = reels[chance.integers(len(reels))]
-        first = chance.integers(len(reel.times) - 1)
-        rows = slice(first, first + chance.integers(10, 60))
-        noise = unit(chance.standard_normal((len(reel.vectors[rows]) + 1, reel.vectors.shape[1]), np.float32))
+        reel = reels[rng.integers(len(reels))]
+        first = rng.integers(len(reel.times) - 1)
+        rows = slice(first, first + rng.integers(10, 60))
+        noise = unit(rng.standard_normal((len(reel.vectors[rows]) + 1, reel.vectors.shape[1]), np.float32))
         vectors.append(unit(reel.vectors[rows] + SCENE_SHIFT * noise[0] + FRAME_NOISE * noise[1:]))
         lengths += np.diff(reel.edges)[rows].tolist()
     times = np.cumsum([0, *lengths[:-1]])
@@ -60,12 +60,12 @@ def build(reels: list[Track], folder: Path, hours: int) -> None:
             store.remember(record)
 
 
-def best_on(shelf: Path, queries: list[str]) -> list[list[tuple[float, str, float]]]:
+def best_on(served: Path, queries: list[str]) -> list[list[tuple[float, str, float]]]:
     """For each query, the ten best moments in a folder of videos, with every video grounded."""
-    if not (saved := shelf.parents[1] / f"exhaustive-{shelf.name}.json").exists():
+    if not (saved := served.parents[1] / f"exhaustive-{served.name}.json").exists():
         encoder, best = load_encoder(), [[] for _ in queries]
-        library, grounder = Library(Store(shelf.parents[1] / "index"), encoder), SimilarityGrounder(encoder)
-        for video in library.videos(sorted(shelf.iterdir()), sys.exit):
+        library, grounder = Library(Store(served.parents[1] / "index"), encoder), SimilarityGrounder(encoder)
+        for video in library.videos(sorted(served.iterdir()), sys.exit):
             for at, answer in enumerate(grounder.ground(video, Request(tuple(queries)))):
                 found = [(one.score, video.path.name, one.start) for one in answer.moments]
                 best[at] = heapq.nlargest(10, best[at] + found)

@@ -20,9 +20,9 @@ SECONDS, WIDTHS = 3600, {"rgb": 4096, "flow": 1024}
 
 def main() -> None:
     settings = read_recipe("tempo/mllc", ["model.text.glove=null"]).model.model_copy(update={"feature_widths": WIDTHS})
-    grounder, chance = Mllc(settings, None, choose_compute("fp32", use_gpu=False)).grounder(), np.random.default_rng(0)
+    grounder, rng = Mllc(settings, None, choose_compute("fp32", use_gpu=False)).grounder(), np.random.default_rng(0)
     rgb, flow = (
-        Track(np.arange(float(SECONDS)), unit(chance.random((SECONDS, width), np.float32)), SECONDS, "stand-in")
+        Track(np.arange(float(SECONDS)), unit(rng.random((SECONDS, width), np.float32)), SECONDS, "stand-in")
         for width in WIDTHS.values()
     )
     video, started = SimpleNamespace(id="hour", duration=SECONDS, track=lambda: rgb, flow=flow), time.perf_counter()

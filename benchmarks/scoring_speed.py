@@ -16,8 +16,8 @@ from whenabouts.datasets.formats import read_dataset
 
 
 def main(labels: str, format: str) -> None:
-    rows, chance = read_dataset(Path(labels), format).rows, random.Random(0)
-    guesses = ({"id": row.target.id, "spans": [sorted(chance.sample(range(120), 2))]} for row in rows)
+    rows, rng = read_dataset(Path(labels), format).rows, random.Random(0)
+    guesses = ({"id": row.target.id, "spans": [sorted(rng.sample(range(120), 2))]} for row in rows)
     with tempfile.TemporaryDirectory() as scratch:
         (predictions := Path(scratch, "predictions.jsonl")).write_text("\n".join(map(json.dumps, guesses)))
         command = [*WHENABOUTS, "eval", labels, "--format", format, "--predictions", predictions]

@@ -25,11 +25,11 @@ def narrate(path: Path, seconds: float) -> list[tuple[str, str, list[float]]]:
     from piper import PiperVoice
 
     voice = PiperVoice.load(*(hf_hub_download("rhasspy/piper-voices", VOICE + ending) for ending in ("", ".json")))
-    chance, sound, spoken = random.Random(0), np.zeros(0, np.int16), []
+    rng, sound, spoken = random.Random(0), np.zeros(0, np.int16), []
     for line in Path(__file__).with_name("narration.txt").read_text().splitlines()[1:]:
         sentence, _, paraphrase = line.partition(" | ")
         samples = np.concatenate([chunk.audio_int16_array for chunk in voice.synthesize(sentence)])
-        start = len(sound) + round(chance.uniform(0.1, 1) * RATE)
+        start = len(sound) + round(rng.uniform(0.1, 1) * RATE)
         if start + len(samples) > seconds * RATE:
             break
         sound = np.concatenate([sound, np.zeros(start - len(sound), np.int16), samples])

@@ -11,8 +11,8 @@ import uvicorn
 from whenabouts.library.store import Store
 from whenabouts.loading import hearing
 from whenabouts.web.app import create_app
-from whenabouts.web.label_book import LabelBook
-from whenabouts.web.shelf import Shelf
+from whenabouts.web.label_store import LabelStore
+from whenabouts.web.served_videos import ServedVideos
 
 
 @contextmanager
@@ -32,9 +32,9 @@ def listening(app):
 @contextmanager
 def serving(videos, folder, encoder, grounders=(), token=None, speech=None):
     """Gives a client. The index and `labels.jsonl` are in `folder`."""
-    store, book = Store(folder / "index"), LabelBook(folder / "labels.jsonl")
-    shelf = Shelf(videos, store, encoder, speech)
-    app = create_app(shelf, encoder, dict(grounders), lambda one: hearing(one, store, None), book, token)
+    store, label_store = Store(folder / "index"), LabelStore(folder / "labels.jsonl")
+    served = ServedVideos(videos, store, encoder, speech)
+    app = create_app(served, encoder, dict(grounders), lambda one: hearing(one, store, None), label_store, token)
     with listening(app) as address, httpx.Client(base_url=address, timeout=120, trust_env=False) as client:
         yield client
 

@@ -4,7 +4,7 @@ import pytest
 
 import whenabouts
 from whenabouts import Moment, Span
-from whenabouts.grounding.ordering import in_order
+from whenabouts.grounding.step_alignment import in_order
 
 
 def guesses(*starts_and_scores):

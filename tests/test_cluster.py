@@ -13,7 +13,7 @@ import pytest
 from filming import WHITE, film, plain
 from huggingface_hub.constants import HF_HOME
 from mock_server import chatting
-from test_labelling import crew
+from test_labelling import describing
 
 from whenabouts import VideoError
 from whenabouts.core.cluster import spread
@@ -75,7 +75,7 @@ def test_index_and_eval_give_what_one_process_does_and_lose_only_the_corrupt_vid
 
 def test_label_gives_what_one_process_does(cluster, run, labels):
     outs = labels.with_name("one.jsonl"), labels.with_name("many.jsonl")
-    with chatting(crew) as server:
+    with chatting(describing) as server:
         for out, options in zip(outs, ((), ("--ray", cluster)), strict=True):
             result = run("label", labels, "--out", out, "--captioner", server.name, "--verifier", server.name, *options)
             assert "broken.mp4" in result.err

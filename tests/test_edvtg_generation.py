@@ -11,8 +11,8 @@ from whenabouts.core.types import Line, Request, Span, Task
 from whenabouts.encoders.pretrained import load_tokenizer
 from whenabouts.models.edvtg.prompts import INSTRUCTIONS
 from whenabouts.models.edvtg.settings import EdVtgSettings
+from whenabouts.models.edvtg.token_buffer import TokenBuffer
 from whenabouts.models.edvtg.vocabulary import Vocabulary
-from whenabouts.models.edvtg.writer import Writer
 
 SMOL_LM = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
@@ -75,7 +75,7 @@ def test_long_speech_and_many_steps_keep_to_the_limit(vocabulary):
 @torch.no_grad()
 def test_cached_states_equal_uncached_ones_after_a_rewind(world):
     language = build(world).network.language
-    writer = Writer(language, language.embed(torch.tensor([5, 6, 7])))
+    writer = TokenBuffer(language, language.embed(torch.tensor([5, 6, 7])))
     writer.write([8, 9, 10])
     assert len(writer.states) == 6
     writer.write([11])

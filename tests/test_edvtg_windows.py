@@ -10,7 +10,7 @@ from modelling import CPU
 from whenabouts.core.types import Request, Sample, Span, Target, Task, Track
 from whenabouts.library.library import Library
 from whenabouts.library.store import Store
-from whenabouts.models.edvtg import cues
+from whenabouts.models.edvtg import similarity_features
 from whenabouts.models.edvtg.model import EdVtg
 from whenabouts.training.recipe_files import read_recipe
 
@@ -33,9 +33,9 @@ def build(encoder, world):
 
 def test_cells_end_on_cuts_and_average_what_they_cover():
     track = Track(np.array([0, 1, 2.3, 2.4]), np.eye(4), 4.0, "")
-    edges, cuts = cues.cell_edges(Span(0, 4), 2, track, np.array([0, 0.1, 0.9, 0.2, 0]))
+    edges, cuts = similarity_features.cell_edges(Span(0, 4), 2, track, np.array([0, 0.1, 0.9, 0.2, 0]))
     assert (edges.tolist(), cuts[1]) == ([0, 2.3, 4], 0.9)
-    means = cues.cell_means(np.array([1.0, 2, 3, 4]), track, edges)
+    means = similarity_features.cell_means(np.array([1.0, 2, 3, 4]), track, edges)
     assert means == pytest.approx([(1 + 2 * 1.3) / 2.3, (3 * 0.1 + 4 * 1.6) / 1.7])
 
 

@@ -23,7 +23,7 @@ from whenabouts.encoders.encoder import Encoder
 from whenabouts.encoders.sources import fetch
 from whenabouts.loading import load_encoder
 from whenabouts.media.container import open_video
-from whenabouts.media.pictures import Painter
+from whenabouts.media.frame_conversion import FrameConverter
 
 SENTENCES = ["a cat", "A cup of Coffee, on a table.", "eine größere Rakete"]
 
@@ -77,8 +77,8 @@ def tiny_siglip(tmp_path_factory):
 
 def each_scene(sample, convert):
     with open_video(sample) as (container, stream):
-        painter = Painter(stream)
-        return [convert(painter, frame) for frame in container.decode(stream) if frame.time in (2, 6, 10, 18)]
+        converter = FrameConverter(stream)
+        return [convert(converter, frame) for frame in container.decode(stream) if frame.time in (2, 6, 10, 18)]
 
 
 @torch.no_grad()
@@ -95,16 +95,16 @@ def reference(name, processor_class, pictures):
 
 def our_frames(encoder, sample):
     form = encoder.frame_format
-    pictures = each_scene(sample, lambda painter, frame: painter.square(frame, form.side, form.crop_from))
+    pictures = each_scene(sample, lambda converter, frame: converter.square(frame, form.side, form.crop_from))
     return np.stack(list(encoder.encode_frames(pictures)))
 
 
 def whole_pictures(sample):
-    return each_scene(sample, lambda painter, frame: frame.to_image())
+    return each_scene(sample, lambda converter, frame: frame.to_image())
 
 
 def squares(sample, side):
-    return each_scene(sample, lambda painter, frame: Image.fromarray(painter.square(frame, side, None)))
+    return each_scene(sample, lambda converter, frame: Image.fromarray(converter.square(frame, side, None)))
 
 
 @pytest.fixture(scope="module")

@@ -16,7 +16,7 @@ from filming import BLUE, RED, WHITE, film, plain, red_from_12_to_15, remux
 from PIL import Image
 
 from whenabouts.media.container import open_video
-from whenabouts.media.pictures import Painter
+from whenabouts.media.frame_conversion import FrameConverter
 from whenabouts.media.reader import KeyframeReader
 
 QUERY = "a red screen"
@@ -185,7 +185,7 @@ def test_hdr_red_does_not_turn_brown(base, tmp_path):
 
 def test_anamorphic_pictures_are_shown_wide(base, tmp_path):
     with open_video(anamorphic(base, tmp_path)) as (container, stream):
-        assert Painter(stream).display_size(next(container.decode(stream))) == (320, 240)
+        assert FrameConverter(stream).display_size(next(container.decode(stream))) == (320, 240)
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,7 @@ def colours(asked):
     return ["red" if np.asarray(one)[0, 0, 0] > 128 else "blue" for one in pictures]
 
 
-def crew(asked):
+def describing(asked):
     """Describes the colour that it sees, though at first it calls blue green."""
     seen = colours(asked)
     if "yes or no" in asked.prompt:
@@ -64,7 +64,7 @@ def label(run, labels, server, *options):
 
 
 def test_the_pipeline_crops_verifies_retries_and_else_keeps_the_original(run, labels):
-    with chatting(crew) as server:
+    with chatting(describing) as server:
         result, rows = label(run, labels, server)
         assert "--restart" in label(run, labels, server)[0].err
     enriched = ["A <b>red</b> red screen glows.", "A <b>blue</b> blue screen glows.", None, None, None]
@@ -80,19 +80,19 @@ def test_the_pipeline_crops_verifies_retries_and_else_keeps_the_original(run, la
 
 
 def test_a_stopped_run_goes_on_where_it_was(run, labels):
-    with chatting(lambda asked: JSONResponse({}, 404) if "jumps" in asked.prompt else crew(asked)) as server:
+    with chatting(lambda asked: JSONResponse({}, 404) if "jumps" in asked.prompt else describing(asked)) as server:
         stopped, rows = label(run, labels, server, "--concurrency", 1)
     assert (stopped.status, rows) == (2, False)
     (journal,) = labels.parent.glob("made/*.unfinished")
     journal.write_bytes(journal.read_bytes() + b'\n{"key": "b.mp4#2", "att')
-    with chatting(crew) as server:
+    with chatting(describing) as server:
         result, _ = label(run, labels, server)
     assert result.rows[0]["kept"] == 2 and not journal.exists()
     assert all("jumps" in one.prompt for one in server.requests)
 
 
 def test_the_variants_see_no_video_or_all_of_it(run, labels):
-    with chatting(crew) as server:
+    with chatting(describing) as server:
         _, rows = label(run, labels, server, "--kind", "paraphrase", "--limit", 1)
         assert "plain screen" in rows[0].target.enriched and not server.requests[0].pictures
         label(run, labels, server, "--kind", "uncropped", "--limit", 1, "--restart")
@@ -100,7 +100,7 @@ def test_the_variants_see_no_video_or_all_of_it(run, labels):
 
 
 def test_negative_steps_are_new_and_not_seen(run, labels):
-    with chatting(crew) as server:
+    with chatting(describing) as server:
         result, rows = label(run, labels, server, "--kind", "negatives", "--limit", 3)
     assert result.rows[0]["not_kept"] == {"like another step": 1, "seen in the video": 1}
     assert {row.query for row in rows if not row.target.spans} == {"someone waves a flag.", "a dog barks."}
@@ -109,7 +109,7 @@ def test_negative_steps_are_new_and_not_seen(run, labels):
 
 def test_narration_about_the_picture_becomes_a_query(run, video):
     (narration := video.with_name("b.txt")).write_text("1\t4\tDo subscribe!\n12\t15\tNow look at this screen\n")
-    with chatting(crew) as server:
+    with chatting(describing) as server:
         _, rows = label(
             run, narration, server, "--kind", "narration", "--format", "yt_temporal", "--videos", video.parent
         )
@@ -214,18 +214,18 @@ def test_enriching_keeps_the_first_of_two_near_ties_unless_the_check_is_clear():
     first, second = Moment(Span(0, 5), 0.6), Moment(Span(10, 15), 0.59)
     grounder = SimpleNamespace(ground=lambda video, request: [Answer((first, second))])
     video = SimpleNamespace(frames=lambda times, side: times)
-    for chance, best in ((0.6, first), (0.9, second)):
-        checks = iter([0.5, chance])
+    for rng, best in ((0.6, first), (0.9, second)):
+        checks = iter([0.5, rng])
         model = SimpleNamespace(agree=lambda clip, question, checks=checks: next(checks), ask=lambda *asked: "")
         (answer,) = EnrichingGrounder(grounder, model).ground(video, Request(("a red screen",)))
         assert answer.moments[0].span == best.span
 
 
 def test_enriching_lets_the_check_choose_and_raises_no_score(run, video):
-    with chatting(crew) as server:
+    with chatting(describing) as server:
         asked = "find", "a red screen", video, "--model", "test_labelling:BlueFirst", "--enricher", server.name
         rows = run(*asked, "--json").rows
     assert [(row["start"], row["score"]) for row in rows] == [(12, 0.6), (0, 0.5)]
     assert [row["enriched"] for row in rows] == ["A <b>red</b> red screen glows.", None]
-    with chatting(lambda asked: crew(asked).replace(" glows", " in a dark room")) as server:
+    with chatting(lambda asked: describing(asked).replace(" glows", " in a dark room")) as server:
         assert "red screen in a dark room" in run("find", "a red screen", video, "--enricher", server.name).out

@@ -19,11 +19,11 @@ VIDEOS = 120
 @pytest.fixture
 def folder(encoder, sample, index_dir, tmp_path, monkeypatch):
     whenabouts.index(sample, index_dir=tmp_path / "sample")
-    scenes, chance = read_track(next(tmp_path.glob("sample/tracks/*"))).vectors, np.random.default_rng(0)
+    scenes, rng = read_track(next(tmp_path.glob("sample/tracks/*"))).vectors, np.random.default_rng(0)
     (folder := tmp_path / "videos").mkdir()
     for number in range(VIDEOS):
-        shots = chance.choice(scenes, 5) + 0.7 * unit(chance.normal(size=(5, encoder.width)))
-        vectors = unit(shots.repeat(chance.integers(1, 12, 5), axis=0))
+        shots = rng.choice(scenes, 5) + 0.7 * unit(rng.normal(size=(5, encoder.width)))
+        vectors = unit(shots.repeat(rng.integers(1, 12, 5), axis=0))
         (video := folder / f"{number}.mp4").write_text(f"no video, so never to be decoded: {number}")
         record, times = (index := store.Store()).look_at(video), 15.0 * np.arange(len(vectors))
         write_track(index.track_path(record, encoder.id), Track(times, vectors, times[-1] + 15, encoder.id), "name")
@@ -95,9 +95,9 @@ def test_the_scan_goes_on_while_it_finds_videos_that_the_sketches_underrated(fol
 
 @pytest.mark.parametrize("width", [768, 100])
 def test_products_with_a_sketch_follow_the_true_ones_without_bias(width):
-    chance = np.random.default_rng(0)
-    uneven = chance.lognormal(size=width).clip(max=4)  # a few of an encoder's numbers are far larger than the rest
-    frames, queries = (unit(chance.normal(size=(count, width)) * scale) for count, scale in ((500, uneven), (8, 1)))
+    rng = np.random.default_rng(0)
+    uneven = rng.lognormal(size=width).clip(max=4)  # a few of an encoder's numbers are far larger than the rest
+    frames, queries = (unit(rng.normal(size=(count, width)) * scale) for count, scale in ((500, uneven), (8, 1)))
     sketch = sketch_of(frames, notes=None)
     rough, true = (SignProducts(queries)(sketch.bits) * sketch.scales).ravel(), (queries @ frames.T).ravel()
     assert np.corrcoef(rough, true)[0, 1] > 0.75

@@ -12,12 +12,12 @@ from whenabouts.core.types import Sample, Target, unit
 from whenabouts.datasets.features import FeatureVideo
 from whenabouts.datasets.reading import read_text
 from whenabouts.encoders.compute import Compute
-from whenabouts.models.mllc import objective, segments, tuning
+from whenabouts.models.mllc import calibration, objective, segments
 from whenabouts.models.mllc.examples import stack
+from whenabouts.models.mllc.inputs import WindowInput
 from whenabouts.models.mllc.model import Mllc
-from whenabouts.models.mllc.viewing import View
 from whenabouts.models.mllc.words import read_glove
-from whenabouts.training.optimising import Schedule
+from whenabouts.training.optimiser import Schedule
 from whenabouts.training.recipe_files import built_in, read_recipe
 
 CPU = Compute(torch.device("cpu"))
@@ -70,7 +70,7 @@ def score_of_one_pair(stream, settings, rows, sentence, base, context):
 def test_all_pairs_at_once_equal_a_plain_loop(recipe):
     model, settings = build(recipe)
     rows, sentence = torch.randn(6, 5), torch.randn(8)
-    windows = stack([View({"rgb": rows.numpy()}, np.zeros((6, 2), np.float32))], CPU.device)
+    windows = stack([WindowInput({"rgb": rows.numpy()}, np.zeros((6, 2), np.float32))], CPU.device)
     batched = model.network(windows, {"rgb": sentence[None]})[0, 0]
 
     moments = segments.runs(6).tolist()
@@ -114,7 +114,7 @@ def test_fusion_takes_the_weight_with_the_best_mean_recall():
     # The first stream is right on the many plain rows, and the second on two rarer kinds.
     first = torch.tensor([[1.0, 0]] * 3 + [[0, 3.0]] * 2)
     second = torch.tensor([[0, 3.0]] * 3 + [[1.0, 0]] * 2)
-    weights = tuning.best_fusion(torch.stack([first, second]), torch.zeros(5), ["", "", "", "before", "after"])
+    weights = calibration.best_fusion(torch.stack([first, second]), torch.zeros(5), ["", "", "", "before", "after"])
     assert weights.tolist() == pytest.approx([0.2, 0.8])
 
 
@@ -189,12 +189,12 @@ def test_the_papers_recipe_runs_on_the_real_labels_with_stand_in_features(shared
 
 def test_it_learns_that_the_temporal_word_decides(run, tmp_path):
     """Each video shows one of its events twice."""
-    names, chance, lines = ["cat", "dog", "bird", "fish", "frog"], np.random.default_rng(0), []
+    names, rng, lines = ["cat", "dog", "bird", "fish", "frog"], np.random.default_rng(0), []
     (tmp_path / "features").mkdir()
     for number in range(200):
-        order = chance.permutation(5)[:4]
-        order[chance.choice([2, 3])] = order[0]
-        order = order[:: chance.choice([-1, 1])]
+        order = rng.permutation(5)[:4]
+        order[rng.choice([2, 3])] = order[0]
+        order = order[:: rng.choice([-1, 1])]
         np.save(tmp_path / f"features/{number}.npy", np.eye(5)[order].repeat(5, axis=0))
         spans = {names[one]: [[5 * at, 5 * at + 5] for at in range(4) if order[at] == one] for one in order}
         lines += [json.dumps({"video": str(number), "query": name, "spans": own}) for name, own in spans.items()]

@@ -10,7 +10,7 @@ import pytest
 
 import whenabouts
 from whenabouts import InputError, Span
-from whenabouts.web.label_book import LabelBook
+from whenabouts.web.label_store import LabelStore
 
 ROWS = [
     {"video": "b.mp4", "query": "a blue screen", "spans": [[0, 12]]},
@@ -97,13 +97,13 @@ def test_training_replaces_no_files_that_it_did_not_write(home, run):
 def test_the_server_takes_no_other_file_for_its_labels(home):
     Path("notes.jsonl").write_text('{"note": "mine"}\n')
     with pytest.raises(InputError, match="line 1"):
-        LabelBook(Path("notes.jsonl"))
+        LabelStore(Path("notes.jsonl"))
 
 
 def test_a_replaced_file_keeps_its_permissions(home, run):
     for name in ("labels.jsonl", "labels.csv"):
         Path(name).chmod(0o600)
-    LabelBook(Path("labels.jsonl")).accept(home / "b.mp4", "new", Span(1, 2), None, None)
+    LabelStore(Path("labels.jsonl")).accept(home / "b.mp4", "new", Span(1, 2), None, None)
     run("find", "a red screen", "b.mp4", "--export", "labels.csv", "--overwrite")
     assert "new" in Path("labels.jsonl").read_text() and "score" in Path("labels.csv").read_text()
     assert {stat.S_IMODE(Path(name).stat().st_mode) for name in ("labels.jsonl", "labels.csv")} == {0o600}

@@ -13,11 +13,11 @@ from torch.testing import assert_close
 from whenabouts import ModelError
 from whenabouts.media.stills import read_stills
 from whenabouts.models.edvtg.model import EdVtg
+from whenabouts.models.edvtg.token_buffer import TokenBuffer
 from whenabouts.models.edvtg.towers import Tower
 from whenabouts.models.edvtg.vocabulary import VIDEO
-from whenabouts.models.edvtg.writer import Writer
+from whenabouts.training.parameter_count import count_parameters
 from whenabouts.training.recipe_files import built_in, read_recipe
-from whenabouts.training.sizing import count_parameters
 
 SMALL = {"hidden_size": 32, "intermediate_size": 64, "num_hidden_layers": 3, "num_attention_heads": 2}
 VISION = SMALL | {"image_size": 32, "patch_size": 8, "initializer_range": 0.1}
@@ -117,7 +117,7 @@ def test_the_video_language_model_describes_what_it_sees_before_any_training(sam
     for frame, word in zip(features, ("coffee", "person"), strict=True):
         tokens = network.watch(frame.expand(1, settings.video.frames, -1, -1)).tokens
         ids = tokenizer.encode(before) + [VIDEO] * tokens.shape[1] + tokenizer.encode(after)
-        writer, said = Writer(network.language, network.embed(torch.tensor([ids]), tokens)[0]), []
+        writer, said = TokenBuffer(network.language, network.embed(torch.tensor([ids]), tokens)[0]), []
         for _ in range(20):
             said.append(int(network.language.head(writer.states[-1]).argmax()))
             writer.write(said[-1:])

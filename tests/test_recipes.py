@@ -2,7 +2,7 @@ import pytest
 
 from whenabouts import InputError
 from whenabouts.datasets.formats import PUBLISHED
-from whenabouts.training.optimising import Schedule
+from whenabouts.training.optimiser import Schedule
 from whenabouts.training.recipe_files import built_in, read_recipe
 from whenabouts.training.run_folder import as_yaml
 
@@ -19,7 +19,7 @@ def test_pretraining_is_the_papers():
     recipe = read_recipe("pretrain")
     model, schedule = recipe.model, Schedule.of(recipe.training, epoch_length=256 * 100)
     assert len({source.format for source in recipe.data.values()}) == 8
-    assert not (model.uses_survey or model.presence_first or model.video.positions or model.decoder.frame_tokens)
+    assert not (model.uses_proposals or model.presence_first or model.video.positions or model.decoder.frame_tokens)
     assert (model.lora_rank, model.video.frames, model.losses) == (32, 96, {"language": 2, "l1": 1, "giou": 1})
     assert (schedule.steps, schedule.warmup) == (4000, 800)
     rates = [schedule.rate(step) for step in (0, 400, 800, 2400, 3999)]

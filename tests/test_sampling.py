@@ -7,8 +7,8 @@ from filming import BLUE, RED, WHITE, film, plain
 from whenabouts import VideoError
 from whenabouts.media.container import open_video
 from whenabouts.media.decoding import Decoder
-from whenabouts.media.glances import spans_a_tick
 from whenabouts.media.reader import KeyframeReader
+from whenabouts.media.thumbnails import spans_a_tick
 
 FAST = {"preset": "ultrafast"}
 

@@ -17,7 +17,7 @@ from serving import serving, wait_until_indexed
 from whenabouts import InputError, Span
 from whenabouts.datasets.formats import read_dataset
 from whenabouts.library import indexing
-from whenabouts.web.label_book import LabelBook
+from whenabouts.web.label_store import LabelStore
 
 TOKEN = "a-token-of-the-test"
 
@@ -112,7 +112,7 @@ def test_a_labels_file_that_cannot_be_read_is_not_written_over(client, tmp_path)
     (tmp_path / "labels.jsonl").write_text("{broken")
     assert "line 1" in accept(client, 1, 2).json()["detail"] and (tmp_path / "labels.jsonl").read_text() == "{broken"
     with pytest.raises(InputError, match="line 1"):
-        LabelBook(tmp_path / "labels.jsonl")
+        LabelStore(tmp_path / "labels.jsonl")
 
 
 def test_bad_requests_are_explained(client):

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from whenabouts.core.types import Moment, Span, Track, unit
 from whenabouts.grounding import spans
 from whenabouts.grounding.confidence import FLOOR, probabilities
-from whenabouts.grounding.pairing import disjoint, place
+from whenabouts.grounding.nms import nms
+from whenabouts.grounding.temporal_relations import place
 from whenabouts.grounding.timeline import Evidence, Timeline
 from whenabouts.language.temporal import Relation
 
@@ -79,7 +80,7 @@ def test_the_best_pair_is_on_the_right_side_and_near(relation, expected):
 @given(st.lists(st.tuples(st.integers(0, 50), st.integers(1, 10), st.floats(0, 1)), max_size=20))
 def test_disjoint_drops_only_what_a_better_moment_overlaps(rows):
     moments = [moment(start, start + length, score) for start, length, score in rows]
-    kept = disjoint(moments)
+    kept = nms(moments)
     assert all(left.end <= right.start for left, right in pairwise(sorted(one.span for one in kept)))
     assert all(any(one.span.overlap(other.span) and other.score >= one.score for other in kept) for one in moments)
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from temporal_parser import has_context, has_relation
 
 from whenabouts.datasets.formats import read_dataset
-from whenabouts.language.temporal import Reading, Relation, parse
+from whenabouts.language.temporal import Relation, TemporalQuery, parse
 
 DOG, GIRL = "the dog jumps", "a girl waves"
 
@@ -28,7 +28,7 @@ DOG, GIRL = "the dog jumps", "a girl waves"
     ],
 )
 def test_base_and_context(sentence, relation):
-    assert parse(sentence) == Reading(relation, DOG, GIRL)
+    assert parse(sentence) == TemporalQuery(relation, DOG, GIRL)
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,7 @@ from starlette.responses import JSONResponse, RedirectResponse
 from whenabouts import ModelError
 from whenabouts.core.types import Clip
 from whenabouts.encoders.compute import Compute
-from whenabouts.encoders.generating import for_generation, kernels_for
+from whenabouts.encoders.cpu_generation import for_generation, kernels_for
 from whenabouts.encoders.sources import fetch
 from whenabouts.loading import load_vlm
 from whenabouts.media.stills import read_stills
@@ -180,9 +180,7 @@ def test_calls_at_once_are_bounded():
 
 
 def test_yes_is_read_from_log_probabilities_or_else_from_the_words():
-    options = [
-        {"token": token, "logprob": math.log(chance)} for token, chance in (("Yes", 0.6), (" no", 0.2), ("A", 0.2))
-    ]
+    options = [{"token": token, "logprob": math.log(rng)} for token, rng in (("Yes", 0.6), (" no", 0.2), ("A", 0.2))]
     with chatting(
         lambda request: completion("Yes", logprobs={"content": [options[0] | {"top_logprobs": options}]})
     ) as server:

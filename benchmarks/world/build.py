@@ -37,10 +37,10 @@ def _film(folder: Path, split: str, count: int) -> list[dict]:
 
     def one(number: int) -> list[dict]:
         name = f"{split}/{number:05}.mp4"
-        chance = random.Random(name)
-        events = scenes.story(chance)
-        scenes.film(folder / name, events, scenes.any_backdrop(chance))
-        return [row | {"id": f"{name}#{at}"} for at, row in enumerate(labels.rows(name, events, chance))]
+        rng = random.Random(name)
+        events = scenes.story(rng)
+        scenes.film(folder / name, events, scenes.any_backdrop(rng))
+        return [row | {"id": f"{name}#{at}"} for at, row in enumerate(labels.rows(name, events, rng))]
 
     with ThreadPoolExecutor(8) as pool:
         return [row for rows in pool.map(one, range(count)) for row in rows]

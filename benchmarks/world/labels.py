@@ -10,23 +10,23 @@ _DETAILED = 0.25  # of queries need no enrichment
 _ABSENT = 2  # single queries of a video, and steps of its article
 
 
-def rows(video: str, events: tuple[Event, ...], chance: random.Random) -> Iterator[dict]:
+def rows(video: str, events: tuple[Event, ...], rng: random.Random) -> Iterator[dict]:
     """Every event as a single query, the whole as a paragraph, and a shuffled article with absent steps."""
 
     def row(event: Event, task: str, spans: list[list[int]]) -> dict:
-        query = event.detailed if chance.random() < _DETAILED else event.vague
+        query = event.detailed if rng.random() < _DETAILED else event.vague
         label = {"video": video, "query": query, "spans": spans, "task": task}
         if not spans or query == event.detailed:
             return label
         others = [other for other in events if other.vague != event.vague]
-        described = chance.choice(others) if chance.random() < CORRUPTED else event
+        described = rng.choice(others) if rng.random() < CORRUPTED else event
         return label | {"enriched": event.detailed, "corrupted": described.detailed}
 
     def occurrences(event: Event) -> list[list[int]]:
         return [[one.start, one.end] for one in events if one.vague == event.vague]
 
     distinct = list({event.vague: event for event in events}.values())
-    yield from (row(event, "query", occurrences(event)) for event in distinct + any_events(chance, _ABSENT, events))
+    yield from (row(event, "query", occurrences(event)) for event in distinct + any_events(rng, _ABSENT, events))
     yield from (row(event, "paragraph", [[event.start, event.end]]) for event in events)
-    steps = chance.sample(distinct, len(events) - _ABSENT) + any_events(chance, _ABSENT, events)
-    yield from (row(event, "article", occurrences(event)) for event in chance.sample(steps, len(steps)))
+    steps = rng.sample(distinct, len(events) - _ABSENT) + any_events(rng, _ABSENT, events)
+    yield from (row(event, "article", occurrences(event)) for event in rng.sample(steps, len(steps)))

@@ -18,7 +18,7 @@ from whenabouts.core.types import Task
 from whenabouts.encoders.compute import choose_compute
 from whenabouts.models.edvtg import prompts
 from world.passages import BLANK, BLENDS, FACTS, LINES, WORD, any_passage, facts, words_of
-from world.scenes import any_backdrop, any_events, paint
+from world.scenes import any_backdrop, any_events, to_rgb
 
 _SIDE, _WIDTH, _BATCH = 32, 64, 64
 _TASKS = [(Task.QUERY, 32), (Task.ARTICLE, 16), (Task.PARAGRAPH, 16), (Task.ARTICLE, 16)]  # passages in a step
@@ -27,7 +27,7 @@ _TASKS = [(Task.QUERY, 32), (Task.ARTICLE, 16), (Task.PARAGRAPH, 16), (Task.ARTI
 def make_frame_encoder(folder: Path, steps: int = 800) -> None:
     """A BLIP-2 whose vision tower and Q-Former have learnt to tell what a still shows."""
     torch.manual_seed(0)
-    chance = random.Random(0)
+    rng = random.Random(0)
     size = {"hidden_size": _WIDTH, "intermediate_size": 2 * _WIDTH, "num_attention_heads": 4, "initializer_range": 0.05}
     config = transformers.Blip2Config(
         vision_config=size | {"num_hidden_layers": 2, "image_size": _SIDE, "patch_size": 8},
@@ -37,8 +37,8 @@ def make_frame_encoder(folder: Path, steps: int = 800) -> None:
     )
     model, head = transformers.Blip2ForConditionalGeneration(config).eval(), torch.nn.Linear(_WIDTH, len(FACTS))
 
-    events = [any_events(chance, 1)[0] if chance.random() < 0.9 else None for _ in range(5000)]
-    stills = [Image.fromarray(paint(event, chance.random(), any_backdrop(chance))) for event in events]
+    events = [any_events(rng, 1)[0] if rng.random() < 0.9 else None for _ in range(5000)]
+    stills = [Image.fromarray(to_rgb(event, rng.random(), any_backdrop(rng))) for event in events]
     pixels = torch.tensor(np.array([one.resize((_SIDE, _SIDE)) for one in stills])).permute(0, 3, 1, 2) / 127.5 - 1
     truth = torch.tensor([facts(event.detailed if event else "") for event in events])
 
@@ -56,7 +56,7 @@ def make_frame_encoder(folder: Path, steps: int = 800) -> None:
 def make_language_model(folder: Path, steps: int) -> None:
     """A Llama that has learnt from `passages`. It stands for one that describes and follows instructions."""
     torch.manual_seed(0)
-    chance, tokenizer = random.Random(0), make_tokenizer()
+    rng, tokenizer = random.Random(0), make_tokenizer()
     size = {"hidden_size": 96, "intermediate_size": 192, "num_hidden_layers": 4, "num_attention_heads": 4}
     config = transformers.LlamaConfig(vocab_size=len(tokenizer), initializer_range=0.06, eos_token_id=1, **size)
     model, head = transformers.LlamaForCausalLM(config), torch.nn.Linear(config.hidden_size, len(FACTS) + 1 + LINES)
@@ -71,7 +71,7 @@ def make_language_model(folder: Path, steps: int) -> None:
 
     def loss() -> torch.Tensor:
         task, count = next(tasks)
-        batch = [any_passage(chance, task) for _ in range(count)]
+        batch = [any_passage(rng, task) for _ in range(count)]
         ids = padded([id_of[word] for word in one.words] for one in batch)
         in_mind = padded(list(map(thought, one.in_mind)) for one in batch)
         seen = padded(list(map(blend, one.blends)) for one in batch) @ embed(fact_ids)

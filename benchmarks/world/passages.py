@@ -48,12 +48,12 @@ def words_of(text: str) -> list[str]:
     return re.findall(WORD, text)
 
 
-def any_passage(chance: random.Random, task: Task) -> Passage:
-    events = any_events(chance, _SHOWN + _ABSENT)
+def any_passage(rng: random.Random, task: Task) -> Passage:
+    events = any_events(rng, _SHOWN + _ABSENT)
     shown = events[:_SHOWN]
-    asked = chance.sample(events, 1 if task is Task.QUERY else LINES)
+    asked = rng.sample(events, 1 if task is Task.QUERY else LINES)
     if task is Task.PARAGRAPH:
-        asked = chance.choices(shown, k=LINES)
+        asked = rng.choices(shown, k=LINES)
     words, in_mind = [], []
 
     def write(text: str, thought: InMind) -> None:
@@ -69,8 +69,8 @@ def any_passage(chance: random.Random, task: Task) -> Passage:
             write(word, InMind(" ".join(opening[: at + 1]), line=line))
         write(last, recalled(event, said, line))
 
-    queries = [event.detailed if chance.random() < 0.25 else event.vague for event in asked]
-    write(f"\n{chance.choice(prompts.INSTRUCTIONS[task])}\n", InMind())
+    queries = [event.detailed if rng.random() < 0.25 else event.vague for event in asked]
+    write(f"\n{rng.choice(prompts.INSTRUCTIONS[task])}\n", InMind())
     for line, (event, query) in enumerate(zip(asked, queries, strict=True)):
         write_sentence(event, query, line)
         write("\n", recalled(asked[0], queries[0], 0))  # the list may end here
@@ -79,14 +79,14 @@ def any_passage(chance: random.Random, task: Task) -> Passage:
     for line, (event, query) in enumerate(zip(asked, queries, strict=True)):
         write("\n" * bool(line), recalled(event, query, line))
         write(BLANK + prompts.OPENING, recalled(event, query, line))
-        if chance.random() < _STRAYS:
-            event = chance.choice(shown)
+        if rng.random() < _STRAYS:
+            event = rng.choice(shown)
             query = event.detailed
-        said = event.detailed if event in shown and chance.random() < 0.5 else query
+        said = event.detailed if event in shown and rng.random() < 0.5 else query
         write_sentence(event, said, line)
         write(prompts.OCCURS if event in shown else prompts.NEVER_OCCURS, recalled(event, said, line))
-        write(BLANK * (event in shown) * chance.choice([1, 1, 1, 2, 5]), recalled(event, said, line))
+        write(BLANK * (event in shown) * rng.choice([1, 1, 1, 2, 5]), recalled(event, said, line))
 
     sentences = [event.detailed for event in shown]
-    blends = sentences + chance.choices([*sentences, ""], k=BLENDS - _SHOWN)
-    return Passage(chance.sample(blends, BLENDS), words, in_mind, answers_from)
+    blends = sentences + rng.choices([*sentences, ""], k=BLENDS - _SHOWN)
+    return Passage(rng.sample(blends, BLENDS), words, in_mind, answers_from)

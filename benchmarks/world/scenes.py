@@ -45,28 +45,26 @@ class Event:
         return f"the {self.size} {self.colour} {self.shape} {self.action}"
 
 
-def any_events(chance: random.Random, count: int, unlike: tuple[Event, ...] = ()) -> list[Event]:
+def any_events(rng: random.Random, count: int, unlike: tuple[Event, ...] = ()) -> list[Event]:
     """No two fit the same vague sentence."""
     kinds = [kind for kind in product(SHAPES, ACTIONS) if kind not in {(one.shape, one.action) for one in unlike}]
-    return [
-        Event(*kind, chance.choice(list(COLOURS)), chance.choice(list(SIZES))) for kind in chance.sample(kinds, count)
-    ]
+    return [Event(*kind, rng.choice(list(COLOURS)), rng.choice(list(SIZES))) for kind in rng.sample(kinds, count)]
 
 
-def story(chance: random.Random) -> tuple[Event, ...]:
-    events = any_events(chance, _EVENTS)
-    if chance.random() < _TWICE:
-        first, second = chance.choice([(0, 2), (0, 3), (1, 3)])
+def story(rng: random.Random) -> tuple[Event, ...]:
+    events = any_events(rng, _EVENTS)
+    if rng.random() < _TWICE:
+        first, second = rng.choice([(0, 2), (0, 3), (1, 3)])
         events[second] = events[first]
     lengths = [SECONDS + 1]
     while sum(lengths) > SECONDS:
-        lengths = [chance.randint(_SHORTEST, _LONGEST) for _ in events]
-    waits = sorted(chance.randint(0, SECONDS - sum(lengths)) for _ in events)
+        lengths = [rng.randint(_SHORTEST, _LONGEST) for _ in events]
+    waits = sorted(rng.randint(0, SECONDS - sum(lengths)) for _ in events)
     starts = [wait + sum(lengths[:at]) for at, wait in enumerate(waits)]
     return tuple(replace(one, start=at, end=at + n) for one, at, n in zip(events, starts, lengths, strict=True))
 
 
-def paint(event: Event | None, progress: float, backdrop: int) -> np.ndarray:
+def to_rgb(event: Event | None, progress: float, backdrop: int) -> np.ndarray:
     """A moving shape leaves a dim trail, as motion blur would."""
     picture = Image.new("RGB", (SIDE, SIDE), (backdrop,) * 3)
     if event:
@@ -78,8 +76,8 @@ def paint(event: Event | None, progress: float, backdrop: int) -> np.ndarray:
     return np.asarray(picture)
 
 
-def any_backdrop(chance: random.Random) -> int:
-    return chance.randint(0, 40)
+def any_backdrop(rng: random.Random) -> int:
+    return rng.randint(0, 40)
 
 
 def film(path: Path, events: tuple[Event, ...], backdrop: int) -> None:
@@ -89,7 +87,7 @@ def film(path: Path, events: tuple[Event, ...], backdrop: int) -> None:
         for second in range(SECONDS):
             event = next((one for one in events if one.start <= second < one.end), None)
             progress = (second + 0.5 - event.start) / (event.end - event.start) if event else 0
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(paint(event, progress, backdrop), "rgb24")))
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(to_rgb(event, progress, backdrop), "rgb24")))
         container.mux(stream.encode())
 
 

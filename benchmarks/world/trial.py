@@ -53,12 +53,12 @@ def _mil_choices(world: Path, model) -> dict:
     """How often MIL takes the pseudo-label of a single query in `corrupted.jsonl`, with the weights as they ended."""
     dataset = read_dataset(world / "corrupted.jsonl")
     truth = {row.target.id: row.target.enriched for row in read_dataset(world / "train.jsonl").rows}
-    videos, objective, chance = VideoFolder(dataset, None, None), model.objective(), np.random.default_rng(0)
+    videos, objective, rng = VideoFolder(dataset, None, None), model.objective(), np.random.default_rng(0)
     samples = [one for one in dataset.samples if len(one.targets) == 1 and one.targets[0].enriched][:_MIL_SAMPLES]
     choices = {"MIL took clean": [], "MIL took corrupted": []}
     for first in range(0, len(samples), _BATCH):
         batch = samples[first : first + _BATCH]
-        examples = [model.example(one, videos.open(one.video_id), chance) for one in batch]
+        examples = [model.example(one, videos.open(one.video_id), rng) for one in batch]
         if len(examples[0].passes) == 1:
             break
         packed = model.collate(examples)

@@ -19,10 +19,10 @@ from world import parts, scenes
 SEGMENTS, SECONDS = 6, 5
 
 
-def story(chance: random.Random) -> list[scenes.Event]:
+def story(rng: random.Random) -> list[scenes.Event]:
     """The two occurrences have different neighbours on each side, so every template sentence has one answer."""
-    events = scenes.any_events(chance, SEGMENTS)
-    first, second = chance.choice([(one, two) for one in range(SEGMENTS) for two in range(one + 2, SEGMENTS)])
+    events = scenes.any_events(rng, SEGMENTS)
+    first, second = rng.choice([(one, two) for one in range(SEGMENTS) for two in range(one + 2, SEGMENTS)])
     events[second] = events[first]
     return [replace(one, start=SECONDS * at, end=SECONDS * (at + 1)) for at, one in enumerate(events)]
 
@@ -44,9 +44,9 @@ def build(folder: Path, training_videos: int = 2000, test_videos: int = 150) -> 
 
 
 def _film(out: Path, name: str, tower: Tower) -> list[dict]:
-    chance = random.Random(name)
-    events, backdrop = story(chance), scenes.any_backdrop(chance)
-    frames = [scenes.paint(event, (second + 0.5) / SECONDS, backdrop) for event in events for second in range(SECONDS)]
+    rng = random.Random(name)
+    events, backdrop = story(rng), scenes.any_backdrop(rng)
+    frames = [scenes.to_rgb(event, (second + 0.5) / SECONDS, backdrop) for event in events for second in range(SECONDS)]
     np.save(out / "features" / f"{name}.npy", tower.encode(frames).float().mean(dim=1).numpy())
     spans = {event.vague: [[one.start, one.end] for one in events if one.vague == event.vague] for event in events}
     return [{"video": name, "query": query, "spans": own, "duration": 30} for query, own in spans.items()]

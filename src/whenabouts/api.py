@@ -19,7 +19,7 @@ from whenabouts.grounding.likeness import LikenessGrounder
 from whenabouts.grounding.search import search
 from whenabouts.grounding.similarity import SimilarityGrounder
 from whenabouts.grounding.skimming import is_large
-from whenabouts.grounding.step_alignment import PlacedStep, align_steps
+from whenabouts.grounding.steps import PlacedStep, align_steps
 from whenabouts.language.steps import parse_steps
 from whenabouts.library.forgotten_query import check_not_a_path
 from whenabouts.library.library import Library, Progress

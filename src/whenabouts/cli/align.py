@@ -6,7 +6,7 @@ import typer
 from rich.text import Text
 
 from whenabouts import api
-from whenabouts.cli import exporting, inputs, options, showing, terminal
+from whenabouts.cli import columns, export_options, inputs, options, terminal
 from whenabouts.core import limits
 from whenabouts.core.errors import InputError
 from whenabouts.core.sorting import Sort, sort_key
@@ -30,9 +30,9 @@ def run(
         Sort | None, typer.Option(help="The order of the steps that are shown and exported.", show_default="the list's")
     ] = None,
     model: options.ModelOption = None,
-    export: exporting.ExportOption = None,
-    clips: exporting.ClipsOption = None,
-    padding: exporting.PaddingOption = 0.0,
+    export: export_options.ExportOption = None,
+    clips: export_options.ClipsOption = None,
+    padding: export_options.PaddingOption = 0.0,
     overwrite: options.OverwriteOption = False,
     as_json: options.JsonOption = False,
     index: options.IndexOption = None,
@@ -48,7 +48,7 @@ def run(
         Store(index)  # from here on, the guard knows its videos
         yield from [steps, *inputs.videos_at([video]), *inputs.model_files(model, encoder)]
 
-    exports = exporting.Exports(export or (), clips, padding, overwrite, files_read)
+    exports = export_options.Exports(export or (), clips, padding, overwrite, files_read)
     exports.check()
     if steps.stat().st_size > _MAX_BYTES:
         raise InputError(f"{steps} is too large for a list of steps; the steps come first, then the video")
@@ -72,9 +72,9 @@ def run(
 def _as_row(number: int, match: Match, is_shown: bool) -> list[Text | str]:
     return [
         str(number),
-        Text(showing.times(match.span), "bold") if is_shown else Text("not shown", "dim"),
+        Text(columns.times(match.span), "bold") if is_shown else Text("not shown", "dim"),
         f"{match.score:.2f}",
-        showing.strip(match) if is_shown else "",
+        columns.strip(match) if is_shown else "",
         match.query,
         Text(terminal.printable(match.enriched or ""), "italic"),
     ]

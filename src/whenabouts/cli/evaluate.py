@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from whenabouts.cli import inputs, options, terminal
-from whenabouts.cli.showing import print_results
+from whenabouts.cli.columns import print_results
 from whenabouts.core import cluster
 from whenabouts.core.errors import InputError
 from whenabouts.library.store import Store

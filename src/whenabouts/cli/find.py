@@ -6,7 +6,7 @@ import typer
 from rich.text import Text
 
 from whenabouts import api
-from whenabouts.cli import exporting, inputs, options, showing, terminal
+from whenabouts.cli import columns, export_options, inputs, options, terminal
 from whenabouts.core import limits
 from whenabouts.core.errors import InputError
 from whenabouts.core.sorting import Sort, sort_matches
@@ -38,9 +38,9 @@ def run(
     speech: options.SpeechOption = None,
     whisper: options.WhisperOption = None,
     language: options.LanguageOption = None,
-    export: exporting.ExportOption = None,
-    clips: exporting.ClipsOption = None,
-    padding: exporting.PaddingOption = 0.0,
+    export: export_options.ExportOption = None,
+    clips: export_options.ClipsOption = None,
+    padding: export_options.PaddingOption = 0.0,
     overwrite: options.OverwriteOption = False,
     as_json: options.JsonOption = False,
     index: options.IndexOption = None,
@@ -62,7 +62,7 @@ def run(
         if heard:
             yield from inputs.subtitles_of(videos, language, export or ())
 
-    exports = exporting.Exports(export or (), clips, padding, overwrite, files_read)
+    exports = export_options.Exports(export or (), clips, padding, overwrite, files_read)
     exports.check()
     bad_files = terminal.BadFiles()
     with terminal.indexing_progress() as on_progress:
@@ -96,11 +96,11 @@ def run(
 
 def _as_row(match: Match) -> list[Text | str]:
     return [
-        Text(showing.times(match.span), "bold"),
+        Text(columns.times(match.span), "bold"),
         f"{match.score:.2f}",
-        showing.strip(match),
+        columns.strip(match),
         str(match.video),
-        Text(f"context {showing.times(match.context)}" if match.context else "", "cyan"),
+        Text(f"context {columns.times(match.context)}" if match.context else "", "cyan"),
         Text(terminal.printable(match.enriched or ""), "italic"),
         Text(terminal.printable(f'said: "{match.words}"' if match.words else ""), "magenta"),
         Text("offline" if match.offline else "", "yellow"),

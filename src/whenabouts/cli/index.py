@@ -5,7 +5,7 @@ import typer
 
 from whenabouts import api
 from whenabouts.cli import options, terminal
-from whenabouts.core.clock import format_time
+from whenabouts.core.times import format_time
 from whenabouts.core.wording import count
 
 

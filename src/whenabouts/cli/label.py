@@ -67,7 +67,7 @@ def run(
     from whenabouts.datasets.formats import read_dataset
     from whenabouts.evaluation.video_folder import VideoFolder
     from whenabouts.labelling import results
-    from whenabouts.labelling.crew import Crew, Outcome
+    from whenabouts.labelling.attempts import LabellingModels, Outcome
     from whenabouts.labelling.running import UNREADABLE, Labeller, collect, jobs, on_cluster
     from whenabouts.labelling.sheet import sheet_output, write_sheet
 
@@ -90,12 +90,12 @@ def run(
     if pass_mark is None:
         pass_mark = DEFAULT_VERIFIERS_MARK if shown[2] == DEFAULT_VERIFIER else PASS_MARK
 
-    def hire() -> Labeller:
-        models = {name: loading.load_vlm(name, concurrency) for name in dict.fromkeys(used)}
-        crew = Crew(models[used[0]], models[used[1]], models[used[2]], frames, tries, pass_mark)
-        return Labeller(crew, kind, folder.open)
+    def load_labeller() -> Labeller:
+        loaded = {name: loading.load_vlm(name, concurrency) for name in dict.fromkeys(used)}
+        models = LabellingModels(loaded[used[0]], loaded[used[1]], loaded[used[2]], frames, tries, pass_mark)
+        return Labeller(models, kind, folder.open)
 
-    label = hire().outcomes if ray is None else partial(on_cluster, ray, hire)
+    label = load_labeller().outcomes if ray is None else partial(on_cluster, ray, load_labeller)
     made_by = results.credit(shown[0], shown[1], shown[2], kind)
     asked = [(row.video, row.query, row.target) for row in dataset.rows]
     key = short_hash(repr((made_by, frames, tries, pass_mark, asked)))

@@ -6,8 +6,8 @@ import typer
 from whenabouts.cli import terminal
 from whenabouts.cli.options import IndexOption
 from whenabouts.core.wording import count
+from whenabouts.library.maintenance import prune
 from whenabouts.library.store import Store
-from whenabouts.library.upkeep import prune
 
 
 def run(

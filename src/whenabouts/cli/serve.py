@@ -51,13 +51,13 @@ def run(
     import uvicorn
 
     from whenabouts.web.app import create_app
-    from whenabouts.web.label_book import LabelBook
-    from whenabouts.web.shelf import Shelf
+    from whenabouts.web.label_store import LabelStore
+    from whenabouts.web.served_videos import ServedVideos
 
     token = os.environ.get(TOKEN_VARIABLE) or (None if is_loopback(host) else secrets.token_urlsafe(24))
     if token and not re.fullmatch(r"[\w.~-]{16,}", token, re.ASCII):
         raise InputError(f"{TOKEN_VARIABLE} must be at least 16 letters, digits, dashes or dots")
-    store, book = Store(index), LabelBook(labels)
+    store, label_store = Store(index), LabelStore(labels)
     if not paths and store.is_empty():
         raise InputError(f"nothing is indexed in {store.folder} yet; name a video or a folder")
     sources = select(store, paths or (), terminal.error)
@@ -70,16 +70,18 @@ def run(
         frames.prepare_for_search()
         frames.encode_text(["ready"])  # or the first search would wait for the model to load
         heard = options.speech_choice(speech, whisper, language)
-        shelf = Shelf(sources or Library(store, frames).everything(), store, frames, heard)
+        served = ServedVideos(sources or Library(store, frames).everything(), store, frames, heard)
 
         def hearing(grounder: Grounder) -> Grounder:  # the shelf transcribes, so that no search waits for that
             return loading.hearing(grounder, store, False if heard is False else None)
 
-        app = create_app(shelf, frames, _grounders(model or [], enricher or enrich, frames), hearing, book, token)
+        app = create_app(
+            served, frames, _grounders(model or [], enricher or enrich, frames), hearing, label_store, token
+        )
         name = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
         link = f"http://{name}:{listener.getsockname()[1]}/" + (f"?token={token}" if token else "")
         print(link, flush=True)
-        terminal.note(f"Serving {count(len(shelf.entries), 'video')}; labels go to {labels}. Ctrl-C stops.")
+        terminal.note(f"Serving {count(len(served.entries), 'video')}; labels go to {labels}. Ctrl-C stops.")
         if browser and terminal.out.is_terminal and not token:  # other users can read a browser's command line
             threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
         config = uvicorn.Config(

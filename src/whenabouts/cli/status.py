@@ -2,10 +2,10 @@ from dataclasses import asdict
 
 from whenabouts.cli import terminal
 from whenabouts.cli.options import IndexOption, JsonOption
-from whenabouts.core.clock import format_time
+from whenabouts.core.times import format_time
 from whenabouts.core.wording import count
+from whenabouts.library.maintenance import list_entries
 from whenabouts.library.store import Store
-from whenabouts.library.upkeep import list_entries
 
 
 def run(as_json: JsonOption = False, index: IndexOption = None) -> None:

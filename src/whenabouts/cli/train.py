@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from whenabouts.cli import options, terminal
-from whenabouts.cli.showing import print_results
+from whenabouts.cli.columns import print_results
 from whenabouts.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -48,8 +48,8 @@ def run(
 
 
 def _describe(recipe: "Recipe") -> None:
+    from whenabouts.training.parameter_count import count_parameters
     from whenabouts.training.run_folder import as_yaml
-    from whenabouts.training.sizing import count_parameters
 
     print(as_yaml(recipe), flush=True)
     for part, (trained, whole) in count_parameters(recipe).items():

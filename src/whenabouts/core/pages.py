@@ -5,8 +5,8 @@ from pathlib import Path
 
 import jinja2
 
-from whenabouts.core.clock import format_time
 from whenabouts.core.files import write_atomically
+from whenabouts.core.times import format_time
 
 _HEAD_BYTES = 16_384
 

@@ -37,13 +37,13 @@ def cpu_capabilities() -> list[str]:
 @functools.cache
 def quantises_activations() -> bool:
     """OpenVINO does so only with VNNI, which it does not list. So see whether asking for it changes a result."""
-    ops, chance = ov.opset13, np.random.default_rng(0)
+    ops, rng = ov.opset13, np.random.default_rng(0)
     tokens = ops.parameter([1, 16, 256], np.float32)
-    codes = ops.convert(ops.constant(chance.integers(0, 256, (64, 256), dtype=np.uint8)), "f32")
-    centred = ops.subtract(codes, ops.convert(ops.constant(chance.integers(120, 136, (64, 1), dtype=np.uint8)), "f32"))
-    weights = ops.multiply(centred, ops.constant(chance.random((64, 1), dtype=np.float32)))
+    codes = ops.convert(ops.constant(rng.integers(0, 256, (64, 256), dtype=np.uint8)), "f32")
+    centred = ops.subtract(codes, ops.convert(ops.constant(rng.integers(120, 136, (64, 1), dtype=np.uint8)), "f32"))
+    weights = ops.multiply(centred, ops.constant(rng.random((64, 1), dtype=np.float32)))
     layer = ov.Model([ops.matmul(tokens, weights, False, True)], [tokens])
-    given = chance.standard_normal((1, 16, 256), dtype=np.float32)
+    given = rng.standard_normal((1, 16, 256), dtype=np.float32)
     plain, quantised = (
         _core().compile_model(layer, "CPU", {"INFERENCE_PRECISION_HINT": "f32", _GROUP_SIZE: size})(given)[0]
         for size in ("0", "128")

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from whenabouts.core.errors import VideoError
+from whenabouts.core.jpeg import stills_for_page
 from whenabouts.core.pages import is_page, write_page
-from whenabouts.core.pictures import stills_for_page
 from whenabouts.core.protocols import Video
 from whenabouts.core.types import Moment, Span
 from whenabouts.datasets.dataset import Row

@@ -13,7 +13,7 @@ from whenabouts.datasets.dataset import Dataset, Row, to_sample
 from whenabouts.datasets.features import Opener
 from whenabouts.evaluation.journal import AnswerJournal
 from whenabouts.evaluation.predictions import Predictions
-from whenabouts.grounding.asking import ask
+from whenabouts.grounding.validation import ask
 
 log = logging.getLogger(__name__)
 

@@ -64,10 +64,12 @@ def _content(suffix: str, title: str, matches: Sequence[Match], padding: float) 
         lists = {".otio": timeline.as_otio, ".edl": edl.as_edl, ".xml": final_cut.as_xml, ".fcpxml": fcpxml.as_fcpxml}
         text = lists[suffix](edit)
     else:
-        from whenabouts.export import cues, tables
+        from whenabouts.export import subtitles, tables
 
         writers = {".csv": tables.as_csv, ".json": tables.as_json, ".jsonl": tables.as_json_lines}
-        text = (writers | {".srt": cues.as_srt, ".vtt": cues.as_vtt, ".txt": cues.as_chapters})[suffix](matches)
+        text = (writers | {".srt": subtitles.as_srt, ".vtt": subtitles.as_vtt, ".txt": subtitles.as_chapters})[suffix](
+            matches
+        )
     if (content := text.encode(errors="replace")).decode() != text:
         log.warning("a video's name is not UTF-8, so the %s file has ? in it; .json keeps the name", suffix)
     return content

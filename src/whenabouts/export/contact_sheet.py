@@ -8,8 +8,8 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
 
-from whenabouts.core.clock import even_times, format_time
 from whenabouts.core.errors import InputError, VideoError
+from whenabouts.core.times import even_times, format_time
 from whenabouts.core.types import Match
 from whenabouts.export.text import one_line
 from whenabouts.export.timeline import Edit

@@ -40,7 +40,7 @@ def as_edl(edit: Edit) -> str:
     title, _, events = otio.adapters.write_to_string(timeline, "cmx_3600", rate=rate).partition("\n")
 
     # It writes neither the timecode's mode nor sound.
-    counts = [cut.source.facts.channels for cut in edit.cuts]
+    counts = [cut.source.info.channels for cut in edit.cuts]
     if max(counts) > (most := len(_CHANNELS) - 1):
         log.warning(
             "an EDL names at most %d sound channels, and a source has %d; XML takes them all", most, max(counts)

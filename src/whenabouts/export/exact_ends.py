@@ -7,7 +7,7 @@ from pathlib import Path
 
 from whenabouts.core.errors import VideoError
 from whenabouts.core.types import Match, Span
-from whenabouts.media.facts import read_facts
+from whenabouts.media.probe import probe
 from whenabouts.media.shot_changes import nearest_shot_changes
 
 
@@ -21,8 +21,8 @@ def with_exact_ends(matches: Sequence[Match], only_if_quick: bool = False) -> li
     cuts: dict[Path, dict[float, float]] = {}
     for video, times in ends.items():
         with suppress(VideoError):  # the writer names a video that it cannot read
-            if times and ((facts := read_facts(video)).can_seek or not only_if_quick):
-                cuts[video] = nearest_shot_changes(video, times, float(facts.rate))
+            if times and ((info := probe(video)).can_seek or not only_if_quick):
+                cuts[video] = nearest_shot_changes(video, times, float(info.rate))
     return [_moved(match, cuts.get(match.video, {})) if match.approximate else match for match in matches]
 
 

@@ -55,13 +55,13 @@ def as_fcpxml(edit: Edit) -> str:
 
 def _add_format(resources: Element, source: Source, clock: Clock) -> str:
     """Gives its id."""
-    size = {"width": str(source.facts.width), "height": str(source.facts.height)}
+    size = {"width": str(source.info.width), "height": str(source.info.height)}
     SubElement(resources, "format", {"id": (id_ := _next_id(resources)), "frameDuration": _time(1, clock), **size})
     return id_
 
 
 def _add_asset(resources: Element, source: Source) -> Element:
-    facts, format_id = source.facts, _add_format(resources, source, source.clock)
+    info, format_id = source.info, _add_format(resources, source, source.clock)
     asset = SubElement(
         resources,
         "asset",
@@ -72,12 +72,12 @@ def _add_asset(resources: Element, source: Source) -> Element:
         hasVideo="1",
         format=format_id,
     )
-    if facts.channels:
+    if info.channels:
         asset.attrib.update(
             hasAudio="1",
-            audioSources=str(facts.sound_streams),
-            audioChannels=str(facts.channels),
-            audioRate=str(facts.sample_rate),
+            audioSources=str(info.sound_streams),
+            audioChannels=str(info.channels),
+            audioRate=str(info.sample_rate),
         )
     SubElement(asset, "media-rep", kind="original-media", src=file_url(source.path))
     return asset

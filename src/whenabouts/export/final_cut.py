@@ -26,7 +26,7 @@ def as_xml(edit: Edit) -> str:
         metadata = {"fcp_xml": notes, "number": numbers[id(cut)]}  # the adapter would merge two equal clips
         return otio.schema.Clip(source.name, media, frames(first, cut.count_at(edit.clock), rate), metadata)
 
-    timeline = edit.timeline(make_clip, max(cut.source.facts.channels for cut in edit.cuts), rate)  # a channel a track
+    timeline = edit.timeline(make_clip, max(cut.source.info.channels for cut in edit.cuts), rate)  # a channel a track
     picture = {"samplecharacteristics": _picture(edit.lead)}
     timeline.metadata["fcp_xml"] = {"timecode": _timecode(edit.clock), "media": {"video": {"format": picture}}}
 
@@ -45,14 +45,14 @@ def _timecode(clock: Clock) -> dict[str, Any]:
 
 
 def _picture(source: Source) -> dict[str, Any]:
-    size = {"width": source.facts.width, "height": source.facts.height}
+    size = {"width": source.info.width, "height": source.info.height}
     return {"rate": _rate(source.clock), **size, "pixelaspectratio": "square"}
 
 
 def _file(source: Source) -> dict[str, Any]:
     media: dict[str, Any] = {"video": {"samplecharacteristics": _picture(source)}}
-    if channels := source.facts.channels:
-        sound = {"depth": 16, "samplerate": source.facts.sample_rate}
+    if channels := source.info.channels:
+        sound = {"depth": 16, "samplerate": source.info.sample_rate}
         media["audio"] = {"samplecharacteristics": sound, "channelcount": channels}
     return {"media": media, "timecode": _timecode(source.clock) | {"reel": {"name": source.reel}}}
 

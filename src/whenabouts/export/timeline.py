@@ -16,7 +16,7 @@ from whenabouts.core.types import Match, Span
 from whenabouts.export.clips import padded
 from whenabouts.export.text import one_line
 from whenabouts.export.timecode import Clock, own_clock, source_clock
-from whenabouts.media.facts import Facts, read_facts
+from whenabouts.media.probe import VideoInfo, probe
 
 _REEL_LETTERS = 8  # CMX 3600's limit
 _RESERVED_REELS = {"AX", "BL", "BLK", "BLACK", "BARS"}
@@ -26,7 +26,7 @@ _RECORD_START = "01:00:00:00"
 @dataclass(frozen=True)
 class Source:
     path: Path
-    facts: Facts
+    info: VideoInfo
     clock: Clock
     origin: int  # the first frame's number on that clock
     duration: float
@@ -34,7 +34,7 @@ class Source:
 
     @property
     def frames(self) -> int:
-        return max(round((self.duration - self.facts.first_frame) * self.clock.rate), 1)
+        return max(round((self.duration - self.info.first_frame) * self.clock.rate), 1)
 
     @property
     def name(self) -> str:
@@ -51,7 +51,7 @@ class Cut:
 
     @classmethod
     def of(cls, match: Match, source: Source, span: Span) -> "Cut":
-        first, stop = (round((time - source.facts.first_frame) * source.clock.rate) for time in (span.start, span.end))
+        first, stop = (round((time - source.info.first_frame) * source.clock.rate) for time in (span.start, span.end))
         first = min(max(first, 0), source.frames - 1)
         return cls(match, source, span, source.origin + first, max(min(stop, source.frames) - first, 1))
 
@@ -61,7 +61,7 @@ class Cut:
 
     def at_own_rate(self) -> "Cut":
         source = self.source
-        clock, origin = own_clock(source.facts.rate, source.facts.timecode, source.clock, source.origin)
+        clock, origin = own_clock(source.info.rate, source.info.timecode, source.clock, source.origin)
         return Cut.of(self.match, replace(source, clock=clock, origin=origin), self.span)
 
 
@@ -92,10 +92,10 @@ class Edit:
         timeline = otio.schema.Timeline(self.title, global_start_time=RationalTime(self.start, rate))
         pictures = [make_clip(cut, None) for cut in self.cuts]
         timeline.tracks.append(otio.schema.Track("V1", pictures, kind=otio.schema.TrackKind.Video))
-        for number in range(min(sound_tracks, max(cut.source.facts.channels for cut in self.cuts))):
+        for number in range(min(sound_tracks, max(cut.source.info.channels for cut in self.cuts))):
             items = [
                 make_clip(cut, number)
-                if number < cut.source.facts.channels
+                if number < cut.source.info.channels
                 else otio.schema.Gap(duration=seen.duration())
                 for cut, seen in zip(self.cuts, pictures, strict=True)
             ]
@@ -134,11 +134,11 @@ def _sources(matches: Sequence[Match]) -> Iterable[Source]:
     for path, duration in {match.video.absolute(): match.video_duration for match in matches}.items():
         if not path.is_file():
             raise VideoError(f"{path}: offline, and an edit list needs its frame rate and timecode")
-        facts = read_facts(path)
-        clock, origin = source_clock(facts.rate, facts.timecode)
-        reel = _reel(facts.reel or path.stem, taken, is_stated=bool(facts.reel))
+        info = probe(path)
+        clock, origin = source_clock(info.rate, info.timecode)
+        reel = _reel(info.reel or path.stem, taken, is_stated=bool(info.reel))
         taken.add(reel)
-        yield Source(path, facts, clock, origin, duration, reel)
+        yield Source(path, info, clock, origin, duration, reel)
 
 
 def _reel(name: str, taken: set[str], is_stated: bool) -> str:

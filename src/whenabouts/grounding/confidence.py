@@ -14,7 +14,7 @@ _PLAIN_SECONDS, _ODDS_POWER, _HIGHEST_THRESHOLD = 3600, 0.7, 0.8  # past that, m
 # Log odds.
 _BIAS = -1.261
 PER_LOGIT = 0.406
-PER_APTNESS = 15.91
+PER_SPECIFICITY = 15.91
 _PER_LOG_SCENE = -1.066  # the best of many scenes is high by luck more often than the best of a few
 _PER_SHORTFALL = -0.088  # for each logit that the video's best span has more
 
@@ -40,7 +40,7 @@ def threshold(seconds: float) -> float:
 
 
 def probabilities(proposals: Sequence[Proposal], timeline: Timeline, evidence: Evidence) -> list[float]:
-    weights = _BIAS, PER_LOGIT, PER_APTNESS, _PER_LOG_SCENE, _PER_SHORTFALL
+    weights = _BIAS, PER_LOGIT, PER_SPECIFICITY, _PER_LOG_SCENE, _PER_SHORTFALL
     logits = measure(proposals, timeline, evidence) @ weights
     scores: list[float] = np.round(1 / (1 + np.exp(-logits)), 6).clip(1e-6).tolist()
     for index, proposal in enumerate(proposals):
@@ -53,12 +53,14 @@ def measure(proposals: Sequence[Proposal], timeline: Timeline, evidence: Evidenc
     """(proposals, 5): what each of the constants above is multiplied by."""
     peaks = np.array([_peak(evidence.whether[proposal.first : proposal.stop]) for proposal in proposals])
     best = peaks[[proposal.parent is None for proposal in proposals]].max()
-    aptness = [timeline.aptness(proposal.first, proposal.stop, evidence.sentence) for proposal in proposals]
-    return np.column_stack(np.broadcast_arrays(1, peaks, aptness, _log_scenes(timeline), np.maximum(best - peaks, 0)))
+    specificity = [timeline.specificity(proposal.first, proposal.stop, evidence.sentence) for proposal in proposals]
+    return np.column_stack(
+        np.broadcast_arrays(1, peaks, specificity, _log_scenes(timeline), np.maximum(best - peaks, 0))
+    )
 
 
 def prior(timeline: Timeline) -> float:
-    """The log odds of a span with no evidence and no aptness."""
+    """The log odds of a span with no evidence and no specificity."""
     return _BIAS + _PER_LOG_SCENE * _log_scenes(timeline)
 
 

@@ -9,11 +9,11 @@ from dataclasses import dataclass, replace
 
 from whenabouts.core.protocols import Grounder, Video, VisionLanguageModel
 from whenabouts.core.types import Answer, Clip, Moment, Request
-from whenabouts.grounding.asking import ask
 from whenabouts.grounding.confidence import log_odds
-from whenabouts.grounding.looking import IS_SHOWN, clip_of
-from whenabouts.grounding.pairing import disjoint
+from whenabouts.grounding.frame_sampling import IS_SHOWN, sample_clip
+from whenabouts.grounding.nms import nms
 from whenabouts.grounding.search import Shortlist
+from whenabouts.grounding.validation import ask
 from whenabouts.language.rewrites import ENRICH, SENTENCE_TOKENS, fault, first_sentence
 from whenabouts.language.temporal import parse
 
@@ -65,7 +65,7 @@ class EnrichingGrounder:
             ranked[0] = replace(best, enriched=rewrite)
         # The scores keep their ranks, so an absent event looks no more present than it did.
         rescored = [replace(one, score=old.score) for one, old in zip(ranked, moments, strict=True)]
-        return tuple(rescored if is_fixed else disjoint(rescored))
+        return tuple(rescored if is_fixed else nms(rescored))
 
     def _regrounded(self, video: Video, query: str, rewrite: str, best: _Checked) -> Moment:
         (answer,) = ask(self._grounder, video, Request((rewrite,)))
@@ -76,6 +76,6 @@ class EnrichingGrounder:
         return best.moment
 
     def _check(self, video: Video, query: str, moment: Moment) -> _Checked:
-        clip = clip_of(video, moment.span, frames=1)
-        chance = self._model.agree(clip, IS_SHOWN.format(query=query))
-        return _Checked(moment, clip, 0.0 if chance is None else log_odds(min(max(chance, 0.002), 0.998)))
+        clip = sample_clip(video, moment.span, frames=1)
+        probability = self._model.agree(clip, IS_SHOWN.format(query=query))
+        return _Checked(moment, clip, 0.0 if probability is None else log_odds(min(max(probability, 0.002), 0.998)))

@@ -9,11 +9,11 @@ import numpy as np
 from whenabouts.core.errors import VideoError
 from whenabouts.core.protocols import Grounder, Video
 from whenabouts.core.types import Answer, Moment, Request
-from whenabouts.grounding.asking import ask
 from whenabouts.grounding.confidence import log_odds, probability
-from whenabouts.grounding.pairing import disjoint
+from whenabouts.grounding.nms import nms
 from whenabouts.grounding.skimming import UNKNOWN, Skim, skim_by
 from whenabouts.grounding.spoken import Spoken
+from whenabouts.grounding.validation import ask
 from whenabouts.library.catalog import Catalog
 from whenabouts.library.library import IndexedVideo
 from whenabouts.library.transcript_file import Transcript
@@ -63,7 +63,7 @@ class HearingGrounder:
         spoken = self._spoken.get(transcript) or self._spoken.setdefault(transcript, Spoken(replace(transcript)))
         vectors = self._transcripts.load_encoder(transcript.sentence_model).encode_text(queries)
         return [
-            disjoint(spoken.exact(query) + spoken.by_meaning(query, vector))
+            nms(spoken.exact(query) + spoken.by_meaning(query, vector))
             for query, vector in zip(queries, vectors, strict=True)
         ]
 
@@ -79,7 +79,7 @@ def fuse(seen: Sequence[Moment], heard: Sequence[Moment]) -> tuple[Moment, ...]:
 
     if not heard:
         return tuple(seen)
-    return tuple(disjoint([*(supported(one, seen) for one in heard), *(supported(one, heard) for one in seen)]))
+    return tuple(nms([*(supported(one, seen) for one in heard), *(supported(one, heard) for one in seen)]))
 
 
 def _supported(surer: float, weaker: float) -> float:

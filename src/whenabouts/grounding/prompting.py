@@ -6,13 +6,13 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 
-from whenabouts.core.clock import even_times
 from whenabouts.core.protocols import Grounder, Video, VisionLanguageModel
+from whenabouts.core.times import even_times
 from whenabouts.core.types import Answer, Clip, Moment, Request, Span, Task
-from whenabouts.grounding.asking import ask
-from whenabouts.grounding.looking import IS_SHOWN, SIDE
-from whenabouts.grounding.pairing import disjoint
+from whenabouts.grounding.frame_sampling import IS_SHOWN, SIDE
+from whenabouts.grounding.nms import nms
 from whenabouts.grounding.search import Shortlist
+from whenabouts.grounding.validation import ask
 from whenabouts.grounding.windows import candidate_windows
 from whenabouts.language.written_spans import read_span
 
@@ -53,9 +53,9 @@ class PromptingGrounder:
         reply = self._model.ask(clip, prompt, _REPLY_TOKENS)
         if not (span := read_span(reply, window.length)):
             return reply
-        chance = self._model.agree(clip, IS_SHOWN.format(query=query))
+        probability = self._model.agree(clip, IS_SHOWN.format(query=query))
         placed = Span(round(window.start + span.start, 3), round(window.start + span.end, 3))
-        return Moment(placed, 0.5 if chance is None else round(chance, 6))
+        return Moment(placed, 0.5 if probability is None else round(probability, 6))
 
     def _clip(self, video: Video, window: Span) -> Clip:
         """Times count from the window's start, since such models were trained on videos that begin at 0."""
@@ -68,7 +68,7 @@ class PromptingGrounder:
         return clips[window]
 
     def _answer(self, query: str, replies: list[Moment | str]) -> Answer:
-        if moments := disjoint(one for one in replies if isinstance(one, Moment)):
+        if moments := nms(one for one in replies if isinstance(one, Moment)):
             return Answer(tuple(moments))
         log.warning("%s gave no span for %r; it said %r", self._model.name, query, str(replies[0])[:200])
         return Answer((), unparsed=str(replies[0]))

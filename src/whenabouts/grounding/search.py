@@ -10,8 +10,8 @@ from typing import Any
 from whenabouts.core.errors import VideoError
 from whenabouts.core.protocols import Grounder
 from whenabouts.core.types import Match, Moment, Request, Task
-from whenabouts.grounding.asking import ask
 from whenabouts.grounding.skimming import Grounded, is_large, likeliest, skim_by
+from whenabouts.grounding.validation import ask
 from whenabouts.library.catalog import Catalog
 from whenabouts.library.library import IndexedVideo
 

@@ -14,10 +14,11 @@ from whenabouts.core.types import Answer, Floats, Moment, Request, Span, Task, u
 from whenabouts.encoders.encoder import Encoder
 from whenabouts.grounding.confidence import FLOOR, log_odds, probabilities
 from whenabouts.grounding.estimating import best_frames, groundwork_in, notes_of
-from whenabouts.grounding.ordering import in_order
-from whenabouts.grounding.pairing import disjoint, place, trust, with_overlapping
+from whenabouts.grounding.nms import nms
 from whenabouts.grounding.skimming import Skim, scanned
 from whenabouts.grounding.spans import propose
+from whenabouts.grounding.step_alignment import in_order
+from whenabouts.grounding.temporal_relations import place, trust, with_overlapping
 from whenabouts.grounding.timeline import Evidence, Timeline
 from whenabouts.language.temporal import Relation, parse
 from whenabouts.library.catalog import Catalog, Outline
@@ -106,7 +107,7 @@ class SimilarityGrounder:
             both = replace(whole, where=where, whether=whether)
             # The second event is often heard rather than seen, so the plain reading's best keeps a share.
             doubted = replace(plain[0], score=_UNSEEN_CONTEXT * plain[0].score)
-            return with_overlapping(disjoint([*self._moments(timeline, both, floor), doubted]), contexts)
+            return with_overlapping(nms([*self._moments(timeline, both, floor), doubted]), contexts)
 
         paired = place(reading.relation, bases, contexts)
         # If no pair was found, or "then" joins two steps inside one scene, the plain reading may be the better.

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from whenabouts.core.types import Floats
-from whenabouts.grounding.ends import fit_ends
+from whenabouts.grounding.boundaries import fit_ends
 from whenabouts.grounding.timeline import Frames, Timeline
 
 _LEVEL = 0.65  # of the way from the video's mean to the peak: a second above it speaks for a span

@@ -1,81 +1,75 @@
-"""Gives each step of a list its moment. A step that is repeated takes the next occurrence of its event."""
+"""Places a list of steps together: each tends to follow the one before it, unless the video says otherwise."""
 
 from collections.abc import Sequence
-from itertools import groupby
-from typing import NamedTuple
+from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
-from whenabouts.core.protocols import Grounder
-from whenabouts.core.types import Floats, Match, Moment, Request, Span, Task
-from whenabouts.grounding.asking import ask
-from whenabouts.grounding.pairing import disjoint
-from whenabouts.grounding.search import as_match
-from whenabouts.language.words import split_words
-from whenabouts.library.library import IndexedVideo
+from whenabouts.core.types import Floats, Moment
 
-_NOWHERE = Moment(Span(0, 0), 0.0)
+_JUMP_CHANCES = (0.05, 0.4, 1.0)  # that a step does not follow the last, in a list that is ordered, loose, or shuffled
+_JUMP_PRIORS = (0.6, 0.2, 0.2)
+_CANDIDATES = 16
+_SURELY_SHOWN = 10.0  # odds, for the sentences of a paragraph
 
 
-class PlacedStep(NamedTuple):
-    match: Match  # the best guess, even for a step that is not shown
-    is_shown: bool
+def in_order(steps: Sequence[Sequence[Moment]], duration: float, all_shown: bool) -> list[list[Moment]]:
+    """Rerank each step's moments, which come best first. The first then scores the chance that the step is shown.
 
+    It is a hidden Markov model whose state is the last moment placed, which an absent step leaves as it is.
+    """
+    steps = [moments[:_CANDIDATES] for moments in steps]
+    odds = [_odds(moments) * (_SURELY_SHOWN if all_shown else 1) for moments in steps]
+    ends = np.array([(0, 0), *((moment.start, moment.end) for moments in steps for moment in moments)])
+    bounds = np.cumsum([1, *map(len, steps)])
+    follows = [
+        _follows(ends[:first], ends[first:stop], duration / len(steps)) * duration for first, stop in pairwise(bounds)
+    ]
 
-def align_steps(video: IndexedVideo, steps: Sequence[str], grounder: Grounder, min_score: float) -> list[PlacedStep]:
-    guesses = [answer.moments for answer in ask(grounder, video, Request(tuple(steps), Task.ARTICLE))]
-    best = [next(iter(moments), _NOWHERE) for moments in guesses]
-    for numbers in _repeats(steps):
-        (alone,) = ask(grounder, video, Request((steps[numbers[0]],)))
-        found = disjoint([*alone.moments, *(best[at] for at in numbers if guesses[at])])
-        occurrences = sorted((one for one in found if one.score >= min_score), key=lambda one: one.span)
-        if occurrences:
-            for at, moment in zip(numbers, _in_turn(numbers, guesses, occurrences), strict=True):
-                best[at] = moment
+    passes = [
+        _posteriors([(jump + (1 - jump) * ratio) * own for ratio, own in zip(follows, odds, strict=True)])
+        for jump in _JUMP_CHANCES
+    ]
+    log_weights = np.log(_JUMP_PRIORS) + [log_likelihood for log_likelihood, _ in passes]
+    weights = np.exp(log_weights - np.logaddexp.reduce(log_weights))
+    probabilities = weights @ np.array([posteriors for _, posteriors in passes])
     return [
-        PlacedStep(as_match(video, step, moment), moment is not _NOWHERE and moment.score >= min_score)
-        for step, moment in zip(steps, best, strict=True)
+        _reranked(moments, probabilities[first:stop])
+        for moments, (first, stop) in zip(steps, pairwise(bounds), strict=True)
     ]
 
 
-def _repeats(steps: Sequence[str]) -> list[list[int]]:
-    """The places of each step that stands more than once, whatever its letter case and punctuation."""
-    places: dict[object, list[int]] = {}
-    for at, step in enumerate(steps):
-        places.setdefault(tuple(split_words(step)) or step, []).append(at)
-    return [numbers for numbers in places.values() if len(numbers) > 1]
+def _odds(moments: Sequence[Moment]) -> Floats:
+    """Against the step being absent. They share the best one's, so that many weak guesses do not add up to a find."""
+    scores = np.clip([moment.score for moment in moments], 1e-6, 1 - 1e-6)
+    odds = scores / (1 - scores)
+    return np.asarray(odds[0] * odds / odds.sum())
 
 
-def _in_turn(numbers: list[int], guesses: Sequence[Sequence[Moment]], occurrences: list[Moment]) -> list[Moment]:
-    """A later occurrence for each repetition, or none. A repetition's own guesses know the steps around it."""
-
-    def gain(at: int, occurrence: Moment) -> float:
-        return occurrence.score + max(
-            (one.score for one in guesses[at] if one.span.overlap(occurrence.span)), default=0
-        )
-
-    taken = _best_pairs(np.array([[gain(at, one) for one in occurrences] for at in numbers]))
-    placed: list[Moment] = []
-    # Of repetitions that follow each other at once, it is the last ones that are missing.
-    for _, run in groupby(enumerate(numbers), key=lambda pair: pair[1] - pair[0]):
-        rows = [row for row, _ in run]
-        shown = [occurrences[taken[row]] for row in rows if row in taken]
-        placed += shown + [_NOWHERE] * (len(rows) - len(shown))
-    return placed
+def _follows(earlier: Floats, later: Floats, usual_gap: float) -> Floats:
+    """(earlier, later): the density of a step's middle, per second, given the step that it follows."""
+    gaps = later.mean(axis=1) - earlier[:, 1:]
+    return np.asarray((gaps > 0) * usual_gap / (usual_gap + np.abs(gaps)) ** 2)
 
 
-def _best_pairs(gains: Floats) -> dict[int, int]:
-    """The column of each row, both rising, with the greatest sum of gains. Ties go to the earlier."""
-    totals = np.zeros((len(gains) + 1, gains.shape[1] + 1))
-    for row, own in enumerate(gains):
-        totals[row + 1, 1:] = np.maximum.accumulate(np.maximum(totals[row, 1:], totals[row, :-1] + own))
-    pairs, (row, column) = {}, gains.shape
-    while row and column:
-        if totals[row, column] == totals[row, column - 1]:
-            column -= 1
-        elif totals[row, column] == totals[row - 1, column]:
-            row -= 1
-        else:
-            row, column = row - 1, column - 1
-            pairs[row] = column
-    return pairs
+def _posteriors(moves: Sequence[Floats]) -> tuple[float, Floats]:
+    """The log likelihood, and each moment's chance. `moves[k]` weighs going from any earlier moment to step k's."""
+    forward, placed, totals = np.ones(1), [], []
+    for move in moves:
+        forward = np.append(forward, forward @ move)
+        totals.append(forward.sum())
+        forward /= totals[-1]
+        placed.append(forward[len(move) :])
+
+    backward, probabilities = np.ones(len(forward)), np.zeros(len(forward))
+    for move, arrived, total in reversed(list(zip(moves, placed, totals, strict=True))):
+        onward = backward[len(move) :]
+        probabilities[len(move) : len(backward)] = arrived * onward
+        backward = (backward[: len(move)] + move @ onward) / total
+    return float(np.log(totals).sum()), probabilities
+
+
+def _reranked(moments: Sequence[Moment], probabilities: Floats) -> list[Moment]:
+    scores = np.clip(probabilities.sum() * probabilities / probabilities.max(), 1e-6, 1)
+    return [replace(moments[at], score=round(float(scores[at]), 6)) for at in np.argsort(-probabilities, kind="stable")]

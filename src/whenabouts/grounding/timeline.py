@@ -14,7 +14,7 @@ _HALF_CUT = 0.2  # the cosine distance that counts as half a cut
 _VIDEO_END_CUT = 0.4  # an event may or may not run to an end of the video
 _SAME_SCENE = 0.7  # cosine
 _MOST_SCENES = 32
-APT_COSINE = 0.15  # between what present and absent events reach
+SPECIFICITY_MARGIN = 0.15  # between what present and absent events reach
 
 Frames = tuple[int, int]  # first, and one past the last
 
@@ -29,7 +29,7 @@ class Evidence:
 
 
 @dataclass(frozen=True)
-class Groundwork:
+class FrameStats:
     """The slow part of a timeline, which a large library keeps in its catalog."""
 
     zero: Floats  # (frames,) the logit that counts as no evidence
@@ -37,7 +37,7 @@ class Groundwork:
     scenes: int
 
     @classmethod
-    def of(cls, track: Track, background: Floats, logit_scale: float) -> "Groundwork":
+    def of(cls, track: Track, background: Floats, logit_scale: float) -> "FrameStats":
         # Encoders differ in what an unrelated sentence scores, so zero is set by the background.
         logits = logit_scale * (track.vectors @ background.T)  # (frames, sentences)
         centre = logits.mean()
@@ -46,23 +46,23 @@ class Groundwork:
 
 
 class Timeline:
-    def __init__(self, track: Track, background: Floats, logit_scale: float, known: Groundwork | None = None) -> None:
+    def __init__(self, track: Track, background: Floats, logit_scale: float, known: FrameStats | None = None) -> None:
         self._vectors, self._logit_scale = track.vectors, logit_scale
-        self.groundwork = known or Groundwork.of(track, background, logit_scale)
-        self._zero, self.scenes = self.groundwork.zero, self.groundwork.scenes
+        self.frame_stats = known or FrameStats.of(track, background, logit_scale)
+        self._zero, self.scenes = self.frame_stats.zero, self.frame_stats.scenes
         self.edges = track.edges  # (frames + 1,)
         self.lengths = np.maximum(np.diff(self.edges), 1e-3)  # (frames,)
-        self.cuts = np.append(self.groundwork.cuts, self.groundwork.cuts[0])  # (frames + 1,): both ends are alike
+        self.cuts = np.append(self.frame_stats.cuts, self.frame_stats.cuts[0])  # (frames + 1,): both ends are alike
         self._usual_frame, self._usual_sentence = track.vectors.mean(axis=0), background.mean(axis=0)
 
     def curve(self, sentence: Floats) -> Floats:
         """(frames,) how much better the sentence fits than unrelated ones do, in the encoder's logits."""
         return np.asarray(self._logit_scale * (self._vectors @ sentence) - self._zero, dtype=np.float64)
 
-    def aptness(self, first: int, stop: int, sentence: Floats) -> float:
+    def specificity(self, first: int, stop: int, sentence: Floats) -> float:
         """Above 0 if what sets these frames apart in the video is what sets the sentence apart from others."""
         apart = unit(self._vectors[first:stop].mean(axis=0)) - unit(self._usual_frame)
-        return float(apart @ unit(sentence - self._usual_sentence) - APT_COSINE * np.linalg.norm(apart))
+        return float(apart @ unit(sentence - self._usual_sentence) - SPECIFICITY_MARGIN * np.linalg.norm(apart))
 
     def likeness(self, low: int, high: int, first: int, weights: Floats) -> Floats:
         """(high - low,) to a blend of the frames from `first` on: 1 for the likest of those, 0 for the usual frame."""

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from whenabouts.core.protocols import Video
 from whenabouts.core.types import Clip, Span
 from whenabouts.datasets.dataset import Row
-from whenabouts.grounding.looking import IS_SHOWN, clip_of
-from whenabouts.labelling.crew import Attempt, Crew, Outcome
+from whenabouts.grounding.frame_sampling import IS_SHOWN, sample_clip
+from whenabouts.labelling.attempts import Attempt, LabellingModels, Outcome
 from whenabouts.labelling.rewriting import labelled_span, seed_for
 from whenabouts.language.words import content_stems
 
@@ -21,7 +21,7 @@ _SAME_WORDS = 0.6  # of a step's words, in one that does occur
 _SEEN = 0.5  # of the pass mark, to be strict: a negative that does occur teaches a model to miss it
 
 
-def write_negatives(crew: Crew, rows: Sequence[Row], video: Video) -> Outcome:
+def write_negatives(models: LabellingModels, rows: Sequence[Row], video: Video) -> Outcome:
     """Up to half as many as the video has steps."""
     steps = list(dict.fromkeys(row.query for row in rows if row.target.spans))
     wanted, outcome = min((len(steps) + 1) // 2, _MOST_NEGATIVES), Outcome(rows[0].video)
@@ -33,16 +33,16 @@ def write_negatives(crew: Crew, rows: Sequence[Row], video: Video) -> Outcome:
     )
     taken = [row.query for row in rows]
     views: list[Clip] = []
-    for attempt in range(crew.tries):
+    for attempt in range(models.tries):
         if len(outcome.kept) >= wanted:
             break
-        reply = crew.writer.ask(Clip(), prompt, _TOKENS_A_STEP * (wanted + 1), "-", seed_for(outcome.key, attempt))
+        reply = models.writer.ask(Clip(), prompt, _TOKENS_A_STEP * (wanted + 1), "-", seed_for(outcome.key, attempt))
         new = []
         for step in _listed(reply):
             new.append(Attempt(step, "like another step" if _repeats(step, taken) else None))
             taken.append(step)
-        views = views or _views(rows, video, crew.frames)
-        _look_for(crew, new, views)
+        views = views or _views(rows, video, models.frames)
+        _look_for(models, new, views)
         for one in new:
             if len(outcome.kept) < wanted:
                 outcome.attempts.append(one)
@@ -63,15 +63,15 @@ def _repeats(step: str, others: Sequence[str]) -> bool:
 def _views(rows: Sequence[Row], video: Video, frames: int) -> list[Clip]:
     """A still of each labelled step, and the whole video."""
     spans = sorted(set(filter(None, (labelled_span(row, video.duration) for row in rows))))
-    return [clip_of(video, Span(0, video.duration), frames), *(clip_of(video, span, 1) for span in spans)]
+    return [sample_clip(video, Span(0, video.duration), frames), *(sample_clip(video, span, 1) for span in spans)]
 
 
-def _look_for(crew: Crew, attempts: Sequence[Attempt], views: Sequence[Clip]) -> None:
+def _look_for(models: LabellingModels, attempts: Sequence[Attempt], views: Sequence[Clip]) -> None:
     for view in views:  # outermost, so that each is encoded once
         for attempt in (one for one in attempts if not one.fault):
             question = IS_SHOWN.format(query=attempt.sentence)
-            chance = crew.verifier.agree(view, question)
-            if not attempt.checks or chance is None or chance > (attempt.checks[0][1] or 0):
-                attempt.checks = [(question, chance)]
-            if chance is None or chance >= _SEEN * crew.pass_mark:
-                attempt.fault = "the verifier gave no answer" if chance is None else "seen in the video"
+            probability = models.verifier.agree(view, question)
+            if not attempt.checks or probability is None or probability > (attempt.checks[0][1] or 0):
+                attempt.checks = [(question, probability)]
+            if probability is None or probability >= _SEEN * models.pass_mark:
+                attempt.fault = "the verifier gave no answer" if probability is None else "seen in the video"

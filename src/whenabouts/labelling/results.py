@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from whenabouts.core.types import Target, Task
 from whenabouts.datasets.dataset import Dataset, Row, first_start
 from whenabouts.labelling import Kind
-from whenabouts.labelling.crew import Outcome
+from whenabouts.labelling.attempts import Outcome
 from whenabouts.labelling.running import jobs
 
 
@@ -61,12 +61,12 @@ def _as_articles(rows: list[Row], negatives: list[str], made_by: str) -> Iterato
     articles: dict[str, list[Row]] = {}
     for row in rows if rows[0].task is Task.ARTICLE else sorted(rows, key=first_start):
         articles.setdefault(row.group, []).append(replace(row, task=Task.ARTICLE))
-    chance, taken = random.Random(rows[0].video), {row.target.id for row in rows}
+    rng, taken = random.Random(rows[0].video), {row.target.id for row in rows}
     ids = (
         one for number in range(len(rows) + len(negatives)) if (one := f"{rows[0].video}#absent-{number}") not in taken
     )
     for step, id_ in zip(negatives, ids, strict=False):
-        article = chance.choice(list(articles.values()))
+        article = rng.choice(list(articles.values()))
         negative = replace(article[0], query=step, target=Target((), id_, labelled_by=made_by))
-        article.insert(chance.randint(0, len(article)), negative)
+        article.insert(rng.randint(0, len(article)), negative)
     return (row for article in articles.values() for row in article)

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from whenabouts.core.protocols import Video
 from whenabouts.core.types import Clip, Span
 from whenabouts.datasets.dataset import Row
-from whenabouts.grounding.looking import clip_of
-from whenabouts.labelling.crew import Attempt, Crew, Outcome
+from whenabouts.grounding.frame_sampling import sample_clip
+from whenabouts.labelling.attempts import Attempt, LabellingModels, Outcome
 from whenabouts.labelling.verifying import verify
 from whenabouts.language.rewrites import ENRICH, SENTENCE_TOKENS, fault, first_sentence
 from whenabouts.language.words import content_stems
@@ -29,35 +29,39 @@ def labelled_span(row: Row, duration: float) -> Span | None:
     return Span(max(span.start - _INSTANT_REACH, 0), min(span.end + _INSTANT_REACH, duration))
 
 
-def enrich(crew: Crew, row: Row, clip: Clip) -> Outcome:
+def enrich(models: LabellingModels, row: Row, clip: Clip) -> Outcome:
     def judge(sentence: str) -> Attempt:
         problem = fault(row.query, sentence)
-        return Attempt(sentence, problem) if problem else verify(crew, clip, sentence)
+        return Attempt(sentence, problem) if problem else verify(models, clip, sentence)
 
     prompt = ENRICH.format(query=row.query)
-    return _until_one_holds(crew, row, lambda seed: crew.captioner.ask(clip, prompt, SENTENCE_TOKENS, seed=seed), judge)
+    return _until_one_holds(
+        models, row, lambda seed: models.captioner.ask(clip, prompt, SENTENCE_TOKENS, seed=seed), judge
+    )
 
 
-def paraphrase(crew: Crew, row: Row) -> Outcome:
+def paraphrase(models: LabellingModels, row: Row) -> Outcome:
     prompt = _PARAPHRASE.format(query=row.query)
     return _until_one_holds(
-        crew,
+        models,
         row,
-        lambda seed: crew.writer.ask(Clip(), prompt, SENTENCE_TOKENS, seed=seed),
+        lambda seed: models.writer.ask(Clip(), prompt, SENTENCE_TOKENS, seed=seed),
         lambda sentence: Attempt(sentence, fault(row.query, sentence)),
     )
 
 
-def from_narration(crew: Crew, row: Row, video: Video, span: Span) -> Outcome:
+def from_narration(models: LabellingModels, row: Row, video: Video, span: Span) -> Outcome:
     """Much narration is about nothing on screen, and gives no query."""
-    clip, prompt = clip_of(video, span, crew.frames), _NARRATION.format(query=row.query)
+    clip, prompt = sample_clip(video, span, models.frames), _NARRATION.format(query=row.query)
 
     def judge(sentence: str) -> Attempt:
         if not content_stems(sentence) & content_stems(row.query):
             return Attempt(sentence, "not about the narration" if sentence else "empty reply")
-        return verify(crew, clip, sentence)
+        return verify(models, clip, sentence)
 
-    return _until_one_holds(crew, row, lambda seed: crew.captioner.ask(clip, prompt, SENTENCE_TOKENS, seed=seed), judge)
+    return _until_one_holds(
+        models, row, lambda seed: models.captioner.ask(clip, prompt, SENTENCE_TOKENS, seed=seed), judge
+    )
 
 
 def seed_for(key: str, attempt: int) -> int | None:
@@ -66,10 +70,10 @@ def seed_for(key: str, attempt: int) -> int | None:
 
 
 def _until_one_holds(
-    crew: Crew, row: Row, write: Callable[[int | None], str], judge: Callable[[str], Attempt]
+    models: LabellingModels, row: Row, write: Callable[[int | None], str], judge: Callable[[str], Attempt]
 ) -> Outcome:
     outcome = Outcome(row.target.id)
-    for attempt in range(crew.tries):
+    for attempt in range(models.tries):
         sentence = first_sentence(write(seed_for(row.target.id, attempt)))
         if sentence not in (earlier.sentence for earlier in outcome.attempts):
             outcome.attempts.append(judge(sentence))

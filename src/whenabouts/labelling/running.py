@@ -11,9 +11,9 @@ from whenabouts.core.journal import Journal
 from whenabouts.core.protocols import Video
 from whenabouts.core.types import Clip, Span
 from whenabouts.datasets.dataset import Dataset, Row
-from whenabouts.grounding.looking import clip_of
+from whenabouts.grounding.frame_sampling import sample_clip
 from whenabouts.labelling import Kind, rewriting
-from whenabouts.labelling.crew import Crew, Outcome
+from whenabouts.labelling.attempts import LabellingModels, Outcome
 from whenabouts.labelling.negatives import write_negatives
 
 log = logging.getLogger(__name__)
@@ -50,11 +50,11 @@ def collect(
     return {key: done[key] for key in everything}
 
 
-def on_cluster(address: str, hire: Callable[[], "Labeller"], pending: Jobs) -> Iterator[Outcome]:
+def on_cluster(address: str, load_labeller: Callable[[], "Labeller"], pending: Jobs) -> Iterator[Outcome]:
     """A worker takes all of a video's jobs, since they share frames."""
 
     def start() -> Callable[[Jobs], list[Outcome]]:
-        labeller = hire()
+        labeller = load_labeller()
         return lambda share: list(labeller.outcomes(share))
 
     by_video: dict[str, Jobs] = {}
@@ -69,9 +69,9 @@ def on_cluster(address: str, hire: Callable[[], "Labeller"], pending: Jobs) -> I
 
 
 class Labeller:
-    def __init__(self, crew: Crew, kind: Kind, open_video: Callable[[str], Video]) -> None:
-        self._crew, self._kind = crew, kind
-        self._workers = max(model.concurrency for model in (crew.captioner, crew.writer, crew.verifier))
+    def __init__(self, models: LabellingModels, kind: Kind, open_video: Callable[[str], Video]) -> None:
+        self._crew, self._kind = models, kind
+        self._workers = max(model.concurrency for model in (models.captioner, models.writer, models.verifier))
         self._open = lru_cache(2 * self._workers)(open_video)
         self._clip = lru_cache(2 * self._workers)(self._read_clip)  # labels often share an interval
         self._failures: set[str] = set()
@@ -99,20 +99,20 @@ class Labeller:
             return Outcome(key, skipped=UNREADABLE)
 
     def _look(self, key: str, rows: Sequence[Row]) -> Outcome:
-        crew, row = self._crew, rows[0]
+        models, row = self._crew, rows[0]
         if self._kind is Kind.PARAPHRASE:
-            return rewriting.paraphrase(crew, row)
+            return rewriting.paraphrase(models, row)
         video = self._open(row.video)
         if self._kind is Kind.NEGATIVES:
-            return write_negatives(crew, rows, video)
+            return write_negatives(models, rows, video)
         if self._kind is Kind.UNCROPPED:
-            whole = self._clip(row.video, Span(0, video.duration), _UNCROPPED_FRAMES * crew.frames)
-            return rewriting.enrich(crew, row, whole)
+            whole = self._clip(row.video, Span(0, video.duration), _UNCROPPED_FRAMES * models.frames)
+            return rewriting.enrich(models, row, whole)
         if not (span := rewriting.labelled_span(row, video.duration)):
             return Outcome(key, skipped="the interval is outside the video")
         if self._kind is Kind.NARRATION:
-            return rewriting.from_narration(crew, row, video, span)
-        return rewriting.enrich(crew, row, self._clip(row.video, span, crew.frames))
+            return rewriting.from_narration(models, row, video, span)
+        return rewriting.enrich(models, row, self._clip(row.video, span, models.frames))
 
     def _read_clip(self, video: str, span: Span, frames: int) -> Clip:
-        return clip_of(self._open(video), span, frames)
+        return sample_clip(self._open(video), span, frames)

@@ -6,13 +6,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from whenabouts.core.errors import VideoError
+from whenabouts.core.jpeg import stills_for_page
 from whenabouts.core.pages import is_page, write_page
-from whenabouts.core.pictures import stills_for_page
 from whenabouts.core.protocols import Video
 from whenabouts.core.types import Span
 from whenabouts.datasets.dataset import Dataset, Row
 from whenabouts.labelling import Kind
-from whenabouts.labelling.crew import Outcome
+from whenabouts.labelling.attempts import Outcome
 from whenabouts.labelling.results import tally
 from whenabouts.labelling.rewriting import labelled_span
 from whenabouts.labelling.running import jobs

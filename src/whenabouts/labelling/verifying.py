@@ -3,8 +3,8 @@
 import re
 
 from whenabouts.core.types import Clip
-from whenabouts.grounding.looking import IS_SHOWN
-from whenabouts.labelling.crew import Attempt, Crew
+from whenabouts.grounding.frame_sampling import IS_SHOWN
+from whenabouts.labelling.attempts import Attempt, LabellingModels
 from whenabouts.language.words import content_stems
 
 _WRITE_QUESTIONS = (
@@ -16,9 +16,9 @@ _MOST_QUESTIONS, _QUESTION_TOKENS = 3, 48
 _ON_TOPIC = 0.75  # of a question's words must come from the sentence
 
 
-def write_questions(crew: Crew, sentence: str) -> list[str]:
+def write_questions(models: LabellingModels, sentence: str) -> list[str]:
     """A small model's questions stray, so those are dropped. With none left, the sentence itself is asked."""
-    reply = crew.writer.ask(Clip(), _WRITE_QUESTIONS.format(sentence=sentence), _QUESTION_TOKENS, opening="Is")
+    reply = models.writer.ask(Clip(), _WRITE_QUESTIONS.format(sentence=sentence), _QUESTION_TOKENS, opening="Is")
     known = content_stems(sentence + " wearing picture scene shown visible")
     questions = [
         question
@@ -28,12 +28,12 @@ def write_questions(crew: Crew, sentence: str) -> list[str]:
     return questions[:_MOST_QUESTIONS] or [IS_SHOWN.format(query=sentence)]
 
 
-def verify(crew: Crew, clip: Clip, sentence: str) -> Attempt:
+def verify(models: LabellingModels, clip: Clip, sentence: str) -> Attempt:
     attempt = Attempt(sentence)
-    for question in write_questions(crew, sentence):
-        chance = crew.verifier.agree(clip, question)
-        attempt.checks.append((question, chance))
-        if chance is None or chance < crew.pass_mark:
-            attempt.fault = "the verifier gave no answer" if chance is None else "the verifier said no"
+    for question in write_questions(models, sentence):
+        probability = models.verifier.agree(clip, question)
+        attempt.checks.append((question, probability))
+        if probability is None or probability < models.pass_mark:
+            attempt.fault = "the verifier gave no answer" if probability is None else "the verifier said no"
             break
     return attempt

@@ -16,7 +16,7 @@ class Relation(StrEnum):
 
 
 @dataclass(frozen=True)
-class Reading:
+class TemporalQuery:
     """`base` happens before, after or while `context` does. For THEN, `base` comes first and both are meant."""
 
     relation: Relation
@@ -58,7 +58,7 @@ _BINDING = {"then": 1, "while": 2, "whilst": 2}
 _LACKS_SUBJECT = re.compile(r"(?:he|she|they)\s+|(?=\w{2,}ing\b)(?!\w*thing|during|morning|evening)", re.IGNORECASE)
 
 
-def parse(sentence: str) -> Reading | None:
+def parse(sentence: str) -> TemporalQuery | None:
     """The relation between two events, or None if the sentence is about one."""
     idioms = [match.span() for match in _IDIOM.finditer(sentence)]
     for match in sorted(_TEMPORAL_WORD.finditer(sentence), key=lambda one: _BINDING.get(one["word"].lower(), 0)):
@@ -75,7 +75,7 @@ def parse(sentence: str) -> Reading | None:
         else:
             context, base = _split_fronted(tail)
         if _names_an_event(base) and _names_an_event(context):
-            return Reading(relation, _trim(base), _with_subject(_trim(context), _trim(base)))
+            return TemporalQuery(relation, _trim(base), _with_subject(_trim(context), _trim(base)))
     return None
 
 

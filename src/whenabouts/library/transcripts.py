@@ -99,7 +99,7 @@ class Transcripts:
             return None, []
 
     def _listen(self, video: Path, duration: float) -> list[Line]:
-        from whenabouts.media.facts import read_facts
+        from whenabouts.media.probe import probe
         from whenabouts.media.subtitles import read_embedded
 
         def report(seconds: float) -> None:
@@ -107,7 +107,7 @@ class Transcripts:
                 self._on_progress(Progress(video, 1, 1, seconds, duration, is_speech=True))
 
         assert self._speech
-        if (lines := read_embedded(video, self._speech.language)) or not read_facts(video).channels:
+        if (lines := read_embedded(video, self._speech.language)) or not probe(video).channels:
             return lines
         report(0)
         return self._whisper.transcribe(video, report)

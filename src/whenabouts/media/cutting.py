@@ -15,8 +15,8 @@ from av.video.frame import VideoFrame
 from whenabouts.core.errors import StorageError
 from whenabouts.core.files import partial_file
 from whenabouts.core.types import Span
-from whenabouts.media.facts import Facts, read_facts
 from whenabouts.media.mixing import SampleQueue, read_sound
+from whenabouts.media.probe import VideoInfo, probe
 from whenabouts.media.spherical import add_projection
 from whenabouts.media.stills import frames_on_screen
 
@@ -41,25 +41,25 @@ FINISHED = Quality(17, "veryfast")
 PREVIEW = Quality(26, "ultrafast", 854, 30, is_finished=False)
 
 
-def frame_range(span: Span, facts: Facts) -> range:
+def frame_range(span: Span, info: VideoInfo) -> range:
     """The numbers of the source's frames from the one nearest the start. Even an instant has one."""
-    first, stop = (max(round((time - facts.first_frame) * facts.rate), 0) for time in (span.start, span.end))
+    first, stop = (max(round((time - info.first_frame) * info.rate), 0) for time in (span.start, span.end))
     return range(first, max(stop, first + 1))
 
 
 def write_reel(path: Path, pieces: Sequence[tuple[Path, Span]], quality: Quality = FINISHED) -> None:
-    facts = {video: read_facts(video) for video in dict.fromkeys(video for video, _ in pieces)}
-    rate = _reel_rate({one.rate for one in facts.values()}, quality)
-    size = _reel_size(list(facts.values()), quality)
-    boxes = _projection_boxes(facts) if quality.is_finished else None
-    languages = _reel_languages(list(facts.values()))[: None if quality.is_finished else 1]
+    info = {video: probe(video) for video in dict.fromkeys(video for video, _ in pieces)}
+    rate = _reel_rate({one.rate for one in info.values()}, quality)
+    size = _reel_size(list(info.values()), quality)
+    boxes = _projection_boxes(info) if quality.is_finished else None
+    languages = _reel_languages(list(info.values()))[: None if quality.is_finished else 1]
     with partial_file(path) as partial:
         try:
             options = {} if boxes else {"movflags": "faststart"}
             with av.open(f"file:{partial.absolute()}", "w", "mp4", container_options=options) as out:
                 reel = _Reel(out, size, rate, quality, languages)
                 for video, span in pieces:
-                    reel.add(video, span, facts[video])
+                    reel.add(video, span, info[video])
                 reel.finish()
         except av.FFmpegError as error:
             raise StorageError(f"cannot write {path}: {error.strerror}") from error
@@ -73,7 +73,7 @@ def _reel_rate(rates: set[Fraction], quality: Quality) -> Fraction:
     return max(rate / math.ceil(rate / limit) for rate in rates)
 
 
-def _reel_size(sources: list[Facts], quality: Quality) -> list[int]:
+def _reel_size(sources: list[VideoInfo], quality: Quality) -> list[int]:
     """The largest of those that are upright or not, as the first is."""
     alike = (one for one in sources if (one.height > one.width) == (sources[0].height > sources[0].width))
     lead = max(alike, key=lambda one: one.width * one.height)
@@ -81,17 +81,17 @@ def _reel_size(sources: list[Facts], quality: Quality) -> list[int]:
     return [max(2, 2 * round(side * scale / 2)) for side in (lead.width, lead.height)]  # 4:2:0 needs even
 
 
-def _reel_languages(sources: list[Facts]) -> list[str]:
+def _reel_languages(sources: list[VideoInfo]) -> list[str]:
     """One for each sound track. The first, "", stands for each piece's main language."""
-    others = dict.fromkeys(language for facts in sources for language in facts.languages[1:])
-    return ["", *others] if any(facts.channels for facts in sources) else []
+    others = dict.fromkeys(language for info in sources for language in info.languages[1:])
+    return ["", *others] if any(info.channels for info in sources) else []
 
 
-def _projection_boxes(facts: dict[Path, Facts]) -> bytes | None:
-    projections = {one.projection for one in facts.values()}
+def _projection_boxes(info: dict[Path, VideoInfo]) -> bytes | None:
+    projections = {one.projection for one in info.values()}
     if len(projections) == 1 and (shared := next(iter(projections))) and shared.boxes:
         return shared.boxes
-    for video, one in facts.items():
+    for video, one in info.items():
         if one.projection:
             cause = "the other videos have another projection" if one.projection.boxes else "it is not stitched yet"
             log.warning("%s is a 360° video, and is cut as a flat picture: %s", video, cause)
@@ -112,17 +112,17 @@ class _Reel:
             stream.metadata["language"] = language or "und"
         self._frames = self._samples = 0
 
-    def add(self, video: Path, span: Span, facts: Facts) -> None:
-        numbers = frame_range(span, facts)
-        start = facts.first_frame + float(numbers.start / facts.rate)
-        count = max(round(len(numbers) * self._rate / facts.rate), 1)
+    def add(self, video: Path, span: Span, info: VideoInfo) -> None:
+        numbers = frame_range(span, info)
+        start = info.first_frame + float(numbers.start / info.rate)
+        count = max(round(len(numbers) * self._rate / info.rate), 1)
         # The middle of each frame, which rounded timestamps cannot move into another.
-        times = start + np.arange(count) / float(self._rate) + float(1 / (2 * max(self._rate, facts.rate)))
-        if span.length * facts.rate >= 1:  # where the rate varies, those middles may lie in another shot
+        times = start + np.arange(count) / float(self._rate) + float(1 / (2 * max(self._rate, info.rate)))
+        if span.length * info.rate >= 1:  # where the rate varies, those middles may lie in another shot
             times = times.clip(span.start + _ROUNDING_SECONDS, span.end - _ROUNDING_SECONDS)
         sounds = [SampleQueue(read_sound(video, _SAMPLE_RATE, 2, start, language), 2) for language in self._sounds]
-        for painter, timed in frames_on_screen(video, times.tolist(), deinterlace=True):
-            self._add_picture(painter.fit(timed.frame, *self._size))
+        for converter, timed in frames_on_screen(video, times.tolist(), deinterlace=True):
+            self._add_picture(converter.fit(timed.frame, *self._size))
             self._add_sound(sounds)
 
     def finish(self) -> None:

@@ -10,8 +10,8 @@ from av.format import Flags
 from av.video.frame import VideoFrame
 from av.video.stream import VideoStream
 
-from whenabouts.core.clock import format_time
-from whenabouts.media.skipping import IsWanted, Skipper, can_skip
+from whenabouts.core.times import format_time
+from whenabouts.media.frame_skipping import IsWanted, Skipper, can_skip
 
 _RESTART_SECONDS = 1.0  # reordered frames step back by less than this; joined recordings by more
 _JUMP_SECONDS = 10.0  # FFmpeg's own limit, in formats whose clock may jump

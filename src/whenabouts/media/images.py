@@ -9,7 +9,7 @@ from PIL import Image, ImageOps
 
 from whenabouts.core.errors import InputError
 from whenabouts.core.types import Pixels
-from whenabouts.media.pictures import Painter
+from whenabouts.media.frame_conversion import FrameConverter
 
 _FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "BMP", "GIF", "TIFF")
 
@@ -29,4 +29,4 @@ def read_image(path: Path, side: int, crop_from: int | None) -> Pixels:
     except (OSError, ValueError, SyntaxError) as error:
         cause = getattr(error, "strerror", None) or "it is damaged, or is not JPEG, PNG, WebP or the like"
         raise InputError(f"cannot read the picture {path}: {cause}") from error
-    return Painter(None).square(av.VideoFrame.from_ndarray(np.asarray(flat), "rgb24"), side, crop_from)
+    return FrameConverter(None).square(av.VideoFrame.from_ndarray(np.asarray(flat), "rgb24"), side, crop_from)

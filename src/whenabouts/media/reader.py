@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from whenabouts.core.errors import VideoError
+from whenabouts.media.change_detection import Keyframe, choose_keyframes
 from whenabouts.media.container import open_video
 from whenabouts.media.decoding import Decoder, TimedFrame
-from whenabouts.media.glances import glance_at, spans_a_tick
-from whenabouts.media.pictures import Painter
-from whenabouts.media.sampling import Keyframe, choose_keyframes
+from whenabouts.media.frame_conversion import FrameConverter
+from whenabouts.media.thumbnails import sample_thumbnails, spans_a_tick
 
 MAX_HOURS = 100
 _SHORTEST_SECONDS = 0.001  # the index counts in milliseconds
@@ -35,7 +35,7 @@ class KeyframeReader:
         with open_video(self._path) as (container, stream):
             decoder = Decoder(container, stream, spans_a_tick)
             frames = self._watch(decoder, decoder.stated_duration)
-            yield from choose_keyframes(glance_at(frames, Painter(stream), self._side, self._crop_from))
+            yield from choose_keyframes(sample_thumbnails(frames, FrameConverter(stream), self._side, self._crop_from))
             self.warnings = decoder.warnings
         if not self.duration:
             raise VideoError(f"{self._path}: unreadable: no frame could be decoded")

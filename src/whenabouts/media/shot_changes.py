@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from whenabouts.media.glances import CELLS, GLANCES_PER_SECOND
 from whenabouts.media.stills import frames_on_screen
+from whenabouts.media.thumbnails import CELLS, THUMBNAILS_PER_SECOND
 
-_REACH = 1 / GLANCES_PER_SECOND
+_REACH = 1 / THUMBNAILS_PER_SECOND
 _CONTEXT = 0.3  # seconds on each side, which show how much the picture changes anyway
 _LEAST_CHANGE = 3.0  # levels of 255, on average over the picture
 _CUT_RATIO = 2.0  # times the largest change between the other frames
@@ -20,10 +20,10 @@ def nearest_shot_changes(path: Path, times: Iterable[float], rate: float) -> dic
     around = {time: np.arange(max(time - _CONTEXT, 0), time + _CONTEXT, 0.5 / rate).tolist() for time in times}
     asked = sorted({one for several in around.values() for one in several})
     starts, pictures = {}, {}
-    for time, (painter, timed) in zip(asked, frames_on_screen(path, asked), strict=True):
+    for time, (converter, timed) in zip(asked, frames_on_screen(path, asked), strict=True):
         starts[time] = timed.start
         if timed.start not in pictures:
-            pictures[timed.start] = painter.paint(timed.frame, CELLS, CELLS)
+            pictures[timed.start] = converter.to_rgb(timed.frame, CELLS, CELLS)
     found = {}
     for time, several in around.items():
         frames = [start for start, _ in groupby(starts[one] for one in several)]

@@ -11,7 +11,7 @@ from whenabouts.core.types import Pixels
 from whenabouts.media.container import open_video
 from whenabouts.media.decoding import Decoder, TimedFrame
 from whenabouts.media.deinterlacing import deinterlaced
-from whenabouts.media.pictures import Painter
+from whenabouts.media.frame_conversion import FrameConverter
 
 _SEEK_SECONDS = 10.0  # a shorter way is decoded, since a seek goes back to a keyframe anyway
 _MARGIN_SECONDS = 1.0  # containers seek by decoding time, which runs ahead of showing time
@@ -29,25 +29,25 @@ def read_duration(path: Path) -> float:
 def read_stills(path: Path, times: Sequence[float], longest_side: int | None = None) -> list[Pixels]:
     """The picture on screen at each time. Past the end, that is the last one."""
     wanted, stills = sorted(set(times)), []
-    for painter, timed in frames_on_screen(path, wanted):
-        width, height = painter.display_size(timed.frame)
+    for converter, timed in frames_on_screen(path, wanted):
+        width, height = converter.display_size(timed.frame)
         scale = min(1, longest_side / max(width, height)) if longest_side else 1
-        stills.append(painter.paint(timed.frame, max(1, round(width * scale)), max(1, round(height * scale))))
+        stills.append(converter.to_rgb(timed.frame, max(1, round(width * scale)), max(1, round(height * scale))))
     by_time = dict(zip(wanted, stills, strict=True))
     return [by_time[time] for time in times]
 
 
 def frames_on_screen(
     path: Path, times: Sequence[float], deinterlace: bool = False
-) -> Iterator[tuple[Painter, TimedFrame]]:
+) -> Iterator[tuple[FrameConverter, TimedFrame]]:
     """One for each of the times, which must rise."""
     done = 0
     for may_seek in (True, False):  # some files land late, or nowhere, after a seek
         with open_video(path) as (container, stream):
-            painter = Painter(stream)
+            converter = FrameConverter(stream)
             for timed in _on_screen(container, stream, times[done:], may_seek, deinterlace):
                 done += 1
-                yield painter, timed
+                yield converter, timed
         if done == len(times):
             return
     raise VideoError(f"{path}: unreadable: no frame could be decoded")

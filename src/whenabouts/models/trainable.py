@@ -27,7 +27,7 @@ class Trainable(Protocol):
         ...
 
     def example(
-        self, sample: Sample, video: Video, chance: np.random.Generator, another: Callable[[], Video | None]
+        self, sample: Sample, video: Video, rng: np.random.Generator, another: Callable[[], Video | None]
     ) -> Sized:
         """`another` draws a different video. Examples of like length share a micro-batch, so little is padding."""
         ...

@@ -15,7 +15,7 @@ from transformers import WhisperFeatureExtractor, WhisperForConditionalGeneratio
 from whenabouts.core.errors import InputError, ModelError
 from whenabouts.core.types import Line
 from whenabouts.encoders.compute import choose_compute
-from whenabouts.encoders.generating import for_generation
+from whenabouts.encoders.cpu_generation import for_generation
 from whenabouts.encoders.pretrained import load_config, load_model, load_tokenizer
 from whenabouts.media.mixing import read_sound
 from whenabouts.speech.pauses import SAMPLE_RATE, Window, windows
@@ -87,17 +87,17 @@ class Whisper:
 
     def _decode(self, heard: Tensor, prompts: Tensor) -> Iterator[tuple[list[int], float]]:
         """Greedily. Gives each window's tokens, and their mean log probability."""
-        said, chances, cache, given = list[Tensor](), list[Tensor](), dict[str, Any](), prompts
+        said, log_probs, cache, given = list[Tensor](), list[Tensor](), dict[str, Any](), prompts
         ended = torch.zeros(len(heard), dtype=torch.bool, device=heard.device)
         while len(said) < _MOST_TOKENS and not ended.all():
             output = self._model(encoder_outputs=(heard,), decoder_input_ids=given, use_cache=True, **cache)
             logits, cache = output.logits[:, -1, : self._end + 1].float(), _cache_of(output)
             logits[:, [token for token in self._rules.suppress_tokens or () if token < self._end]] = -torch.inf
-            chance, tokens = logits.log_softmax(dim=1).max(dim=1)
+            log_prob, tokens = logits.log_softmax(dim=1).max(dim=1)
             said.append(tokens.masked_fill(ended, self._end))
-            chances.append(chance.masked_fill(ended, torch.nan))
+            log_probs.append(log_prob.masked_fill(ended, torch.nan))
             ended, given = ended | (tokens == self._end), said[-1][:, None]
-        for row, mean in zip(torch.stack(said, 1).tolist(), torch.stack(chances).nanmean(0).tolist(), strict=True):
+        for row, mean in zip(torch.stack(said, 1).tolist(), torch.stack(log_probs).nanmean(0).tolist(), strict=True):
             yield [token for token in row if token != self._end], mean
 
     def _timed(self, window: Window, heard: Tensor, prompt: list[int], tokens: list[int]) -> Iterator[Line]:

@@ -9,8 +9,8 @@ import numpy as np
 from whenabouts.encoders.sources import fetch
 from whenabouts.models.checkpoint import ModelSettings, read_config
 from whenabouts.models.edvtg.settings import TRACK, EdVtgSettings
+from whenabouts.models.mllc.inputs import feature_width
 from whenabouts.models.mllc.settings import MllcSettings, SegmentSettings, TextSettings
-from whenabouts.models.mllc.viewing import feature_width
 from whenabouts.models.mllc.words import own_vocabulary, read_glove
 from whenabouts.training.corpus import Corpus
 from whenabouts.training.recipe import Recipe

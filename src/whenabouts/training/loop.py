@@ -12,10 +12,10 @@ from torch.utils.tensorboard import SummaryWriter
 
 from whenabouts.models.checkpoint import CheckpointConfig
 from whenabouts.models.trainable import Trainable
-from whenabouts.training.optimising import Schedule
+from whenabouts.training.optimiser import Schedule
 from whenabouts.training.recipe import TrainingSettings
 from whenabouts.training.run_folder import LOGS, RunFolder, RunState
-from whenabouts.training.stepping import Stepper
+from whenabouts.training.step import TrainingStep
 from whenabouts.training.stream import Stream
 
 log = logging.getLogger(__name__)
@@ -34,7 +34,7 @@ class Loop:
         """`validate` scores the present weights. Where it gives None, the latest are kept."""
         self._network, self._config, self._settings = model.network, config, settings
         self._accelerator, self._folder, self._validate = accelerator, folder, validate
-        self._stepper = Stepper(model, settings, accelerator)
+        self._stepper = TrainingStep(model, settings, accelerator)
         self._board: SummaryWriter | None = None
 
     def run(self, stream: Stream, state: RunState, on_progress: Callable[[int, int], None]) -> None:

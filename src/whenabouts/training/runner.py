@@ -23,7 +23,7 @@ from whenabouts.models.checkpoint import WEIGHTS
 from whenabouts.models.mllc.model import Mllc
 from whenabouts.models.trainable import Trainable
 from whenabouts.training import validation
-from whenabouts.training.building import Builder
+from whenabouts.training.builder import Builder
 from whenabouts.training.corpus import Corpus, hold_out_of_all, read_corpus, readable
 from whenabouts.training.loop import Loop
 from whenabouts.training.processes import joined

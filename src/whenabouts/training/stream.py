@@ -69,40 +69,40 @@ class Stream:
             yield from (future.result() for future in ahead)
 
     def _example(self, position: int) -> Any:
-        chance = np.random.default_rng([self._seed, 0, position])
+        rng = np.random.default_rng([self._seed, 0, position])
         epoch, place = divmod(position, self.epoch_length)
         item = self._items[self._order(epoch)[place]]
         for _ in range(_ATTEMPTS):
             try:
                 video = item.corpus.open(item.sample.video_id, item.sample.duration)
-                another = partial(self._another_video, item.sample, chance)
-                return self._model.example(self._maybe_foreign(item.sample, chance), video, chance, another)
+                another = partial(self._another_video, item.sample, rng)
+                return self._model.example(self._maybe_foreign(item.sample, rng), video, rng, another)
             except VideoError as error:  # damage that opening it did not show
                 log.warning("%s; another sample takes its place", error)
-                item = self._items[chance.integers(len(self._items))]
+                item = self._items[rng.integers(len(self._items))]
         raise VideoError(f"{_ATTEMPTS} videos in a row could not be read; the same command resumes once they can be")
 
-    def _another_video(self, sample: Sample, chance: np.random.Generator) -> Video | None:
+    def _another_video(self, sample: Sample, rng: np.random.Generator) -> Video | None:
         """One where the sentence is not labelled."""
         for _ in range(_ATTEMPTS):
-            other = self._items[chance.integers(len(self._items))]
+            other = self._items[rng.integers(len(self._items))]
             if sample.request.queries[0] not in self._asked[other.sample.video_id]:
                 return other.corpus.open(other.sample.video_id, other.sample.duration)
         return None
 
-    def _maybe_foreign(self, sample: Sample, chance: np.random.Generator) -> Sample:
+    def _maybe_foreign(self, sample: Sample, rng: np.random.Generator) -> Sample:
         """Most labels have no absent events, and a model that has met none finds everything."""
-        if sample.request.task is not Task.QUERY or chance.random() >= self._foreign_queries:
+        if sample.request.task is not Task.QUERY or rng.random() >= self._foreign_queries:
             return sample
-        other = self._items[chance.integers(len(self._items))].sample.request.queries[0]
+        other = self._items[rng.integers(len(self._items))].sample.request.queries[0]
         if other in self._asked[sample.video_id]:
             return sample
         return replace(sample, request=replace(sample.request, queries=(other,)), targets=(Target(()),))
 
     def _shuffle(self, epoch: int) -> NDArray[np.int_]:
-        chance = np.random.default_rng([self._seed, 1, epoch])
-        drawn = [np.resize(chance.permutation(items), count) for items, count in self._shares]
-        return chance.permutation(np.concatenate(drawn))
+        rng = np.random.default_rng([self._seed, 1, epoch])
+        drawn = [np.resize(rng.permutation(items), count) for items, count in self._shares]
+        return rng.permutation(np.concatenate(drawn))
 
 
 def _samples(model: Trainable, corpus: Corpus) -> Iterator[Sample]:

@@ -18,10 +18,10 @@ from whenabouts.core.protocols import Grounder
 from whenabouts.encoders.encoder import Encoder
 from whenabouts.export.text import one_line
 from whenabouts.loading import DEFAULT_MODEL
-from whenabouts.web import keeping, pictures, schemas, searching
+from whenabouts.web import label_routes, schemas, search_routes, video_routes
 from whenabouts.web.guard import Guard
-from whenabouts.web.label_book import ConflictError, LabelBook
-from whenabouts.web.shelf import Entry, Shelf, UnknownVideoError
+from whenabouts.web.label_store import ConflictError, LabelStore
+from whenabouts.web.served_videos import Entry, ServedVideos, UnknownVideoError
 
 _STATIC = Path(__file__).with_name("static")
 _STATUSES: dict[type, int] = {UnknownVideoError: 404, ConflictError: 409, VideoError: 409, StorageError: 507}
@@ -29,11 +29,11 @@ _PROBLEMS: dict[int | str, dict[str, Any]] = {"4XX": {"model": schemas.Problem},
 
 
 def create_app(
-    shelf: Shelf,
+    served: ServedVideos,
     encoder: Encoder,
     grounders: Mapping[str, Grounder],
     hearing: Callable[[Grounder], Grounder],
-    book: LabelBook,
+    label_store: LabelStore,
     token: str | None,
 ) -> FastAPI:
     """`grounders` are those beside the default one, and `hearing` adds speech to any."""
@@ -43,9 +43,9 @@ def create_app(
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         with scratch:
-            shelf.start()
+            served.start()
             yield
-            shelf.stop()
+            served.stop()
 
     # FastAPI's own documentation pages would load scripts from the internet.
     about = {"title": "Whenabouts", "version": version("whenabouts"), "description": schemas.__doc__ or ""}
@@ -61,12 +61,12 @@ def create_app(
     @app.get("/api/library")
     def library() -> schemas.Library:
         """The videos and how far each is indexed, and the grounders to choose from."""
-        videos, models = list(map(_described, shelf.entries)), [*grounders, DEFAULT_MODEL]
-        return schemas.Library(videos=videos, models=models, labels_file=one_line(str(book.path)))
+        videos, models = list(map(_described, served.entries)), [*grounders, DEFAULT_MODEL]
+        return schemas.Library(videos=videos, models=models, labels_file=one_line(str(label_store.path)))
 
-    app.include_router(searching.routes(shelf, encoder, grounders, hearing), prefix="/api")
-    app.include_router(pictures.routes(shelf, scratch), prefix="/api")
-    app.include_router(keeping.routes(shelf, book, scratch), prefix="/api")
+    app.include_router(search_routes.routes(served, encoder, grounders, hearing), prefix="/api")
+    app.include_router(video_routes.routes(served, scratch), prefix="/api")
+    app.include_router(label_routes.routes(served, label_store, scratch), prefix="/api")
     app.mount("/static", StaticFiles(directory=_STATIC))
     return app
 

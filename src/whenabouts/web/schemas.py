@@ -11,7 +11,7 @@ from whenabouts.export import MAX_MOMENTS, MAX_PADDING
 from whenabouts.grounding.confidence import DEFAULT_MIN_SCORE
 from whenabouts.loading import DEFAULT_MODEL
 from whenabouts.media.reader import MAX_HOURS
-from whenabouts.web.shelf import State
+from whenabouts.web.served_videos import State
 
 Text = Annotated[str, AfterValidator(valid_text)]
 Seconds = Annotated[float, Field(ge=0, le=MAX_HOURS * 3600)]

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from whenabouts.models.edvtg.cues import CUES
 from whenabouts.models.edvtg.intervals import Guesses
 from whenabouts.models.edvtg.positions import Positions
 from whenabouts.models.edvtg.settings import DecoderSettings
+from whenabouts.models.edvtg.similarity_features import CUES
 
 _MLP_WIDTHS = 256, 128
 _WIDTH_PER_SPREAD = 8 / 3  # an interval has 4, but then even weights would begin where a sigmoid has no slope

@@ -7,10 +7,10 @@ import numpy as np
 from whenabouts.core.protocols import Video
 from whenabouts.core.types import Sample, Span, Target
 from whenabouts.grounding.windows import mostly_in, window_around
+from whenabouts.models.edvtg.inputs import InputBuilder, WindowInput, as_fractions
 from whenabouts.models.edvtg.prompts import INSTRUCTIONS
+from whenabouts.models.edvtg.proposals import Proposals
 from whenabouts.models.edvtg.settings import EdVtgSettings, WindowSettings
-from whenabouts.models.edvtg.survey import Survey
-from whenabouts.models.edvtg.viewing import View, Viewer, as_fractions
 from whenabouts.models.edvtg.vocabulary import Ids, Vocabulary
 
 _WINDOWS_ON_TRUTH = 0.7  # the rest are any of the candidates, which are often empty
@@ -27,7 +27,7 @@ class Pass:
 
 @dataclass(frozen=True)
 class Example:
-    view: View
+    view: WindowInput
     prompt: Ids
     spans: tuple[Span | None, ...]  # in fractions of the window; None for a query that is not there
     passes: tuple[Pass, ...]  # of equally good ones, MIL takes the first
@@ -39,21 +39,21 @@ class Example:
 def draw_example(
     sample: Sample,
     video: Video,
-    chance: np.random.Generator,
+    rng: np.random.Generator,
     settings: EdVtgSettings,
-    viewer: Viewer,
+    input_builder: InputBuilder,
     vocabulary: Vocabulary,
 ) -> Example:
     request, targets = sample.request, sample.targets
     if settings.enrichment == "offline":  # as augmentation, since no pseudo-label is there at test time
         pairs = zip(request.queries, targets, strict=True)
-        request = replace(request, queries=tuple((chance.random() < 0.5 and one.enriched) or q for q, one in pairs))
+        request = replace(request, queries=tuple((rng.random() < 0.5 and one.enriched) or q for q, one in pairs))
 
     # Always of the query as asked: a pseudo-label has seen the answer.
-    surveys, window = viewer.survey(video, request), Span(0, video.duration)
-    if settings.windows and surveys[0] and viewer.is_long(video.duration):
-        window = _draw_window(targets[0], surveys[0], video.duration, settings.windows, chance)
-    spans = tuple(_target_in(window, target, chance) for target in targets)
+    all_proposals, window = input_builder.propose(video, request), Span(0, video.duration)
+    if settings.windows and all_proposals[0] and input_builder.is_long(video.duration):
+        window = _draw_window(targets[0], all_proposals[0], video.duration, settings.windows, rng)
+    spans = tuple(_target_in(window, target, rng) for target in targets)
 
     plain = [vocabulary.query(query) for query in request.queries]
     enriched = {
@@ -65,43 +65,43 @@ def draw_example(
         and (text := vocabulary.query(target.enriched)) != plain[index]
     }
     passes = []
-    for subset in _draw_subsets(list(enriched), settings, chance):
+    for subset in _draw_subsets(list(enriched), settings, rng):
         texts = [enriched[index] if index in subset else text for index, text in enumerate(plain)]
         answers = tuple(vocabulary.answer(text, span) for text, span in zip(texts, spans, strict=True))
         passes.append(Pass(answers, len(subset) / len(enriched) if enriched else np.nan))
 
-    prompt = vocabulary.prompt(request, window, int(chance.integers(len(INSTRUCTIONS[request.task]))))
-    return Example(viewer.view(video, window, surveys), prompt, spans, tuple(passes))
+    prompt = vocabulary.prompt(request, window, int(rng.integers(len(INSTRUCTIONS[request.task]))))
+    return Example(input_builder.view(video, window, all_proposals), prompt, spans, tuple(passes))
 
 
-def _draw_subsets(queries: list[int], settings: EdVtgSettings, chance: np.random.Generator) -> list[frozenset[int]]:
+def _draw_subsets(queries: list[int], settings: EdVtgSettings, rng: np.random.Generator) -> list[frozenset[int]]:
     """Which queries each pass enriches, most first: equation 6 gives a tie to the enriched answer."""
     if settings.enrichment != "mil" or not queries:
         return [frozenset(queries)]
     subsets: dict[frozenset[int], None] = {}
     while len(subsets) < min(settings.mil_passes, 2 ** len(queries)):
-        size = chance.integers(len(queries) + 1)
-        subsets[frozenset(chance.choice(queries, size, replace=False).tolist())] = None
+        size = rng.integers(len(queries) + 1)
+        subsets[frozenset(rng.choice(queries, size, replace=False).tolist())] = None
     return sorted(subsets, key=len, reverse=True)
 
 
 def _draw_window(
-    target: Target, survey: Survey, duration: float, settings: WindowSettings, chance: np.random.Generator
+    target: Target, proposals: Proposals, duration: float, settings: WindowSettings, rng: np.random.Generator
 ) -> Span:
     """Like those that a search looks through, so that their scores learn to rank them."""
-    windows = survey.windows(duration, settings)
-    if target.spans and chance.random() < _WINDOWS_ON_TRUTH:
-        truth = target.spans[chance.integers(len(target.spans))]
+    windows = proposals.windows(duration, settings)
+    if target.spans and rng.random() < _WINDOWS_ON_TRUTH:
+        truth = target.spans[rng.integers(len(target.spans))]
         if not (windows := [window for window in windows if mostly_in(truth, window)]):
-            shift = chance.uniform(-0.5, 0.5) * max(settings.seconds - truth.length, 0)
+            shift = rng.uniform(-0.5, 0.5) * max(settings.seconds - truth.length, 0)
             return window_around(Span(truth.start + shift, truth.end + shift), duration, settings.seconds)
-    window = windows[chance.integers(len(windows))]
-    shift = np.clip(chance.uniform(-_JITTER, _JITTER) * window.length, -window.start, duration - window.end)
+    window = windows[rng.integers(len(windows))]
+    shift = np.clip(rng.uniform(-_JITTER, _JITTER) * window.length, -window.start, duration - window.end)
     return Span(window.start + float(shift), window.end + float(shift))
 
 
-def _target_in(window: Span, target: Target, chance: np.random.Generator) -> Span | None:
+def _target_in(window: Span, target: Target, rng: np.random.Generator) -> Span | None:
     """The longest occurrence in the window, or one annotator's span."""
-    spans = [target.votes[chance.integers(len(target.votes))]] if target.votes else target.spans
+    spans = [target.votes[rng.integers(len(target.votes))]] if target.votes else target.spans
     shown = [as_fractions(span, window) for span in spans if mostly_in(span, window)]
     return max(shown, key=lambda span: span.length, default=None)

@@ -8,17 +8,17 @@ import torch
 from torch import Tensor
 
 from whenabouts.core.types import Span
-from whenabouts.encoders.generating import kernels_for
+from whenabouts.encoders.cpu_generation import kernels_for
 from whenabouts.models.edvtg.network import Network
 from whenabouts.models.edvtg.settings import EdVtgSettings
+from whenabouts.models.edvtg.token_buffer import TokenBuffer
 from whenabouts.models.edvtg.vocabulary import MAX_QUERY_TOKENS, Ids, New, Vocabulary
-from whenabouts.models.edvtg.writer import Writer
 
 _MOST_ADDED = 48  # tokens; a model that rambles is stopped
 
 
 @dataclass(frozen=True)
-class Said:
+class Generated:
     """What was said of one query. `when` is h_int for the decoder, or a span that was written out."""
 
     text: Ids
@@ -30,50 +30,50 @@ class Said:
 class ConstrainedGeneration:
     """Ours: greedy within the frame of an answer, so that N queries always give N answers, in order."""
 
-    def __init__(self, network: Network, vocabulary: Vocabulary, settings: EdVtgSettings, writer: Writer) -> None:
-        self._network, self._vocabulary, self._settings, self._writer = network, vocabulary, settings, writer
+    def __init__(self, network: Network, vocabulary: Vocabulary, settings: EdVtgSettings, buffer: TokenBuffer) -> None:
+        self._network, self._vocabulary, self._settings, self._buffer = network, vocabulary, settings, buffer
         self._endings = vocabulary.occurs[0], vocabulary.never_occurs[0]
 
-    def answer(self, query: Ids, head_start: float) -> Said:
+    def answer(self, query: Ids, head_start: float) -> Generated:
         """`head_start` is added to the log odds that the query is present."""
-        writer, vocabulary = self._writer, self._vocabulary
-        begin = len(writer)
-        writer.write(vocabulary.opening(True))  # whatever the odds, for a best guess
+        buffer, vocabulary = self._buffer, self._vocabulary
+        begin = len(buffer)
+        buffer.write(vocabulary.opening(True))  # whatever the odds, for a best guess
         text = self._text(query)
-        text_end = len(writer)
-        writer.write(vocabulary.occurs)
+        text_end = len(buffer)
+        buffer.write(vocabulary.occurs)
         when, is_instant = self._token() if self._settings.times == "decoder" else (self._times(), False)
 
         if self._settings.presence_first:
-            log_odds = self._network.presence(writer.states[begin - 1]) + head_start
+            log_odds = self._network.presence(buffer.states[begin - 1]) + head_start
         else:
-            logits = self._network.language.logits(writer.states[text_end - 1])
+            logits = self._network.language.logits(buffer.states[text_end - 1])
             log_odds = logits[self._endings[0]] - logits[self._endings[1]]
         if log_odds < 0:  # later answers follow what the model would have said
-            writer.rewind(begin)
-            writer.write(vocabulary.answer(query, None))
-        writer.write(vocabulary.newline)
-        return Said(text, float(log_odds.sigmoid()), when, is_instant)
+            buffer.rewind(begin)
+            buffer.write(vocabulary.answer(query, None))
+        buffer.write(vocabulary.newline)
+        return Generated(text, float(log_odds.sigmoid()), when, is_instant)
 
     def _text(self, query: Ids) -> Ids:
         """Equation 1. The query is tried as a draft, since one step checks all of it and most answers begin with it."""
-        writer, begin = self._writer, len(self._writer)
-        writer.write(query)
+        buffer, begin = self._buffer, len(self._buffer)
+        buffer.write(query)
         if not self._settings.enriches:  # such a model was only ever taught to repeat the query
             return query
-        chosen = self._next_words(writer.states[begin - 1 :])
+        chosen = self._next_words(buffer.states[begin - 1 :])
         agreed = next((at for at, token in enumerate(query) if chosen[at] != token), len(query))
         text, token = list(query[:agreed]), chosen[agreed]
-        writer.rewind(begin + agreed)
+        buffer.rewind(begin + agreed)
         stops = {*self._endings, *self._vocabulary.newline[-1:], *self._vocabulary.end}
         while token not in stops and len(text) < min(len(query) + _MOST_ADDED, MAX_QUERY_TOKENS):
             text.append(token)
-            writer.write([token])
-            (token,) = self._next_words(writer.states[-1:])
+            buffer.write([token])
+            (token,) = self._next_words(buffer.states[-1:])
         if token in stops and text:
             return tuple(text)
-        writer.rewind(begin)  # it said nothing, or did not come to an end
-        writer.write(query)
+        buffer.rewind(begin)  # it said nothing, or did not come to an end
+        buffer.write(query)
         return query
 
     def _next_words(self, states: Tensor) -> list[int]:
@@ -82,44 +82,46 @@ class ConstrainedGeneration:
         return words
 
     def _token(self) -> tuple[Tensor, bool]:
-        writer = self._writer
-        writer.write([self._vocabulary.interval])
-        logits = self._network.language.new_logits(writer.states[-2])
+        buffer = self._buffer
+        buffer.write([self._vocabulary.interval])
+        logits = self._network.language.new_logits(buffer.states[-2])
         if is_instant := bool(logits[New.POINT] > logits[New.INT] + 1e-3):
-            writer.rewind(len(writer) - 1)
-            writer.write([self._vocabulary.point])
-        return writer.states[-1], is_instant
+            buffer.rewind(len(buffer) - 1)
+            buffer.write([self._vocabulary.point])
+        return buffer.states[-1], is_instant
 
     def _times(self) -> Span:
-        writer, vocabulary, symbols = self._writer, self._vocabulary, []
+        buffer, vocabulary, symbols = self._buffer, self._vocabulary, []
         for index in range(2 * vocabulary.symbols_per_time):
             if index == vocabulary.symbols_per_time:
-                writer.write(vocabulary.between_times)
-            logits = self._network.language.logits(writer.states[-1])[list(vocabulary.time_symbols)]
+                buffer.write(vocabulary.between_times)
+            logits = self._network.language.logits(buffer.states[-1])[list(vocabulary.time_symbols)]
             symbols.append(vocabulary.time_symbols[int(logits.argmax())])
-            writer.write(symbols[-1:])
+            buffer.write(symbols[-1:])
         return vocabulary.read_span(symbols)
 
 
-def generate_freely(network: Network, vocabulary: Vocabulary, writer: Writer, queries: Sequence[Ids]) -> list[Said]:
+def generate_freely(
+    network: Network, vocabulary: Vocabulary, buffer: TokenBuffer, queries: Sequence[Ids]
+) -> list[Generated]:
     """As in the paper. A line with times scores 1; any other, or one that was never written, scores 0."""
-    begin, reply = len(writer), list[int]()
+    begin, reply = len(buffer), list[int]()
     while len(reply) < 2 * MAX_QUERY_TOKENS * len(queries):
-        token = int(torch.argmax(network.language.logits(writer.states[-1])))
+        token = int(torch.argmax(network.language.logits(buffer.states[-1])))
         if (token,) == vocabulary.end:
             break
         reply.append(token)
-        writer.write([token])
+        buffer.write([token])
 
     runs = groupby(enumerate(reply), lambda pair: pair[1] == vocabulary.newline[-1])
     lines = [list(line) for is_break, line in runs if not is_break]
-    said = [Said(query, 0.0, Span(0, 1)) for query in queries]
+    generated = [Generated(query, 0.0, Span(0, 1)) for query in queries]
     for index, line in enumerate(lines[: len(queries)]):
         ids = [token for _, token in line]
         end = max((at for at, token in enumerate(ids) if token == vocabulary.occurs[0]), default=len(ids))
         text, wanted = tuple(ids[len(vocabulary.opening(True)) : end]), 2 * vocabulary.symbols_per_time
         if network.decoder and ids[-1] in (vocabulary.interval, vocabulary.point):
-            said[index] = Said(text, 1.0, writer.states[begin + line[-1][0]], ids[-1] == vocabulary.point)
+            generated[index] = Generated(text, 1.0, buffer.states[begin + line[-1][0]], ids[-1] == vocabulary.point)
         elif len(symbols := [token for token in ids[end:] if token in vocabulary.time_symbols]) == wanted:
-            said[index] = Said(text, 1.0, vocabulary.read_span(symbols))
-    return said
+            generated[index] = Generated(text, 1.0, vocabulary.read_span(symbols))
+    return generated

@@ -8,70 +8,78 @@ import torch
 from whenabouts.core.protocols import Video
 from whenabouts.core.types import Answer, Moment, Request, Span, Task
 from whenabouts.encoders.compute import Compute
-from whenabouts.grounding.pairing import disjoint
+from whenabouts.grounding.nms import nms
 from whenabouts.models.edvtg.decoder import DecoderInput
 from whenabouts.models.edvtg.front_ends import VideoTokens
-from whenabouts.models.edvtg.generation import ConstrainedGeneration, Said, generate_freely
+from whenabouts.models.edvtg.generation import ConstrainedGeneration, Generated, generate_freely
+from whenabouts.models.edvtg.inputs import InputBuilder, WindowInput, as_seconds
 from whenabouts.models.edvtg.network import Network
 from whenabouts.models.edvtg.packing import spread_video
+from whenabouts.models.edvtg.proposals import Proposals
 from whenabouts.models.edvtg.settings import EdVtgSettings
-from whenabouts.models.edvtg.survey import Survey
-from whenabouts.models.edvtg.viewing import View, Viewer, as_seconds
+from whenabouts.models.edvtg.token_buffer import TokenBuffer
 from whenabouts.models.edvtg.vocabulary import Vocabulary
-from whenabouts.models.edvtg.writer import Writer
 
 
 class EdVtgGrounder:
     def __init__(
-        self, network: Network, viewer: Viewer, vocabulary: Vocabulary, settings: EdVtgSettings, compute: Compute
+        self,
+        network: Network,
+        input_builder: InputBuilder,
+        vocabulary: Vocabulary,
+        settings: EdVtgSettings,
+        compute: Compute,
     ) -> None:
-        self.network, self._viewer, self._vocabulary = network, viewer, vocabulary
+        self.network, self._input_builder, self._vocabulary = network, input_builder, vocabulary
         self._settings, self._compute = settings, compute
 
     def ground(self, video: Video, request: Request) -> list[Answer]:
-        surveys = self._viewer.survey(video, request)
-        if self._viewer.is_long(video.duration):
+        all_proposals = self._input_builder.propose(video, request)
+        if self._input_builder.is_long(video.duration):
             return [
-                self._through_windows(video, one_query(request, index), survey) for index, survey in enumerate(surveys)
+                self._through_windows(video, one_query(request, index), proposals)
+                for index, proposals in enumerate(all_proposals)
             ]
         answers = []
         for group in self._vocabulary.groups(request.queries):
-            view = self._viewer.view(video, Span(0, video.duration), surveys[group])
+            view = self._input_builder.view(video, Span(0, video.duration), all_proposals[group])
             moments = self._moments(view, replace(request, queries=request.queries[group]))
             answers += [Answer((moment,)) for moment in moments]
         return answers
 
-    def _through_windows(self, video: Video, request: Request, survey: Survey | None) -> Answer:
-        assert survey and self._settings.windows
-        windows = survey.windows(video.duration, self._settings.windows)
-        views = (self._viewer.view(video, window, [survey]) for window in windows)
-        return Answer(tuple(disjoint(moment for view in views for moment in self._moments(view, request))))
+    def _through_windows(self, video: Video, request: Request, proposals: Proposals | None) -> Answer:
+        assert proposals and self._settings.windows
+        windows = proposals.windows(video.duration, self._settings.windows)
+        views = (self._input_builder.view(video, window, [proposals]) for window in windows)
+        return Answer(tuple(nms(moment for view in views for moment in self._moments(view, request))))
 
     @torch.no_grad()
-    def _moments(self, view: View, request: Request) -> list[Moment]:
+    def _moments(self, view: WindowInput, request: Request) -> list[Moment]:
         network, vocabulary, device = self.network.eval(), self._vocabulary, self._compute.device
         queries = [vocabulary.query(query) for query in request.queries]
         with self._compute.autocast():
             video = network.watch(view.features[None].to(device))
             prompt = spread_video(vocabulary.prompt(request, view.window), video.tokens.shape[1])
-            writer = Writer(network.language, network.embed(torch.tensor([prompt], device=device), video.tokens)[0])
+            buffer = TokenBuffer(
+                network.language, network.embed(torch.tensor([prompt], device=device), video.tokens)[0]
+            )
             if self._settings.constrained:
-                generation = ConstrainedGeneration(network, vocabulary, self._settings, writer)
-                said = [generation.answer(*pair) for pair in zip(queries, view.log_odds.tolist(), strict=True)]
+                generation = ConstrainedGeneration(network, vocabulary, self._settings, buffer)
+                generated = [generation.answer(*pair) for pair in zip(queries, view.log_odds.tolist(), strict=True)]
             else:
-                said = generate_freely(network, vocabulary, writer, queries)
+                generated = generate_freely(network, vocabulary, buffer, queries)
         return [
             Moment(
                 as_seconds(span, view.window),
                 round(one.score, 6),
                 enriched=None if one.text == query else vocabulary.text(one.text) or None,
             )
-            for query, one, span in zip(queries, said, self._spans(said, video, view), strict=True)
+            for query, one, span in zip(queries, generated, self._spans(generated, video, view), strict=True)
         ]
 
-    def _spans(self, said: Sequence[Said], video: VideoTokens, view: View) -> list[Span]:
-        spans = [one.when if isinstance(one.when, Span) else Span(0, 1) for one in said]
-        if states := {row: one.when for row, one in enumerate(said) if isinstance(one.when, torch.Tensor)}:
+    def _spans(self, generated: Sequence[Generated], video: VideoTokens, view: WindowInput) -> list[Span]:
+        spans = [one.when if isinstance(one.when, Span) else Span(0, 1) for one in generated]
+        if states := {row: one.when for row, one in enumerate(generated) if isinstance(one.when, torch.Tensor)}:
             rows, device = list(states), self._compute.device
             tokens, frames, edges = (
                 one.expand(len(rows), *one.shape[1:]) for one in (*video, view.edges[None].to(device))
@@ -79,7 +87,7 @@ class EdVtgGrounder:
             own = view.cues[rows].to(device), view.starts[rows].to(device)
             guesses = self.network.decode(DecoderInput(torch.stack(list(states.values())), tokens, frames, edges, *own))
             for row, (centre, width) in zip(rows, guesses.best().tolist(), strict=True):
-                reach = 0 if said[row].is_instant else width / 2
+                reach = 0 if generated[row].is_instant else width / 2
                 spans[row] = Span(centre - reach, centre + reach)
         return spans
 

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from transformers import AutoModelForCausalLM, AutoModelForImageTextToText
 
 from whenabouts.core.errors import ModelError
-from whenabouts.encoders.generating import cache_argument
+from whenabouts.encoders.cpu_generation import cache_argument
 from whenabouts.encoders.pretrained import load_config, load_model
 from whenabouts.models.edvtg.settings import EdVtgSettings
 from whenabouts.models.edvtg.vocabulary import count_new_tokens

@@ -13,11 +13,11 @@ from whenabouts.encoders.encoder import Encoder
 from whenabouts.encoders.pretrained import load_tokenizer
 from whenabouts.models.edvtg.examples import Example, draw_example
 from whenabouts.models.edvtg.grounder import EdVtgGrounder, one_query
+from whenabouts.models.edvtg.inputs import InputBuilder
 from whenabouts.models.edvtg.network import Network
 from whenabouts.models.edvtg.objective import Objective
 from whenabouts.models.edvtg.packing import Batch, pack
 from whenabouts.models.edvtg.settings import EdVtgSettings
-from whenabouts.models.edvtg.viewing import Viewer
 from whenabouts.models.edvtg.vocabulary import Vocabulary
 
 
@@ -25,8 +25,8 @@ class EdVtg:
     def __init__(self, settings: EdVtgSettings, encoder: Encoder | None, compute: Compute) -> None:
         """The network is built on the CPU, and must be moved to `compute`."""
         self._settings, self.compute = settings, compute
-        self._viewer = Viewer(settings, encoder, compute)
-        self.network = Network(settings, self._viewer.feature_width, compute.dtype)
+        self._input_builder = InputBuilder(settings, encoder, compute)
+        self.network = Network(settings, self._input_builder.feature_width, compute.dtype)
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
@@ -41,18 +41,18 @@ class EdVtg:
 
     def split(self, sample: Sample, duration: float) -> list[Sample]:
         request, targets = sample.request, sample.targets
-        if self._viewer.is_long(duration):
+        if self._input_builder.is_long(duration):
             return [replace(sample, request=one_query(request, at), targets=(one,)) for at, one in enumerate(targets)]
         return [
             replace(sample, request=replace(request, queries=request.queries[group]), targets=targets[group])
             for group in self.vocabulary.groups(request.queries)
         ]
 
-    def example(self, sample: Sample, video: Video, chance: np.random.Generator, another: object = None) -> Example:
-        return draw_example(sample, video, chance, self._settings, self._viewer, self.vocabulary)
+    def example(self, sample: Sample, video: Video, rng: np.random.Generator, another: object = None) -> Example:
+        return draw_example(sample, video, rng, self._settings, self._input_builder, self.vocabulary)
 
     def collate(self, examples: Sequence[Example]) -> Batch:
         return pack(examples, self.vocabulary, self.network.front_end.token_count, self._settings)
 
     def grounder(self) -> EdVtgGrounder:
-        return EdVtgGrounder(self.network, self._viewer, self.vocabulary, self._settings, self.compute)
+        return EdVtgGrounder(self.network, self._input_builder, self.vocabulary, self._settings, self.compute)

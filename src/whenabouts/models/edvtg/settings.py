@@ -98,13 +98,13 @@ class EdVtgSettings(Settings):
     windows: WindowSettings | None = None
 
     @property
-    def uses_survey(self) -> bool:
+    def uses_proposals(self) -> bool:
         """Whether the default grounder looks first."""
         return self.decoder.curve or self.decoder.starting_span or self.windows is not None
 
     @property
     def uses_track(self) -> bool:
-        return self.uses_survey or (self.video.front_end == "qformer" and self.video.encoder == TRACK)
+        return self.uses_proposals or (self.video.front_end == "qformer" and self.video.encoder == TRACK)
 
     @property
     def enriches(self) -> bool:

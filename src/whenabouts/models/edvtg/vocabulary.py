@@ -114,8 +114,8 @@ class Vocabulary:
         room = self._settings.max_text_tokens // 4 - 64  # less the instruction and the template
         lines = lines[:: -(-len(lines) * _FRAME_TOKENS // room)]
         each = room // len(lines) - len(self.newline) if sum(map(len, lines)) + len(lines) > room else None
-        said = [one for line in lines for one in (*self.newline, *line[:each])]
-        return (*self._words(" " + prompts.TRANSCRIPT_TITLE), *said, *self.newline)
+        generated = [one for line in lines for one in (*self.newline, *line[:each])]
+        return (*self._words(" " + prompts.TRANSCRIPT_TITLE), *generated, *self.newline)
 
     def _encode(self, text: str) -> Ids:
         # After a word, since some tokenisers treat the start of a text specially.

@@ -11,9 +11,9 @@ from torch.nn.utils.rnn import pad_sequence
 from whenabouts.core.protocols import Video
 from whenabouts.core.types import Sample
 from whenabouts.models.mllc import segments
+from whenabouts.models.mllc.inputs import InputBuilder, WindowInput
 from whenabouts.models.mllc.network import Windows
 from whenabouts.models.mllc.settings import MllcSettings
-from whenabouts.models.mllc.viewing import View, Viewer
 
 NO_CONTEXT = -1
 
@@ -21,8 +21,8 @@ NO_CONTEXT = -1
 @dataclass(frozen=True)
 class Example:
     words: Tensor
-    own: View
-    other: View | None  # of another video
+    own: WindowInput
+    other: WindowInput | None  # of another video
     bases: list[int]  # the true moment, then the negatives
     ious: list[float]  # of each with the truth
     context: int
@@ -49,22 +49,22 @@ def draw_example(
     words: Tensor,
     video: Video,
     other: Video | None,
-    chance: np.random.Generator,
+    rng: np.random.Generator,
     settings: MllcSettings,
-    viewer: Viewer,
+    input_builder: InputBuilder,
 ) -> Example:
     (query,), (target,), count = sample.request.queries, sample.targets, settings.segments.count
-    truth = target.spans[chance.integers(len(target.spans))]
+    truth = target.spans[rng.integers(len(target.spans))]
     choices = segments.windows(video.duration, sample.request, settings.segments)
     both = truth.hull(target.context or truth)
     shown = both if both.length <= choices[0].length else truth
-    window = segments.training_window(shown, choices, video.duration, chance)
+    window = segments.training_window(shown, choices, video.duration, rng)
 
     base = int(segments.ious(truth, window, count).argmax())
     nearness = np.max([segments.ious(span, window, count) for span in target.spans], axis=0)
     is_right = (np.arange(len(nearness)) == base) | (nearness >= nearness[base] - 1e-6)  # another occurrence is too
     allowed = np.flatnonzero(np.arange(len(nearness)) != base if is_right.all() else ~is_right)
-    bases = [base, *chance.choice(allowed, settings.negatives, replace=len(allowed) < settings.negatives).tolist()]
+    bases = [base, *rng.choice(allowed, settings.negatives, replace=len(allowed) < settings.negatives).tolist()]
 
     context = NO_CONTEXT
     if target.context and 2 * window.overlap(target.context) >= target.context.length > 0:
@@ -73,12 +73,12 @@ def draw_example(
     elsewhere = None
     if other:
         theirs = segments.windows(other.duration, sample.request, settings.segments)
-        elsewhere = viewer.view(other, theirs[chance.integers(len(theirs))], query)
-    own = viewer.view(video, window, query)
+        elsewhere = input_builder.view(other, theirs[rng.integers(len(theirs))], query)
+    own = input_builder.view(video, window, query)
     return Example(words, own, elsewhere, bases, nearness[bases].tolist(), context, target.category)
 
 
-def stack(views: Sequence[View], device: torch.device) -> Windows:
+def stack(views: Sequence[WindowInput], device: torch.device) -> Windows:
     def together(arrays: list[np.ndarray]) -> Tensor:
         return torch.from_numpy(np.stack(arrays)).to(device)
 

@@ -6,12 +6,12 @@ import torch
 
 from whenabouts.core.protocols import Video
 from whenabouts.core.types import Answer, Moment, Request, Span
-from whenabouts.grounding.pairing import disjoint
+from whenabouts.grounding.nms import nms
 from whenabouts.models.mllc import segments
 from whenabouts.models.mllc.examples import stack
+from whenabouts.models.mllc.inputs import InputBuilder
 from whenabouts.models.mllc.network import Network
 from whenabouts.models.mllc.settings import MllcSettings
-from whenabouts.models.mllc.viewing import Viewer
 from whenabouts.models.mllc.words import Reader
 
 _NUMBERS_AT_ONCE = 1 << 22  # in the pairs' embeddings, so that memory does not grow with the video
@@ -19,8 +19,8 @@ _KEPT = 24  # moments of a window; enough for DiDeMo's 21
 
 
 class MllcGrounder:
-    def __init__(self, network: Network, viewer: Viewer, reader: Reader, settings: MllcSettings) -> None:
-        self._network, self._viewer, self._reader, self._settings = network, viewer, reader, settings
+    def __init__(self, network: Network, input_builder: InputBuilder, reader: Reader, settings: MllcSettings) -> None:
+        self._network, self._input_builder, self._reader, self._settings = network, input_builder, reader, settings
         self._count = settings.segments.count
 
     def ground(self, video: Video, request: Request) -> list[Answer]:
@@ -31,7 +31,7 @@ class MllcGrounder:
         answers = []
         for query in request.queries:
             moments = list(self._moments(video, windows, query, request.context))
-            answers.append(Answer(tuple(moments if request.candidates else disjoint(moments))))
+            answers.append(Answer(tuple(moments if request.candidates else nms(moments))))
         return answers
 
     @torch.no_grad()
@@ -42,7 +42,7 @@ class MllcGrounder:
         at_once = max(1, _NUMBERS_AT_ONCE // (len(segments.runs(self._count)) ** 2 * self._settings.width))
         for first in range(0, len(windows), at_once):
             some = windows[first : first + at_once]
-            pairs = network(stack([self._viewer.view(video, one, query) for one in some], device), sentences)
+            pairs = network(stack([self._input_builder.view(video, one, query) for one in some], device), sentences)
             for window, own in zip(some, pairs.unbind(dim=1), strict=True):
                 yield from self._ranked(window, own, given)
 
@@ -53,10 +53,10 @@ class MllcGrounder:
             pairs = pairs.masked_fill(torch.arange(pairs.shape[-1], device=pairs.device) != true, -1e9)
         scores, contexts = self._network.fuse(pairs.amax(dim=-1)), self._network.fuse(pairs).argmax(dim=-1).tolist()
         slope, offset = self._network.calibration.tolist()
-        chances = (slope * scores.cpu().double() + offset).sigmoid().tolist()
+        probabilities = (slope * scores.cpu().double() + offset).sigmoid().tolist()
         for base in scores.argsort(descending=True, stable=True)[:_KEPT].tolist():
             span = segments.as_span(base, window, self._count)
-            yield Moment(span, chances[base], self._context(contexts[base], span, window))
+            yield Moment(span, probabilities[base], self._context(contexts[base], span, window))
 
     def _context(self, moment: int, base: Span, window: Span) -> Span:
         if self._settings.contexts == "latent":

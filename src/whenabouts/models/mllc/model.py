@@ -10,13 +10,13 @@ from whenabouts.core.protocols import Video
 from whenabouts.core.types import Request, Sample
 from whenabouts.encoders.compute import Compute
 from whenabouts.encoders.encoder import Encoder
-from whenabouts.models.mllc import tuning
+from whenabouts.models.mllc import calibration
 from whenabouts.models.mllc.examples import Batch, Example, collate, draw_example
 from whenabouts.models.mllc.grounder import MllcGrounder
+from whenabouts.models.mllc.inputs import InputBuilder
 from whenabouts.models.mllc.network import Network
 from whenabouts.models.mllc.objective import Objective
 from whenabouts.models.mllc.settings import MllcSettings
-from whenabouts.models.mllc.viewing import Viewer
 from whenabouts.models.mllc.words import UNKNOWN, Reader, read_glove
 
 
@@ -24,7 +24,7 @@ class Mllc:
     def __init__(self, settings: MllcSettings, encoder: Encoder | None, compute: Compute) -> None:
         """The network is built on the CPU, and must be moved to `compute`."""
         self._settings, self.compute = settings, compute
-        self._viewer, self._reader = Viewer(settings, encoder), Reader(settings.text)
+        self._input_builder, self._reader = InputBuilder(settings, encoder), Reader(settings.text)
         self.network = Network(settings)
 
     @torch.no_grad()
@@ -49,16 +49,16 @@ class Mllc:
         ]
 
     def example(
-        self, sample: Sample, video: Video, chance: np.random.Generator, another: Callable[[], Video | None]
+        self, sample: Sample, video: Video, rng: np.random.Generator, another: Callable[[], Video | None]
     ) -> Example:
         words = self._reader.read(sample.request.queries[0])
-        return draw_example(sample, words, video, another(), chance, self._settings, self._viewer)
+        return draw_example(sample, words, video, another(), rng, self._settings, self._input_builder)
 
     def collate(self, examples: Sequence[Example]) -> Batch:
         return collate(examples, self.compute.device)
 
     def tune(self, examples: Sequence[Example]) -> None:
-        tuning.tune(self.network, examples)
+        calibration.tune(self.network, examples)
 
     def grounder(self) -> MllcGrounder:
-        return MllcGrounder(self.network, self._viewer, self._reader, self._settings)
+        return MllcGrounder(self.network, self._input_builder, self._reader, self._settings)

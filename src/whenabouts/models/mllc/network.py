@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from whenabouts.models.mllc.evidence import CurveEvidence
+from whenabouts.models.mllc.curve_scores import CurveScores
 from whenabouts.models.mllc.segments import runs
 from whenabouts.models.mllc.settings import MllcSettings, TextSettings
 from whenabouts.models.mllc.words import UNKNOWN
@@ -84,7 +84,7 @@ class Stream(nn.Module):
         self.video = nn.Sequential(*hidden, nn.Dropout(settings.dropout))
         self.text = Text(settings.text, settings.width)
         self.similarity = Similarity(settings)
-        self.evidence = CurveEvidence(self.ends, self.pooling, regions, settings.width) if settings.curves else None
+        self.evidence = CurveScores(self.ends, self.pooling, regions, settings.width) if settings.curves else None
 
     def forward(self, features: Tensor, curves: Tensor, sentences: Tensor, bases: Tensor) -> Tensor:
         """(windows, bases, contexts). bases: (windows, bases) moments. Unless it is latent, there is one context."""

@@ -55,11 +55,11 @@ def windows(duration: float, request: Request, settings: SegmentSettings) -> lis
     return [Span(start, start + length) for start in starts.tolist()]
 
 
-def training_window(shown: Span, choices: list[Span], duration: float, chance: np.random.Generator) -> Span:
+def training_window(shown: Span, choices: list[Span], duration: float, rng: np.random.Generator) -> Span:
     """Any window that holds `shown`, of the length that `choices` have."""
     if len(choices) == 1:
         return choices[0]
     length = min(max(choices[0].length, shown.length), duration)
     low, high = np.clip([shown.end - length, shown.start], 0, duration - length)
-    start = float(low + (high - low) * chance.random())
+    start = float(low + (high - low) * rng.random())
     return Span(start, start + length)

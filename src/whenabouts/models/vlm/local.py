@@ -12,7 +12,7 @@ from whenabouts.core.errors import ModelError
 from whenabouts.core.memo import Memo
 from whenabouts.core.types import Clip
 from whenabouts.encoders.compute import choose_compute
-from whenabouts.encoders.generating import cache_argument, for_generation, kernels_for
+from whenabouts.encoders.cpu_generation import cache_argument, for_generation, kernels_for
 from whenabouts.encoders.pretrained import load_config, load_model
 from whenabouts.models.vlm import TEMPERATURE, YES_OR_NO
 from whenabouts.models.vlm.chat import Chat
@@ -47,11 +47,11 @@ class LocalModel:
 
     @torch.inference_mode()
     def ask(self, clip: Clip, prompt: str, max_tokens: int, opening: str = "", seed: int | None = None) -> str:
-        chance = None if seed is None else torch.Generator().manual_seed(seed)
+        rng = None if seed is None else torch.Generator().manual_seed(seed)
         said: list[int] = []
         with self._lock:
             reading, logits = self._read(clip, prompt, opening)
-            while (token := _choose(logits, chance)) not in self._ends:
+            while (token := _choose(logits, rng)) not in self._ends:
                 said.append(token)
                 if len(said) == max_tokens:
                     break
@@ -97,8 +97,8 @@ class LocalModel:
         return logits
 
 
-def _choose(logits: Tensor, chance: torch.Generator | None) -> int:
-    if chance is None:
+def _choose(logits: Tensor, rng: torch.Generator | None) -> int:
+    if rng is None:
         return int(logits.argmax())
     best, tokens = logits.topk(_SAMPLED_FROM)
-    return int(tokens[torch.multinomial((best / TEMPERATURE).softmax(0), 1, generator=chance)])
+    return int(tokens[torch.multinomial((best / TEMPERATURE).softmax(0), 1, generator=rng)])

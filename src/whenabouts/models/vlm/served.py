@@ -11,7 +11,7 @@ import openai
 
 from whenabouts.core.errors import ModelError
 from whenabouts.core.hosts import is_loopback
-from whenabouts.core.pictures import as_data_url
+from whenabouts.core.jpeg import as_data_url
 from whenabouts.core.types import Clip
 from whenabouts.models.vlm import TEMPERATURE, YES_OR_NO, time_label
 
@@ -57,13 +57,13 @@ class ServedModel:
                 raise
             self._gives_odds = False
             return self.agree(clip, question)
-        chances = {"yes": 0.0, "no": 0.0}
+        probabilities = {"yes": 0.0, "no": 0.0}
         for first in (getattr(getattr(choice, "logprobs", None), "content", None) or [])[:1]:
             for option in first.top_logprobs or []:
-                if (word := option.token.strip().lower()) in chances:
-                    chances[word] += math.exp(option.logprob)
-        if (total := sum(chances.values())) > 0.5:
-            return chances["yes"] / total
+                if (word := option.token.strip().lower()) in probabilities:
+                    probabilities[word] += math.exp(option.logprob)
+        if (total := sum(probabilities.values())) > 0.5:
+            return probabilities["yes"] / total
         said = re.match(r"\W*(yes|no)\b", _text(choice), re.IGNORECASE)
         return float(said[1].lower() == "yes") if said else None
 

@@ -9,14 +9,14 @@ from fastapi.responses import FileResponse
 from filelock import FileLock
 
 from whenabouts.core.errors import InputError, VideoError
-from whenabouts.core.pictures import as_jpeg
+from whenabouts.core.jpeg import as_jpeg
 from whenabouts.core.types import Span
 from whenabouts.library.library import IndexedVideo
 from whenabouts.media.cutting import PREVIEW, write_reel
-from whenabouts.media.facts import read_facts
+from whenabouts.media.probe import probe
 from whenabouts.web import schemas
 from whenabouts.web.schemas import Seconds
-from whenabouts.web.shelf import Shelf
+from whenabouts.web.served_videos import ServedVideos
 
 _STILL_SIDE = 480
 _PREVIEW_SECONDS = 10.0
@@ -24,11 +24,11 @@ _KEPT_PREVIEWS = 100
 _CACHED = {"Cache-Control": "private, max-age=600"}
 
 
-def routes(shelf: Shelf, scratch: tempfile.TemporaryDirectory[str]) -> APIRouter:
+def routes(served: ServedVideos, scratch: tempfile.TemporaryDirectory[str]) -> APIRouter:
     router = APIRouter(prefix="/videos/{video}")
 
     def online(id_: str) -> IndexedVideo:
-        if not (video := shelf.video(id_)).record.is_online:
+        if not (video := served.video(id_)).record.is_online:
             raise VideoError(f"{video.path.name} is offline; connect its drive to see it")
         return video
 
@@ -39,14 +39,14 @@ def routes(shelf: Shelf, scratch: tempfile.TemporaryDirectory[str]) -> APIRouter
     @router.get("/still", response_class=Response, responses={200: {"content": {"image/jpeg": {}}}})
     def still(video: str, time: Seconds) -> Response:
         """The picture on screen at a time."""
-        return Response(jpeg(video, min(time, shelf.video(video).duration)), media_type="image/jpeg", headers=_CACHED)
+        return Response(jpeg(video, min(time, served.video(video).duration)), media_type="image/jpeg", headers=_CACHED)
 
     @router.get("/playback")
     def playback(video: str) -> schemas.Playback:
         """How to play a video."""
-        facts = read_facts(online(video).path)
+        info = probe(online(video).path)
         return schemas.Playback(
-            plays=facts.plays_in_browsers, frame_rate=float(facts.rate), preview_seconds=_PREVIEW_SECONDS
+            plays=info.plays_in_browsers, frame_rate=float(info.rate), preview_seconds=_PREVIEW_SECONDS
         )
 
     @router.get("/file", response_class=FileResponse, responses={200: {"content": {"video/*": {}}}})

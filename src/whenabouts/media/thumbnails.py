@@ -11,32 +11,34 @@ from numpy.typing import NDArray
 
 from whenabouts.core.types import Pixels
 from whenabouts.media.decoding import TimedFrame
-from whenabouts.media.pictures import Painter
+from whenabouts.media.frame_conversion import FrameConverter
 
-GLANCES_PER_SECOND = 6
+THUMBNAILS_PER_SECOND = 6
 CELLS = 32  # a side; each cell averages away sensor noise, yet a small object still moves it
 
 
 @dataclass(frozen=True)
-class Glance:
+class Thumbnail:
     start: float
     pixels: Pixels  # as the encoder takes them
     cells: NDArray[np.int16]  # (3, CELLS, CELLS) mean colours
 
 
-def glance_at(frames: Iterable[TimedFrame], painter: Painter, side: int, crop_from: int | None) -> Iterator[Glance]:
+def sample_thumbnails(
+    frames: Iterable[TimedFrame], converter: FrameConverter, side: int, crop_from: int | None
+) -> Iterator[Thumbnail]:
     """The frame on screen at each tick of a steady clock. A held frame is given once."""
     shrinker = VideoReformatter()
     seen_until: float | None = None
     for timed in frames:
         if seen_until is not None and not spans_a_tick(timed.start, timed.end):
             continue
-        pixels = painter.square(timed.frame, side, crop_from)
+        pixels = converter.square(timed.frame, side, crop_from)
         picture = VideoFrame.from_numpy_buffer(pixels, format="rgb24")
         cells = shrinker.reformat(picture, CELLS, CELLS, interpolation="AREA", threads=1).to_ndarray()
         # What this frame shows began at some point among the frames that were passed over.
         start = timed.start if seen_until is None else (seen_until + timed.start) / 2
-        yield Glance(start, pixels, cells.transpose(2, 0, 1).astype(np.int16, order="C"))
+        yield Thumbnail(start, pixels, cells.transpose(2, 0, 1).astype(np.int16, order="C"))
         seen_until = timed.end
 
 
@@ -45,4 +47,4 @@ def spans_a_tick(start: float, end: float) -> bool:
 
 
 def _tick(time: float) -> int:
-    return math.ceil(time * GLANCES_PER_SECOND - 1e-3)
+    return math.ceil(time * THUMBNAILS_PER_SECOND - 1e-3)

@@ -6,7 +6,7 @@ from whenabouts.core.protocols import VisionLanguageModel
 
 
 @dataclass(frozen=True)
-class Crew:
+class LabellingModels:
     captioner: VisionLanguageModel
     writer: VisionLanguageModel  # reads only text: it writes questions, paraphrases and negative steps
     verifier: VisionLanguageModel

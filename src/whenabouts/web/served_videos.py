@@ -42,7 +42,7 @@ class Entry:
     video: IndexedVideo | None = None
 
 
-class Shelf:
+class ServedVideos:
     def __init__(self, sources: Sequence[Source], store: Store, encoder: Encoder, speech: bool | Speech | None) -> None:
         paths = {Path(one.path) if isinstance(one, Record) else one.resolve(): one for one in sources}
         self._by_path = {

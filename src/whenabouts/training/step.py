@@ -9,11 +9,11 @@ from accelerate import Accelerator
 
 from whenabouts.core.errors import ModelError
 from whenabouts.models.trainable import LOSS, Trainable
-from whenabouts.training.optimising import make_optimiser
+from whenabouts.training.optimiser import make_optimiser
 from whenabouts.training.recipe import TrainingSettings
 
 
-class Stepper:
+class TrainingStep:
     def __init__(self, model: Trainable, settings: TrainingSettings, accelerator: Accelerator) -> None:
         self._model, self._settings, self._accelerator = model, settings, accelerator
         objective = model.objective(settings.gradient_checkpointing)

@@ -21,13 +21,13 @@ from whenabouts.grounding.confidence import threshold
 from whenabouts.grounding.likeness import LikenessGrounder
 from whenabouts.grounding.search import search
 from whenabouts.grounding.similarity import SimilarityGrounder
-from whenabouts.grounding.step_alignment import align_steps
+from whenabouts.grounding.steps import align_steps
 from whenabouts.language.steps import parse_steps
 from whenabouts.language.temporal import parse
 from whenabouts.loading import DEFAULT_MODEL
 from whenabouts.web import schemas
 from whenabouts.web.schemas import Probability, Seconds
-from whenabouts.web.shelf import Shelf
+from whenabouts.web.served_videos import ServedVideos
 
 Top = Annotated[int, Query(ge=1, le=500)]
 
@@ -37,7 +37,7 @@ _CURVE_RANGE = 8.0  # logits: a curve is never stretched further, so that noise 
 
 
 def routes(
-    shelf: Shelf, encoder: Encoder, grounders: Mapping[str, Grounder], hearing: Callable[[Grounder], Grounder]
+    served: ServedVideos, encoder: Encoder, grounders: Mapping[str, Grounder], hearing: Callable[[Grounder], Grounder]
 ) -> APIRouter:
     router, similarity = APIRouter(), SimilarityGrounder(encoder)
     grounders = {DEFAULT_MODEL: similarity, **grounders}
@@ -52,7 +52,7 @@ def routes(
             yield among[model]
 
     def as_moment(match: Match) -> schemas.Moment:
-        return schemas.Moment.model_validate({"words": None} | as_record(match) | {"video": shelf.id_of(match.video)})
+        return schemas.Moment.model_validate({"words": None} | as_record(match) | {"video": served.id_of(match.video)})
 
     def found(
         query: str,
@@ -62,9 +62,9 @@ def routes(
         sort: Sort,
         but: Callable[[Match], bool] | None = None,
     ) -> schemas.Found:
-        videos, problems = shelf.videos, list[Exception]()
+        videos, problems = served.videos, list[Exception]()
         least = threshold(sum(video.duration for video in videos)) if min_score is None else min_score
-        ranked = search(videos, shelf.catalog, query, grounder, top + 2, 0 if but else least, problems.append)
+        ranked = search(videos, served.catalog, query, grounder, top + 2, 0 if but else least, problems.append)
         ranked = list(filterfalse(but, ranked)) if but else ranked
         likely = [one for one in ranked if one.score >= least]
         return schemas.Found(
@@ -99,7 +99,7 @@ def routes(
         sort: Sort = Sort.SCORE,
     ) -> schemas.Found:
         """Other moments that look like this one."""
-        source, span = shelf.video(video), Span(*sorted((start, end)))
+        source, span = served.video(video), Span(*sorted((start, end)))
         grounder = LikenessGrounder(_look_of(source.track().edges, source.track().vectors, span), similarity)
 
         def is_itself(match: Match) -> bool:
@@ -111,7 +111,7 @@ def routes(
     def curve(video: str, q: str) -> schemas.Curve:
         """How well the sentence's main event fits each moment, as the default grounder sees it."""
         limits.check_search(q, 1, 0)
-        timeline, reading = similarity.timeline(shelf.video(video)), parse(q)
+        timeline, reading = similarity.timeline(served.video(video)), parse(q)
         (sentence,) = encoder.encode_text([reading.base if reading else q])
         logits = timeline.curve(sentence)
         firsts = np.arange(0, len(logits), -(-len(logits) // _CURVE_POINTS))
@@ -125,7 +125,7 @@ def routes(
         parsed = parse_steps(request.text)
         limits.check_steps(parsed.steps)
         with using(request.model, grounders) as grounder:
-            placed = align_steps(shelf.video(request.video), parsed.steps, grounder, request.min_score)
+            placed = align_steps(served.video(request.video), parsed.steps, grounder, request.min_score)
         chapters = [
             schemas.Chapter(step=match.query, moment=as_moment(match) if is_shown else None)
             for match, is_shown in placed

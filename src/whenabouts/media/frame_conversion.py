@@ -13,7 +13,7 @@ _HDR_CURVES = (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67)
 _UNTAGGED, _HD_ROWS = 2, 720
 
 
-class Painter:
+class FrameConverter:
     """Keeps its scalers between frames, since making one costs more than using it."""
 
     def __init__(self, stream: VideoStream | None) -> None:
@@ -26,7 +26,7 @@ class Painter:
         size = round(frame.width * self._pixel_aspect), frame.height
         return size[::-1] if _quarter_turns(frame) % 2 else size
 
-    def paint(self, frame: VideoFrame, width: int, height: int) -> Pixels:
+    def to_rgb(self, frame: VideoFrame, width: int, height: int) -> Pixels:
         turns = _quarter_turns(frame)
         if turns % 2:
             width, height = height, width
@@ -47,12 +47,12 @@ class Painter:
     def square(self, frame: VideoFrame, side: int, crop_from: int | None) -> Pixels:
         """The whole picture squashed, or the middle of it with its short side scaled to `crop_from`."""
         if crop_from is None:
-            return self.paint(frame, side, side)
+            return self.to_rgb(frame, side, side)
         width, height = self.display_size(frame)
         scale = crop_from / min(width, height)
         width, height = max(side, round(width * scale)), max(side, round(height * scale))
         top, left = (height - side) // 2, (width - side) // 2
-        return np.ascontiguousarray(self.paint(frame, width, height)[top : top + side, left : left + side])
+        return np.ascontiguousarray(self.to_rgb(frame, width, height)[top : top + side, left : left + side])
 
     def fit(self, frame: VideoFrame, width: int, height: int) -> VideoFrame:
         """For an encoder: upright, in BT.709, and with black bars if its shape is another."""
@@ -65,7 +65,7 @@ class Painter:
                 (width - inner[0]) // 2,
                 (height - inner[1]) // 2,
             )
-            canvas[top : top + inner[1], left : left + inner[0]] = self.paint(frame, *inner)
+            canvas[top : top + inner[1], left : left + inner[0]] = self.to_rgb(frame, *inner)
             frame = VideoFrame.from_ndarray(canvas, "rgb24")
         # Players take untagged HD as BT.709, and FFmpeg would take it as BT.601.
         assumed = Colorspace.ITU709 if frame.colorspace == _UNTAGGED and frame.height >= _HD_ROWS else None

@@ -9,14 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from whenabouts.core.types import Pixels
-from whenabouts.media.glances import CELLS, GLANCES_PER_SECOND, Glance
+from whenabouts.media.thumbnails import CELLS, THUMBNAILS_PER_SECOND, Thumbnail
 
 _VISIBLE_CHANGE = 12  # levels of 255, in a cell's mean colour; compression noise stays below it
-_CUT_RATIO = 2.0  # a cut changes the picture this many times more than the glances around it do
-_BUSY_MEMORY = 1 - 1 / (2 * GLANCES_PER_SECOND)  # motion is remembered for about two seconds
+_CUT_RATIO = 2.0  # a cut changes the picture this many times more than the thumbnails around it do
+_BUSY_MEMORY = 1 - 1 / (2 * THUMBNAILS_PER_SECOND)  # motion is remembered for about two seconds
 _BUSY_COUNT = 2.0  # appearing and then vanishing does not make a cell busy
-_FIDGET_SHARE = 0.06  # of the picture
-_FIDGET_SECONDS = 3.0
+_MINOR_MOTION_SHARE = 0.06  # of the picture
+_MINOR_MOTION_SECONDS = 3.0
 
 
 @dataclass(frozen=True)
@@ -27,27 +27,27 @@ class Keyframe:
     pixels: Pixels
 
 
-def choose_keyframes(glances: Iterable[Glance]) -> Iterator[Keyframe]:
-    watcher = _ChangeWatcher()
-    kept: Glance | None = None
-    for segment in _segments(glances):
-        if chosen := watcher.choose(segment, kept):
+def choose_keyframes(thumbnails: Iterable[Thumbnail]) -> Iterator[Keyframe]:
+    detector = _ChangeDetector()
+    kept: Thumbnail | None = None
+    for segment in _segments(thumbnails):
+        if chosen := detector.choose(segment, kept):
             yield Keyframe(_onset(segment, chosen, kept), chosen.pixels)
             kept = chosen
 
 
-def _onset(segment: list[Glance], chosen: Glance, kept: Glance | None) -> float:
-    """When the picture first looks more like the chosen glance than like the one kept before it."""
-    for glance in segment:
-        if kept is None or _difference(glance, chosen).sum() <= _difference(glance, kept).sum():
-            return glance.start
+def _onset(segment: list[Thumbnail], chosen: Thumbnail, kept: Thumbnail | None) -> float:
+    """When the picture first looks more like the chosen thumbnail than like the one kept before it."""
+    for thumbnail in segment:
+        if kept is None or _difference(thumbnail, chosen).sum() <= _difference(thumbnail, kept).sum():
+            return thumbnail.start
     return chosen.start
 
 
-def _segments(glances: Iterable[Glance]) -> Iterator[list[Glance]]:
+def _segments(thumbnails: Iterable[Thumbnail]) -> Iterator[list[Thumbnail]]:
     """Split once near each whole second: on a cut if there is one within half a second."""
-    segment: list[Glance] = []
-    for second, group in groupby(glances, key=lambda glance: int(glance.start + 0.5)):
+    segment: list[Thumbnail] = []
+    for second, group in groupby(thumbnails, key=lambda thumbnail: int(thumbnail.start + 0.5)):
         nearby = list(group)
         if not segment:
             segment = nearby
@@ -57,45 +57,45 @@ def _segments(glances: Iterable[Glance]) -> Iterator[list[Glance]]:
         split = int(np.argmax(changes))
         others = changes[:split] + changes[split + 1 :]
         if others and changes[split] <= _CUT_RATIO * median(others):
-            split = int(np.argmin([abs(glance.start - second) for glance in nearby]))
+            split = int(np.argmin([abs(thumbnail.start - second) for thumbnail in nearby]))
         yield segment + nearby[:split]
         segment = nearby[split:]
     if segment:
         yield segment
 
 
-class _ChangeWatcher:
+class _ChangeDetector:
     """Decides whether a segment shows anything that the last keyframe did not.
 
     A change where all was still counts at once, however small or brief. A small change where things
-    keep moving anyway (a talking face, leaves, a burnt-in clock) is fidgeting, and waits its turn.
+    keep moving anyway (a talking face, leaves, a burnt-in clock) counts only every few seconds.
     """
 
     def __init__(self) -> None:
         self._kept_since = 0.0
-        self._previous: Glance | None = None
+        self._previous: Thumbnail | None = None
         self._motion = np.zeros((CELLS, CELLS))
 
-    def choose(self, segment: list[Glance], kept: Glance | None) -> Glance | None:
+    def choose(self, segment: list[Thumbnail], kept: Thumbnail | None) -> Thumbnail | None:
         chosen = self._news(segment, kept)
         if chosen:
             self._kept_since = segment[0].start
-        for glance in segment:
-            moved = _difference(glance, self._previous or glance) > _VISIBLE_CHANGE / 3
+        for thumbnail in segment:
+            moved = _difference(thumbnail, self._previous or thumbnail) > _VISIBLE_CHANGE / 3
             self._motion = self._motion * _BUSY_MEMORY + moved
-            self._previous = glance
+            self._previous = thumbnail
         return chosen
 
-    def _news(self, segment: list[Glance], kept: Glance | None) -> Glance | None:
+    def _news(self, segment: list[Thumbnail], kept: Thumbnail | None) -> Thumbnail | None:
         middle = segment[len(segment) // 2]
         if kept is None:
             return middle
         busy = _widen(self._motion > _BUSY_COUNT)
-        overdue = segment[0].start - self._kept_since > _FIDGET_SECONDS - 0.5
+        overdue = segment[0].start - self._kept_since > _MINOR_MOTION_SECONDS - 0.5
 
-        def novelty(glance: Glance) -> int:
-            changed = _difference(glance, kept) > _VISIBLE_CHANGE
-            counts = overdue or changed.mean() > _FIDGET_SHARE or (changed & ~busy).any()
+        def novelty(thumbnail: Thumbnail) -> int:
+            changed = _difference(thumbnail, kept) > _VISIBLE_CHANGE
+            counts = overdue or changed.mean() > _MINOR_MOTION_SHARE or (changed & ~busy).any()
             return int(changed.sum()) if counts else 0
 
         # The middle is the most typical, unless something far larger happens before or after it.
@@ -105,7 +105,7 @@ class _ChangeWatcher:
         return middle if 2 * novelty(middle) >= novelty(most) else most
 
 
-def _difference(a: Glance, b: Glance) -> NDArray[np.int16]:
+def _difference(a: Thumbnail, b: Thumbnail) -> NDArray[np.int16]:
     return np.asarray(np.abs(a.cells - b.cells).max(axis=0))
 
 

@@ -32,7 +32,7 @@ class ConflictError(InputError):
 
 
 @dataclass(frozen=True, slots=True)
-class Saved:
+class SavedLabel:
     text: str  # its line in the file
     id: str | None
     video: Path
@@ -44,17 +44,17 @@ class Saved:
 Spans = tuple[Span, ...] | None  # None where there is no label
 
 
-class LabelBook:
+class LabelStore:
     def __init__(self, path: Path) -> None:
         if path.suffix.lower() != ".jsonl":
             raise InputError(f"the page saves JSON Lines, so the name of {path} must end in .jsonl")
         self.path = path.resolve()
-        self._parsed: dict[str, Saved] = {}  # by line, so that a change parses only what is new
+        self._parsed: dict[str, SavedLabel] = {}  # by line, so that a change parses only what is new
         self._video_named = cache(lambda name: (self.path.parent / name).resolve())
         check_outputs([Output(self.path)], inputs=[], overwrite=True)  # it is added to, and `read` tells its kind
         self.read()  # a file that cannot be read is told now, and is never written over
 
-    def read(self) -> list[Saved]:
+    def read(self) -> list[SavedLabel]:
         return [line for line in self._lines() if not line.is_step]
 
     def accept(self, video: Path, query: str, span: Span, context: Span | None, replaces: Span | None) -> None:
@@ -112,7 +112,7 @@ class LabelBook:
             lines[at : at + 1] = edited
             write_atomically(self.path, "".join([f"{line.text}\n" for line in lines]).encode())
 
-    def _new_row(self, video: Path, query: str, lines: list[Saved]) -> dict[str, object]:
+    def _new_row(self, video: Path, query: str, lines: list[SavedLabel]) -> dict[str, object]:
         name, taken = relative_name(video, self.path), {line.id for line in lines}
         usual = f"page-{short_hash(json.dumps([name, query]))[:12]}"  # taken, if someone has edited that line's words
         ids = (f"{usual}-{number}" if number > 1 else usual for number in count(1))
@@ -125,7 +125,7 @@ class LabelBook:
             "labelled_by": _LABELLED_BY,
         }
 
-    def _lines(self) -> list[Saved]:
+    def _lines(self) -> list[SavedLabel]:
         texts, parsed = read_text(self.path).split("\n") if self.path.exists() else [], self._parsed
         lines = [
             parsed.get(text) or self._parse(text, f"{self.path}, line {number}")
@@ -135,11 +135,11 @@ class LabelBook:
         self._parsed = {line.text: line for line in lines}
         return lines
 
-    def _parse(self, text: str, place: str) -> Saved:
+    def _parse(self, text: str, place: str) -> SavedLabel:
         label = parse_own_json(text, Label, place)
         try:
             video = self._video_named(label.video)
         except (OSError, RuntimeError, ValueError) as error:
             raise InputError(f'{place}: "video" cannot be a file\'s name') from error
         is_step = bool(label.group) or label.task in ("paragraph", "article")
-        return Saved(text, label.id, video, " ".join(label.query.split()), spans_of(label.spans), is_step)
+        return SavedLabel(text, label.id, video, " ".join(label.query.split()), spans_of(label.spans), is_step)

@@ -1,10 +1,11 @@
 """MLLC's rule without training: a moment scores as its best pair with a context moment does."""
 
 from bisect import bisect
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from whenabouts.core.types import Moment, Span
+from whenabouts.grounding.nms import nms
 from whenabouts.language.temporal import Relation
 
 _NEAR_SECONDS = 10.0  # a pair this far apart counts half as much as one that touches
@@ -55,7 +56,7 @@ def place(relation: Relation, bases: Sequence[Moment], contexts: Sequence[Moment
             moments.append(Moment(span, score, pair.context.span))
         else:
             moments.append(replace(pair.base, score=score))
-    return disjoint([*moments, *(replace(base, score=base.score * (1 - weight)) for base in bases)])
+    return nms([*moments, *(replace(base, score=base.score * (1 - weight)) for base in bases)])
 
 
 def _best_pairs(relation: Relation, bases: Sequence[Moment], contexts: Sequence[Moment]) -> list[_Pair]:
@@ -82,23 +83,6 @@ def with_overlapping(moments: Sequence[Moment], contexts: Sequence[Moment]) -> l
         span = max(ordered[max(0, at - _NEIGHBOURS) : at], key=moment.span.overlap, default=None)
         placed.append(replace(moment, context=span if span and span.overlap(moment.span) else None))
     return placed
-
-
-def disjoint(moments: Iterable[Moment]) -> list[Moment]:
-    """Best first, without those that overlap a better one."""
-    kept: list[Moment] = []
-    taken: list[Span] = []
-    for moment in sorted(moments, key=lambda moment: -moment.score):
-        at = bisect(taken, moment.span)
-        if not any(_clash(span, moment.span) for span in taken[max(0, at - 1) : at + 1]):
-            taken.insert(at, moment.span)
-            kept.append(moment)
-    return kept
-
-
-def _clash(one: Span, other: Span) -> bool:
-    """An instant inside a span overlaps it too."""
-    return one == other or (one.start < other.end and other.start < one.end)
 
 
 def _stands_alone(moments: Sequence[Moment]) -> bool:

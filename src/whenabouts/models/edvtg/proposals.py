@@ -17,7 +17,7 @@ _REMEMBERED_ROWS = 1 << 24
 
 
 @dataclass(frozen=True)
-class Survey:
+class Proposals:
     """What the default grounder makes of one query."""
 
     curve: Floats  # for each row of the track
@@ -32,20 +32,20 @@ class Survey:
         return candidate_windows(self.moments, duration, settings.seconds, settings.candidates)
 
 
-class Surveyor:
+class Proposer:
     def __init__(self, encoder: Encoder) -> None:
         self._grounder = SimilarityGrounder(encoder, rough=True)  # checkpoints have learnt to fit these ends
         # Training asks the same again in every epoch.
-        self._surveys = Memo[list[Survey]](_REMEMBERED_ROWS, lambda made: sum(len(one.curve) + 256 for one in made))
+        self._cache = Memo[list[Proposals]](_REMEMBERED_ROWS, lambda made: sum(len(one.curve) + 256 for one in made))
 
-    def survey(self, video: Video, request: Request) -> Sequence[Survey]:
+    def propose(self, video: Video, request: Request) -> Sequence[Proposals]:
         track = video.track()
         key = video.id, track.duration, track.vectors[len(track.vectors) // 2, :16].tobytes(), request.task
-        return self._surveys.get_or_make((key, request.queries), lambda: self._survey(video, request))
+        return self._cache.get_or_make((key, request.queries), lambda: self._propose(video, request))
 
-    def _survey(self, video: Video, request: Request) -> list[Survey]:
+    def _propose(self, video: Video, request: Request) -> list[Proposals]:
         timeline: Timeline = self._grounder.timeline(video)
         return [
-            Survey(self._grounder.evidence(timeline, query).where, timeline.cuts, answer.moments)
+            Proposals(self._grounder.evidence(timeline, query).where, timeline.cuts, answer.moments)
             for query, answer in zip(request.queries, self._grounder.ground(video, request), strict=True)
         ]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from whenabouts.core.types import Floats, Span, Track, unit
-from whenabouts.models.edvtg.survey import Survey
+from whenabouts.models.edvtg.proposals import Proposals
 
 CURVE_CUES, START_CUES = 8, 4
 CUES = CURVE_CUES + START_CUES + 1  # and the window's length
@@ -34,9 +34,9 @@ def cell_means(values: Floats, track: Track, edges: Floats) -> Floats:
     return np.asarray((shares / shares.sum(axis=1, keepdims=True)).astype(np.float32) @ values[first:stop])
 
 
-def curve_cues(survey: Survey, track: Track, edges: Floats, cuts: Floats, vectors: Floats) -> Floats:
+def curve_cues(proposals: Proposals, track: Track, edges: Floats, cuts: Floats, vectors: Floats) -> Floats:
     """(cells, CURVE_CUES). `vectors` are the cells' own."""
-    curve = cell_means(survey.curve, track, edges)
+    curve = cell_means(proposals.curve, track, edges)
     peak, mean = curve.max(), curve.mean()
     total = np.cumsum(np.pad(vectors, ((1, 0), (0, 0))), axis=0)
     at = np.arange(1, len(vectors))

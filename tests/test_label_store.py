@@ -13,7 +13,7 @@ from serving import serving, wait_until_indexed
 from whenabouts import InputError, Span
 from whenabouts.datasets import reading
 from whenabouts.datasets.formats import read_dataset
-from whenabouts.web.label_book import LabelBook
+from whenabouts.web.label_store import LabelStore
 
 LATIN_1 = os.fsdecode(b"caf\xe9.mp4")
 AWKWARD = st.sampled_from(list(' \t\n\r\x00\x1c\x85\u2028\ufeff\udce9\ud83d"\\a'))
@@ -28,15 +28,15 @@ spans = st.none() | st.tuples(seconds, seconds).map(lambda ends: Span(*sorted(en
 def test_what_is_saved_is_read_back_and_what_is_refused_changes_nothing(changes):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name).resolve()
-        book, expected = LabelBook(folder / "labels.jsonl"), {}
+        label_store, expected = LabelStore(folder / "labels.jsonl"), {}
         for video, query, span in ((folder / f"{stem}x", *rest) for stem, *rest in changes):
             try:
-                book.accept(video, query, span, None, None) if span else book.mark_absent(video, query)
+                label_store.accept(video, query, span, None, None) if span else label_store.mark_absent(video, query)
                 expected[video, " ".join(query.split())] = span
             except InputError:
                 pass
-        saved = {(one.video, one.query): one.spans for one in LabelBook(book.path).read()}
-        rows = read_dataset(book.path).rows if expected else ()
+        saved = {(one.video, one.query): one.spans for one in LabelStore(label_store.path).read()}
+        rows = read_dataset(label_store.path).rows if expected else ()
     assert saved == {(folder / row.video, row.query): row.target.spans for row in rows}
     assert saved.keys() == expected.keys()
     assert all(span in saved[event] if span else not saved[event] for event, span in expected.items())
@@ -75,7 +75,7 @@ def test_half_a_character_is_the_clients_error(route, body, video, tmp_path, enc
 def test_an_accept_parses_only_its_own_line(tmp_path, monkeypatch):
     lines = (f'{{"video": "a.mp4", "query": "event {number}", "spans": [[1, 2]]}}\n' for number in range(500))
     (tmp_path / "labels.jsonl").write_text("".join(lines))
-    book, parsed, real = LabelBook(tmp_path / "labels.jsonl"), [], reading.parse
+    label_store, parsed, real = LabelStore(tmp_path / "labels.jsonl"), [], reading.parse
     monkeypatch.setattr(reading, "parse", lambda value, *rest: parsed.append(value) or real(value, *rest))
-    book.accept(tmp_path / "a.mp4", "a cat", Span(1, 2), None, None)
-    assert len(book.read()) == 501 and {one["query"] for one in parsed} == {"a cat"}
+    label_store.accept(tmp_path / "a.mp4", "a cat", Span(1, 2), None, None)
+    assert len(label_store.read()) == 501 and {one["query"] for one in parsed} == {"a cat"}

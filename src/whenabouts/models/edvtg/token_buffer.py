@@ -6,11 +6,11 @@ import torch
 from torch import Tensor
 from transformers import DynamicCache
 
-from whenabouts.encoders.generating import kernels_for
+from whenabouts.encoders.cpu_generation import kernels_for
 from whenabouts.models.edvtg.language_model import LanguageModel
 
 
-class Writer:
+class TokenBuffer:
     def __init__(self, language: LanguageModel, prompt: Tensor) -> None:
         """prompt: (length, width) embeddings."""
         self._language, self._cache = language, DynamicCache()

@@ -18,13 +18,13 @@ from whenabouts.export.saving import save, save_clips
 from whenabouts.grounding.search import as_match
 from whenabouts.library.library import IndexedVideo
 from whenabouts.web import schemas
-from whenabouts.web.label_book import LabelBook
-from whenabouts.web.shelf import Shelf
+from whenabouts.web.label_store import LabelStore
+from whenabouts.web.served_videos import ServedVideos
 
 _BYTES = "application/octet-stream"
 
 
-def routes(shelf: Shelf, book: LabelBook, scratch: tempfile.TemporaryDirectory[str]) -> APIRouter:
+def routes(served: ServedVideos, label_store: LabelStore, scratch: tempfile.TemporaryDirectory[str]) -> APIRouter:
     router = APIRouter()
 
     # Written out directly, since making a model of each of many thousand labels takes longer than saving one.
@@ -34,22 +34,24 @@ def routes(shelf: Shelf, book: LabelBook, scratch: tempfile.TemporaryDirectory[s
         return JSONResponse(
             [
                 {"video": id_, "query": one.query, "spans": [(span.start, span.end) for span in one.spans]}
-                for one in book.read()
-                if (id_ := shelf.id_of(one.video))
+                for one in label_store.read()
+                if (id_ := served.id_of(one.video))
             ]
         )
 
     @router.post("/labels", response_model=list[schemas.Label])
     def change_label(change: schemas.LabelChange) -> JSONResponse:
         """Makes one change, which is on the disk before the reply. Gives all the labels as they then are."""
-        video = shelf.video(change.video)
+        video = served.video(change.video)
         if change.action == "absent":
-            book.mark_absent(video.path, change.query)
+            label_store.mark_absent(video.path, change.query)
         elif change.action == "remove":
-            book.remove(video.path, change.query, Span(change.span.start, change.span.end) if change.span else None)
+            label_store.remove(
+                video.path, change.query, Span(change.span.start, change.span.end) if change.span else None
+            )
         elif change.span:
             context, replaces = (one.span if one else None for one in (change.context, change.replaces))
-            book.accept(video.path, change.query, _inside(change.span, video), context, replaces)
+            label_store.accept(video.path, change.query, _inside(change.span, video), context, replaces)
         else:
             raise InputError("give the span to accept")
         return labels()
@@ -57,7 +59,7 @@ def routes(shelf: Shelf, book: LabelBook, scratch: tempfile.TemporaryDirectory[s
     @router.post("/export", response_class=FileResponse, responses={200: {"content": {_BYTES: {}}}})
     def download(request: schemas.Export) -> FileResponse:
         """The moments as a file: `zip` has a clip of each, and `mp4` is one reel."""
-        matches = [_as_match(one, shelf.video(one.video)) for one in request.moments]
+        matches = [_as_match(one, served.video(one.video)) for one in request.moments]
         matches = sort_matches(matches, request.sort) if request.sort else matches
         folder = Path(tempfile.mkdtemp(dir=scratch.name))
         path, tidy = folder / f"moments.{request.format}", BackgroundTask(shutil.rmtree, folder, ignore_errors=True)

@@ -5,8 +5,8 @@ import io
 
 from PIL import Image
 
-from whenabouts.core.clock import even_times
 from whenabouts.core.protocols import Video
+from whenabouts.core.times import even_times
 from whenabouts.core.types import Pixels, Span
 
 _STILLS, _STILL_SIDE = 3, 256

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 
 from whenabouts.cli import terminal
-from whenabouts.core.clock import format_time
+from whenabouts.core.times import format_time
 from whenabouts.core.types import Match, Span
 
 if TYPE_CHECKING:

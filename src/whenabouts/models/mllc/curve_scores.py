@@ -6,14 +6,14 @@ It is added straight to a pair's score. Passed through f_V and f_s, so weak a si
 import torch
 from torch import Tensor, nn
 
-from whenabouts.models.mllc.viewing import CLAUSES
+from whenabouts.models.mllc.inputs import CLAUSES
 
 _CUES = 7 * CLAUSES
 _CURVE_NOISE, _CURVE_SCALE = 0.5, 10.0  # logits
 _SENTENCE_SHARE = 0.3  # so that the weights that all sentences share are learnt first
 
 
-class CurveEvidence(nn.Module):
+class CurveScores(nn.Module):
     ends: Tensor
     pooling: Tensor
 

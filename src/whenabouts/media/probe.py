@@ -12,7 +12,7 @@ from av.video.stream import VideoStream
 from whenabouts.core.errors import VideoError
 from whenabouts.media.container import open_video, sound_languages, sound_streams
 from whenabouts.media.decoding import Decoder
-from whenabouts.media.pictures import Painter
+from whenabouts.media.frame_conversion import FrameConverter
 from whenabouts.media.spherical import Projection, read_projection
 
 _HIGHEST_RATE = 240
@@ -26,7 +26,7 @@ _SAME_START = 0.2  # seconds
 
 
 @dataclass(frozen=True)
-class Facts:
+class VideoInfo:
     rate: Fraction
     first_frame: float  # its time; sound may begin earlier
     width: int
@@ -42,7 +42,7 @@ class Facts:
     projection: Projection | None  # of a 360° video
 
 
-def read_facts(path: Path) -> Facts:
+def probe(path: Path) -> VideoInfo:
     with open_video(path) as (container, stream):
         decoder, streams, languages = Decoder(container, stream), sound_streams(container), sound_languages(container)
         origin, sound = decoder.origin, next(iter(streams), None)
@@ -52,10 +52,10 @@ def read_facts(path: Path) -> Facts:
         plays = stream.codec_context.codec.canonical_name in pictures and frame.format.name in ("yuv420p", "yuvj420p")
         plays &= abs(origin) < _SAME_START and (not sound or sound.codec_context.codec.canonical_name in sounds)
         plays &= len(streams) <= max(len(languages), 1)  # a browser plays one, and the voice may be on another
-        return Facts(
+        return VideoInfo(
             _rate(stream),
             max((frame.time or origin) - origin, 0),
-            *Painter(stream).display_size(frame),
+            *FrameConverter(stream).display_size(frame),
             _tag(container, "timecode"),
             _tag(container, "reel_name"),
             sum(one.channels for one in streams),

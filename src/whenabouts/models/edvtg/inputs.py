@@ -11,10 +11,10 @@ from whenabouts.core.protocols import Video
 from whenabouts.core.types import Floats, Request, Span, unit
 from whenabouts.encoders.compute import Compute
 from whenabouts.encoders.encoder import Encoder
-from whenabouts.models.edvtg import cues
+from whenabouts.models.edvtg import similarity_features
 from whenabouts.models.edvtg.features import FrameFeatures
+from whenabouts.models.edvtg.proposals import Proposals, Proposer
 from whenabouts.models.edvtg.settings import TRACK, EdVtgSettings
-from whenabouts.models.edvtg.survey import Survey, Surveyor
 from whenabouts.models.edvtg.towers import Tower
 
 _USUAL_SECONDS = 30
@@ -22,7 +22,7 @@ _SUREST = 0.999
 
 
 @dataclass(frozen=True)
-class View:
+class WindowInput:
     """Times in its tensors are fractions of the window."""
 
     window: Span
@@ -33,11 +33,11 @@ class View:
     log_odds: Tensor  # (queries,) that the query is present, before the model has looked
 
 
-class Viewer:
+class InputBuilder:
     def __init__(self, settings: EdVtgSettings, encoder: Encoder | None, compute: Compute) -> None:
         """`encoder` made the tracks, and is needed if the settings use them."""
         self._settings = settings
-        self._surveyor = Surveyor(encoder) if encoder and settings.uses_survey and not settings.blind else None
+        self._proposer = Proposer(encoder) if encoder and settings.uses_proposals and not settings.blind else None
         self._frames: FrameFeatures | None = None
         if encoder and settings.video.front_end == "qformer" and settings.video.encoder == TRACK:
             self.feature_width = encoder.width
@@ -47,35 +47,39 @@ class Viewer:
 
     def is_long(self, duration: float) -> bool:
         """Whether the video is seen through windows."""
-        return bool(self._surveyor and self._settings.windows and duration > self._settings.windows.seconds)
+        return bool(self._proposer and self._settings.windows and duration > self._settings.windows.seconds)
 
-    def survey(self, video: Video, request: Request) -> Sequence[Survey | None]:
-        return self._surveyor.survey(video, request) if self._surveyor else [None] * len(request.queries)
+    def propose(self, video: Video, request: Request) -> Sequence[Proposals | None]:
+        return self._proposer.propose(video, request) if self._proposer else [None] * len(request.queries)
 
-    def view(self, video: Video, window: Span, surveys: Sequence[Survey | None]) -> View:
-        decoder, count = self._settings.decoder, len(surveys)
+    def view(self, video: Video, window: Span, all_proposals: Sequence[Proposals | None]) -> WindowInput:
+        decoder, count = self._settings.decoder, len(all_proposals)
         edges: Floats = np.linspace(window.start, window.end, decoder.cells + 1)
-        told = np.zeros((count, decoder.cells, cues.CUES))
-        told[..., -1] = np.log(window.length / _USUAL_SECONDS)
+        features_by_cell = np.zeros((count, decoder.cells, similarity_features.CUES))
+        features_by_cell[..., -1] = np.log(window.length / _USUAL_SECONDS)
         starts, log_odds = np.tile([0.5, 1.0], (count, 1)), np.zeros(count)
 
-        if made := [survey for survey in surveys if survey]:
+        if made := [proposals for proposals in all_proposals if proposals]:
             track = video.track()
-            edges, cuts = cues.cell_edges(window, decoder.cells, track, made[0].cuts)
-            vectors = unit(cues.cell_means(track.vectors, track, edges))
-            for row, survey in enumerate(made):
+            edges, cuts = similarity_features.cell_edges(window, decoder.cells, track, made[0].cuts)
+            vectors = unit(similarity_features.cell_means(track.vectors, track, edges))
+            for row, proposals in enumerate(made):
                 if decoder.curve:
-                    told[row, :, : cues.CURVE_CUES] = cues.curve_cues(survey, track, edges, cuts, vectors)
+                    features_by_cell[row, :, : similarity_features.CURVE_CUES] = similarity_features.curve_cues(
+                        proposals, track, edges, cuts, vectors
+                    )
                 if decoder.starting_span:
-                    start = survey.start_in(window)
-                    told[row, :, cues.CURVE_CUES : -1] = cues.start_cues(start.span, edges, vectors)
+                    start = proposals.start_in(window)
+                    features_by_cell[row, :, similarity_features.CURVE_CUES : -1] = similarity_features.start_cues(
+                        start.span, edges, vectors
+                    )
                     part = as_fractions(start.span, window)
                     starts[row] = part.middle, part.length
                     score = np.clip(start.score, 1 - _SUREST, _SUREST)
                     log_odds[row] = np.log(score / (1 - score)) * self._settings.presence_first
 
-        arrays = (edges - window.start) / window.length, told, starts, log_odds
-        return View(window, self._features(video, window), *(torch.from_numpy(one).float() for one in arrays))
+        arrays = (edges - window.start) / window.length, features_by_cell, starts, log_odds
+        return WindowInput(window, self._features(video, window), *(torch.from_numpy(one).float() for one in arrays))
 
     def _features(self, video: Video, window: Span) -> Tensor:
         count, windows = self._settings.video.frames, self._settings.windows
@@ -85,7 +89,7 @@ class Viewer:
         edges = np.linspace(window.start, window.end, count + 1)
         if self._frames is None:
             track = video.track()
-            vectors = unit(cues.cell_means(track.vectors, track, edges))
+            vectors = unit(similarity_features.cell_means(track.vectors, track, edges))
             return torch.from_numpy(vectors[:, None] * self.feature_width**0.5)
         middles = (edges[:-1] + edges[1:]) / 2
         if not windows or not self.is_long(video.duration):

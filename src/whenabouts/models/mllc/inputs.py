@@ -16,7 +16,7 @@ CLAUSES = 2
 
 
 @dataclass(frozen=True)
-class View:
+class WindowInput:
     features: dict[str, Floats]  # by stream: (segments, width)
     curves: Floats  # (segments, clauses), in the encoder's logits
 
@@ -43,11 +43,11 @@ def motion(track: Track, window: Span) -> Track:
     return replace(track, times=track.times[first:stop], vectors=np.hstack([change, np.abs(change)]), duration=end)
 
 
-class Viewer:
+class InputBuilder:
     def __init__(self, settings: MllcSettings, encoder: Encoder | None) -> None:
         self._settings, self._encoder = settings, encoder
 
-    def view(self, video: Video, window: Span, query: str) -> View:
+    def view(self, video: Video, window: Span, query: str) -> WindowInput:
         settings, features = self._settings, {}
         if self._encoder is None and hasattr(video, "path"):
             raise ModelError("this model was trained on precomputed features, so it needs those: eval --features DIR")
@@ -58,7 +58,7 @@ class Viewer:
             features[stream] = pool(
                 motion(track, window) if stream == "motion" else track, window, settings.segments.count
             )
-        return View(features, self._curves(features["rgb"], query))
+        return WindowInput(features, self._curves(features["rgb"], query))
 
     def _curves(self, segments: Floats, query: str) -> Floats:
         if not (encoder := self._encoder) or not self._settings.curves or self._settings.blind:

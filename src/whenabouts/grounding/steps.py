@@ -1,0 +1,81 @@
+"""Gives each step of a list its moment. A step that is repeated takes the next occurrence of its event."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from whenabouts.core.protocols import Grounder
+from whenabouts.core.types import Floats, Match, Moment, Request, Span, Task
+from whenabouts.grounding.nms import nms
+from whenabouts.grounding.search import as_match
+from whenabouts.grounding.validation import ask
+from whenabouts.language.words import split_words
+from whenabouts.library.library import IndexedVideo
+
+_NOWHERE = Moment(Span(0, 0), 0.0)
+
+
+class PlacedStep(NamedTuple):
+    match: Match  # the best guess, even for a step that is not shown
+    is_shown: bool
+
+
+def align_steps(video: IndexedVideo, steps: Sequence[str], grounder: Grounder, min_score: float) -> list[PlacedStep]:
+    guesses = [answer.moments for answer in ask(grounder, video, Request(tuple(steps), Task.ARTICLE))]
+    best = [next(iter(moments), _NOWHERE) for moments in guesses]
+    for numbers in _repeats(steps):
+        (alone,) = ask(grounder, video, Request((steps[numbers[0]],)))
+        found = nms([*alone.moments, *(best[at] for at in numbers if guesses[at])])
+        occurrences = sorted((one for one in found if one.score >= min_score), key=lambda one: one.span)
+        if occurrences:
+            for at, moment in zip(numbers, _in_turn(numbers, guesses, occurrences), strict=True):
+                best[at] = moment
+    return [
+        PlacedStep(as_match(video, step, moment), moment is not _NOWHERE and moment.score >= min_score)
+        for step, moment in zip(steps, best, strict=True)
+    ]
+
+
+def _repeats(steps: Sequence[str]) -> list[list[int]]:
+    """The places of each step that stands more than once, whatever its letter case and punctuation."""
+    places: dict[object, list[int]] = {}
+    for at, step in enumerate(steps):
+        places.setdefault(tuple(split_words(step)) or step, []).append(at)
+    return [numbers for numbers in places.values() if len(numbers) > 1]
+
+
+def _in_turn(numbers: list[int], guesses: Sequence[Sequence[Moment]], occurrences: list[Moment]) -> list[Moment]:
+    """A later occurrence for each repetition, or none. A repetition's own guesses know the steps around it."""
+
+    def gain(at: int, occurrence: Moment) -> float:
+        return occurrence.score + max(
+            (one.score for one in guesses[at] if one.span.overlap(occurrence.span)), default=0
+        )
+
+    taken = _best_pairs(np.array([[gain(at, one) for one in occurrences] for at in numbers]))
+    placed: list[Moment] = []
+    # Of repetitions that follow each other at once, it is the last ones that are missing.
+    for _, run in groupby(enumerate(numbers), key=lambda pair: pair[1] - pair[0]):
+        rows = [row for row, _ in run]
+        shown = [occurrences[taken[row]] for row in rows if row in taken]
+        placed += shown + [_NOWHERE] * (len(rows) - len(shown))
+    return placed
+
+
+def _best_pairs(gains: Floats) -> dict[int, int]:
+    """The column of each row, both rising, with the greatest sum of gains. Ties go to the earlier."""
+    totals = np.zeros((len(gains) + 1, gains.shape[1] + 1))
+    for row, own in enumerate(gains):
+        totals[row + 1, 1:] = np.maximum.accumulate(np.maximum(totals[row, 1:], totals[row, :-1] + own))
+    pairs, (row, column) = {}, gains.shape
+    while row and column:
+        if totals[row, column] == totals[row, column - 1]:
+            column -= 1
+        elif totals[row, column] == totals[row - 1, column]:
+            row -= 1
+        else:
+            row, column = row - 1, column - 1
+            pairs[row] = column
+    return pairs
