@@ -45,9 +45,9 @@ def proposals_of(folder: Path, clips: int) -> np.ndarray:
         for track, asked in excerpts(library.video(folder / video).track(), list(samples), clips):
             timeline = grounder.timeline(FeatureVideo(video, track))
             for sample in asked:
-                evidence = grounder.evidence(timeline, sample.request.queries[0])
-                proposals = propose(timeline, evidence.where, FLOOR)
-                scores, measures = probabilities(proposals, timeline, evidence), measure(proposals, timeline, evidence)
+                curves = grounder.curves(timeline, sample.request.queries[0])
+                proposals = propose(timeline, curves.location, FLOOR)
+                scores, measures = probabilities(proposals, timeline, curves), measure(proposals, timeline, curves)
                 for proposal, measured, score in zip(proposals, measures, scores, strict=True):
                     span, truth = timeline.span(proposal.first, proposal.stop), sample.targets[0].spans
                     right = any(span.overlap(true) >= min(span.length, true.length) / 2 for true in truth)

@@ -5,4 +5,4 @@ from whenabouts.grounding.similarity import SimilarityGrounder
 
 class StartingSpans(SimilarityGrounder):
     def __init__(self, encoder) -> None:
-        super().__init__(encoder, rough=True)
+        super().__init__(encoder, refine=False)

@@ -45,6 +45,7 @@ def index_dir(tmp_path_factory, monkeypatch):
     """Every test has an index of its own. Converted models are shared, in the user's cache."""
     folder = tmp_path_factory.mktemp("index")
     monkeypatch.setenv("WHENABOUTS_INDEX", str(folder))
+    monkeypatch.setattr("whenabouts.library.catalog.cache_folder", tmp_path_factory.getbasetemp)
     for name in ("WHENABOUTS_ENCODER", "WHENABOUTS_RUNTIME", "FORCE_COLOR"):
         monkeypatch.delenv(name, raising=False)
     return folder

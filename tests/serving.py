@@ -9,7 +9,8 @@ import httpx
 import uvicorn
 
 from whenabouts.library.store import Store
-from whenabouts.loading import hearing
+from whenabouts.loading import load_pipeline
+from whenabouts.search.picture import PictureEvidence
 from whenabouts.web.app import create_app
 from whenabouts.web.label_store import LabelStore
 from whenabouts.web.served_videos import ServedVideos
@@ -34,7 +35,9 @@ def serving(videos, folder, encoder, grounders=(), token=None, speech=None):
     """Gives a client. The index and `labels.jsonl` are in `folder`."""
     store, label_store = Store(folder / "index"), LabelStore(folder / "labels.jsonl")
     served = ServedVideos(videos, store, encoder, speech)
-    app = create_app(served, encoder, dict(grounders), lambda one: hearing(one, store, None), label_store, token)
+    models = dict(grounders) | {"default": None}
+    pipelines = {name: load_pipeline(store, lambda: encoder, model) for name, model in models.items()}
+    app = create_app(served, PictureEvidence(lambda: encoder, store.catalog), pipelines, label_store, token)
     with listening(app) as address, httpx.Client(base_url=address, timeout=120, trust_env=False) as client:
         yield client
 

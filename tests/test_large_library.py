@@ -4,20 +4,23 @@ import numpy as np
 import pytest
 
 import whenabouts
+from whenabouts import Answer, Moment, Span
 from whenabouts.core.types import Track, unit
-from whenabouts.grounding import search, skimming
+from whenabouts.grounding import constants
 from whenabouts.grounding.confidence import threshold
-from whenabouts.grounding.estimating import level
-from whenabouts.library import library, scanning, store
-from whenabouts.library.catalog import Catalog
-from whenabouts.library.sketch import SignProducts, sketch_of
+from whenabouts.library import library, store, transcripts
 from whenabouts.library.track_file import read_track, write_track
+from whenabouts.library.transcript_file import read_transcript
+from whenabouts.search import evidence, pipeline
+from whenabouts.search.prefilter import scan, summary
+from whenabouts.search.prefilter.frame_scores import smooth_within_shots
+from whenabouts.search.prefilter.sketch import SignProducts, sketch_of
 
 VIDEOS = 120
 
 
 @pytest.fixture
-def folder(encoder, sample, index_dir, tmp_path, monkeypatch):
+def folder(encoder, sample, index_dir, tmp_path):
     whenabouts.index(sample, index_dir=tmp_path / "sample")
     scenes, rng = read_track(next(tmp_path.glob("sample/tracks/*"))).vectors, np.random.default_rng(0)
     (folder := tmp_path / "videos").mkdir()
@@ -28,7 +31,6 @@ def folder(encoder, sample, index_dir, tmp_path, monkeypatch):
         record, times = (index := store.Store()).look_at(video), 15.0 * np.arange(len(vectors))
         write_track(index.track_path(record, encoder.id), Track(times, vectors, times[-1] + 15, encoder.id), "name")
         index.remember(record)
-    monkeypatch.setattr("whenabouts.library.catalog.cache_folder", lambda: tmp_path / "cache")
     return folder
 
 
@@ -43,10 +45,10 @@ def reads(monkeypatch):
 @pytest.fixture
 def scanned(monkeypatch):
     """The tracks whose codes were read, in a library that is large enough for sketches."""
-    files, products = [], scanning._code_products
-    monkeypatch.setattr(scanning, "_code_products", lambda some, by: files.extend(some) or products(some, by))
-    monkeypatch.setattr(scanning, "_ROUND_HOURS", 1.5)
-    monkeypatch.setattr(scanning, "_LEADERS", 5)
+    files, products = [], scan._code_products
+    monkeypatch.setattr(scan, "_code_products", lambda some, by: files.extend(some) or products(some, by))
+    monkeypatch.setattr(scan, "_ROUND_HOURS", 1.5)
+    monkeypatch.setattr(scan, "_LEADERS", 5)
     return files
 
 
@@ -57,11 +59,11 @@ def track_of(video, encoder):
 
 def exhaustively(query, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(search, "skim_by", lambda grounder, *given: skimming.skim_by(object(), *given))
+        patch.setattr(pipeline, "ground_best", lambda bounds, ground, *_: {at: ground(at) for at in range(VIDEOS)})
         return whenabouts.find(query, top=5, min_score=0)
 
 
-def test_a_skim_finds_what_a_full_search_does_from_few_tracks_and_no_video(folder, reads, monkeypatch):
+def test_the_prefilter_finds_what_a_full_search_does_from_few_tracks_and_no_video(folder, reads, monkeypatch):
     monkeypatch.setattr(store, "fingerprint", None)
     assert len(whenabouts.index(folder)) == VIDEOS
     for query in ("a cat", "a rocket after a cat", "children play football"):
@@ -86,9 +88,9 @@ def test_sketches_choose_the_tracks_to_scan_and_keep_a_shot_of_one_frame(folder,
 
 def test_the_scan_goes_on_while_it_finds_videos_that_the_sketches_underrated(folder, scanned, monkeypatch):
     whenabouts.index(folder)
-    from_sketches = scanning._from_sketches
-    monkeypatch.setattr(scanning, "_from_sketches", lambda files, *by: from_sketches(files[::-1], *by))
-    monkeypatch.setattr(scanning, "_LEADERS", 30)
+    from_sketches = scan._from_sketches
+    monkeypatch.setattr(scan, "_from_sketches", lambda files, *by: from_sketches(files[::-1], *by))
+    monkeypatch.setattr(scan, "_LEADERS", 30)
     assert whenabouts.find("a cat", top=5, min_score=0) == exhaustively("a cat", monkeypatch)
     assert len(scanned) > 0.8 * VIDEOS
 
@@ -98,8 +100,8 @@ def test_products_with_a_sketch_follow_the_true_ones_without_bias(width):
     rng = np.random.default_rng(0)
     uneven = rng.lognormal(size=width).clip(max=4)  # a few of an encoder's numbers are far larger than the rest
     frames, queries = (unit(rng.normal(size=(count, width)) * scale) for count, scale in ((500, uneven), (8, 1)))
-    sketch = sketch_of(frames, notes=None)
-    rough, true = (SignProducts(queries)(sketch.bits) * sketch.scales).ravel(), (queries @ frames.T).ravel()
+    bits, scales = sketch_of(frames)
+    rough, true = (SignProducts(queries)(bits) * scales).ravel(), (queries @ frames.T).ravel()
     assert np.corrcoef(rough, true)[0, 1] > 0.75
     assert rough @ true / (true @ true) == pytest.approx(1, abs=0.15)
 
@@ -111,12 +113,25 @@ def test_a_search_that_finds_nothing_still_has_its_best_guess(folder, monkeypatc
     assert f"best guess scores {best.score:.2f}" in caplog.text
 
 
-def test_what_is_said_is_found_in_a_large_library(folder, monkeypatch):
-    (folder / "9.srt").write_text("1\n00:00:20,000 --> 00:00:23,000\nThe lighthouse keeper feeds a cat.\n")
-    whenabouts.index(folder / "9.mp4", speech=True)
-    best = whenabouts.find("the lighthouse keeper", min_score=0)[0]
-    assert (best.video.name, best.start, best.end) == ("9.mp4", 20, 23)
-    assert whenabouts.find("a cat", top=5, min_score=0) == exhaustively("a cat", monkeypatch)
+def test_what_is_said_is_found_from_few_of_the_transcripts(folder, monkeypatch):
+    small_talk = ["Prices rose again last month.", "Turn left at the next junction.", "That was a fine goal."]
+    for number in range(VIDEOS):
+        said = "The lighthouse keeper feeds Kowalczyk." if number == 9 else small_talk[number % 3]
+        (folder / f"{number}.srt").write_text(f"1\n00:00:20,000 --> 00:00:23,000\n{said}\n")
+    whenabouts.index(folder, speech=True)
+    read = []
+    monkeypatch.setattr(transcripts, "read_transcript", lambda file: read.append(file) or read_transcript(file))
+    for query in (
+        "the lighthouse keepers",
+        "Kowalczyk",
+        'who "keeper feeds"',
+        "the guard of the beacon tower gives food",
+    ):
+        read.clear()
+        (best,) = whenabouts.find(query, top=1, min_score=0)
+        assert (best.video.name, best.start, best.end) == ("9.mp4", 20, 23) and len(read) < VIDEOS / 4
+    for query in ("a cat", "a fine goal"):
+        assert whenabouts.find(query, top=5, min_score=0) == exhaustively(query, monkeypatch)
 
 
 def test_a_folder_that_is_moved_and_linked_is_known_by_its_new_path(folder):
@@ -134,23 +149,64 @@ def test_a_changed_track_and_a_damaged_catalog_are_noticed(folder, encoder, monk
     found = whenabouts.find("a dog")
     assert (found[0].video.name, found[0].video_duration) == ("7.mp4", 9)
 
-    catalog = Catalog(index, encoder.id).path
-    whole = catalog.read_bytes()
-    catalog.write_bytes(whole[:-2000] + bytes(2000))
+    whole = index.catalog.path.read_bytes()
+    index.catalog.path.write_bytes(whole[: len(whole) // 2].ljust(len(whole), b"\0"))
     assert whenabouts.find("a dog") == found
-    assert catalog.read_bytes()[-2000:] != bytes(2000)
 
 
-def test_levelling_does_not_reach_into_the_next_shot():
-    levelled = level(np.array([[3.0, 0, 6, 30, 0, 3]]), links=np.array([1.0, 1, 0, 0, 1]))
-    assert levelled.tolist() == [[1.5, 3, 3, 30, 1.5, 1.5]]
+@pytest.fixture
+def summarised(monkeypatch):
+    names, real = [], summary._summarise
+    monkeypatch.setattr(summary, "_summarise", lambda video, *rest: names.append(video.path.name) or real(video, *rest))
+    return names
+
+
+def test_adding_a_video_does_no_work_for_the_others(folder, video, reads, summarised, monkeypatch):
+    whenabouts.index(folder)
+    records, read_record = [], store._read_record
+    monkeypatch.setattr(store, "_read_record", lambda path: records.append(path) or read_record(path))
+    reads.clear(), summarised.clear()
+    whenabouts.index(video)
+    assert (len(reads), len(set(map(str, records))), summarised) == (1, 1, ["b.mp4"])
+    assert whenabouts.find("a red screen")[0].video == video
+    assert len(set(map(str, records))) <= 2 and summarised == [
+        "b.mp4"
+    ]  # one is read to see that the index is not empty
+
+
+def test_summaries_follow_the_constants_and_the_background_sentences(folder, encoder, summarised, monkeypatch):
+    for _ in range(2):
+        whenabouts.find("a cat")
+    monkeypatch.setattr(constants, "BACKGROUND_SHARE", 0.4)
+    whenabouts.find("a cat")
+    monkeypatch.setattr(encoder, "background", encoder.background[1:])
+    whenabouts.find("a cat")
+    assert len(summarised) == 3 * VIDEOS
+
+
+def test_a_users_grounder_is_asked_only_about_the_likeliest_videos(folder):
+    asked = []
+
+    class Own:
+        def ground(self, video, request):
+            asked.append(video.path)
+            return [Answer((Moment(Span(0, 1), 0.9),))]
+
+    found = whenabouts.find("a cat", model=Own())
+    assert len(asked) == 40 and {one.video for one in found} <= set(asked)
+    assert {one.video for one in whenabouts.find("a cat", min_score=0)} <= set(asked)
+
+
+def test_smoothing_does_not_reach_into_the_next_shot():
+    smoothed = smooth_within_shots(np.array([[3.0, 0, 6, 30, 0, 3]]), links=np.array([1.0, 1, 0, 0, 1]))
+    assert smoothed.tolist() == [[1.5, 3, 3, 30, 1.5, 1.5]]
 
 
 @pytest.mark.parametrize("query", ["a cat", "a cat before a rocket", "a cup then a cat", "a cat while a rocket stands"])
 def test_a_small_library_is_searched_exactly_from_few_of_its_videos(query, folder, monkeypatch):
-    monkeypatch.setattr(skimming, "LARGE_HOURS", 1000)
-    asked, ask = [], search.ask
-    monkeypatch.setattr(search, "ask", lambda *given: asked.append(given) or ask(*given))
+    monkeypatch.setattr(evidence, "LARGE_HOURS", 1000)
+    asked, ask = [], pipeline.ask
+    monkeypatch.setattr(pipeline, "ask", lambda *given: asked.append(given) or ask(*given))
     found = whenabouts.find(query, top=5, min_score=0)
     assert 5 <= len(asked) < VIDEOS
     asked.clear()

@@ -16,7 +16,7 @@ from whenabouts.models.mllc import calibration, objective, segments
 from whenabouts.models.mllc.examples import stack
 from whenabouts.models.mllc.inputs import WindowInput
 from whenabouts.models.mllc.model import Mllc
-from whenabouts.models.mllc.words import read_glove
+from whenabouts.models.mllc.words import read_glove, split
 from whenabouts.training.optimiser import Schedule
 from whenabouts.training.recipe_files import built_in, read_recipe
 
@@ -153,19 +153,23 @@ def test_glove_files(text, tmp_path):
         read_glove(tmp_path / "glove.txt", ["cat"])
 
 
-def test_the_papers_recipe_runs_on_the_real_labels_with_stand_in_features(shared, run, tmp_path):
+def test_the_papers_recipe_learns_the_real_labels_with_stand_in_features(shared, run, tmp_path):
     rows = json.loads(read_text(next((shared / "datasets/annotations/tempo_hl").glob("*val*"))))
     videos = sorted({row["video"] for row in rows})[:12]
     (tmp_path / "val.json").write_text(json.dumps([row for row in rows if row["video"] in videos]))
-    (tmp_path / "glove.txt").write_text("before 1 0 0\nafter 0 1 0\nthen 0 0 1\nthe 1 1 1\n")
+    words = sorted({word for row in rows if row["video"] in videos for word in split(row["description"])})
+    vectors = np.random.default_rng(0).normal(size=(len(words), 16)).round(2)
+    glove = (f"{word} {' '.join(map(str, vector))}\n" for word, vector in zip(words, vectors, strict=True))
+    (tmp_path / "glove.txt").write_text("".join(glove))
     for stream, width in (("rgb", 7), ("flow", 4)):
         (tmp_path / stream).mkdir()
-        for video in videos:
-            np.save(tmp_path / stream / f"{video}.npy", np.random.default_rng(0).random((6, width)))
+        for number, video in enumerate(videos):
+            np.save(tmp_path / stream / f"{video}.npy", np.random.default_rng(number).normal(size=(6, width)))
     data = [
         f"{prefix}{pair}" for prefix in ("", "validation.") for pair in ("labels=val.json", "features=rgb", "flow=flow")
     ]
-    small = ["model.text={glove: glove.txt, lstm_width: 16}", "model.width=16", "training={steps: 6, validations: 1}"]
+    small = ["model.text={glove: glove.txt, lstm_width: 32}", "model.width=32", "model.dropout=0"]
+    small += ["training={steps: 200, batch: 16, validations: 1, optimiser: adamw, rate: {peak: 0.01, drops: null}}"]
     assert run("train", "tempo-hl/mllc", f"root={tmp_path}", *data, *small, "--out", tmp_path / "model").status == 0
 
     (tmp_path / "glove.txt").unlink()
@@ -184,7 +188,8 @@ def test_the_papers_recipe_runs_on_the_real_labels_with_stand_in_features(shared
     assert "needs flow features" in run(*asked).err
     (report,) = run(*asked, "--flow", tmp_path / "flow", "--context", "--json").rows
     assert {"before", "after", "then", "while"} <= report["metrics_context_given"].keys()
-    assert report["metrics"]["R@5"] > 20
+    # It is scored on what it trained on. A guess would put the right one of 21 candidates first 5% of the time.
+    assert report["metrics"]["R@1"] > 40 and report["metrics"]["R@5"] > 75, report["metrics"]
 
 
 def test_it_learns_that_the_temporal_word_decides(run, tmp_path):

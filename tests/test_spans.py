@@ -9,10 +9,11 @@ from hypothesis import strategies as st
 
 from whenabouts.core.types import Moment, Span, Track, unit
 from whenabouts.grounding import spans
-from whenabouts.grounding.confidence import FLOOR, probabilities
+from whenabouts.grounding.confidence import probabilities
+from whenabouts.grounding.constants import PROPOSAL_FLOOR as FLOOR
 from whenabouts.grounding.nms import nms
 from whenabouts.grounding.temporal_relations import place
-from whenabouts.grounding.timeline import Evidence, Timeline
+from whenabouts.grounding.timeline import Curves, Timeline
 from whenabouts.language.temporal import Relation
 
 
@@ -50,7 +51,7 @@ def test_any_curve_gives_disjoint_spans_with_probabilities(values):
     ends = sorted((one.first, one.stop) for one in proposals)
     assert ends and all(0 <= first < stop <= len(evidence) for first, stop in ends)
     assert all(left[1] <= right[0] for left, right in pairwise(ends))
-    assert all(0 < score <= 1 for score in probabilities(proposals, timeline, Evidence(evidence, evidence, np.ones(4))))
+    assert all(0 < score <= 1 for score in probabilities(proposals, timeline, Curves(evidence, evidence, np.ones(4))))
 
 
 @pytest.mark.parametrize("trend", [0, 1e-4], ids=["level", "rising"])
@@ -78,7 +79,7 @@ def test_the_best_pair_is_on_the_right_side_and_near(relation, expected):
 
 
 @given(st.lists(st.tuples(st.integers(0, 50), st.integers(1, 10), st.floats(0, 1)), max_size=20))
-def test_disjoint_drops_only_what_a_better_moment_overlaps(rows):
+def test_nms_drops_only_what_a_better_moment_overlaps(rows):
     moments = [moment(start, start + length, score) for start, length, score in rows]
     kept = nms(moments)
     assert all(left.end <= right.start for left, right in pairwise(sorted(one.span for one in kept)))
@@ -93,13 +94,13 @@ def shots(*seconds):
 
 def test_a_shot_of_a_montage_is_parted_from_a_neighbour_that_fits_less():
     evidence = np.repeat([0.0] * 14 + [20, 13] + [0] * 14, seconds := [3] * 30)
-    (rough, *_), (fitted, *_) = (spans.propose(shots(*seconds), evidence, FLOOR, rough) for rough in (True, False))
+    (rough, *_), (fitted, *_) = (spans.propose(shots(*seconds), evidence, FLOOR, refine) for refine in (False, True))
     assert rough.stop - rough.first > 3
     assert (fitted.first, fitted.stop) == (42, 45)
 
 
 def test_a_long_shot_is_found_whole_though_the_evidence_fades():
     evidence = np.concatenate([np.zeros(60), np.full(20, 20.0), np.full(15, 8.0), np.zeros(60)])
-    (rough, *_), (fitted, *_) = (spans.propose(shots(60, 35, 60), evidence, FLOOR, rough) for rough in (True, False))
+    (rough, *_), (fitted, *_) = (spans.propose(shots(60, 35, 60), evidence, FLOOR, refine) for refine in (False, True))
     assert rough.stop < 90
     assert (fitted.first, fitted.stop) == (60, 95)

@@ -6,8 +6,7 @@ import pytest
 from filming import copy_packets, stream_like
 
 import whenabouts
-from whenabouts import Line, Moment, Span
-from whenabouts.grounding.hearing import fuse
+from whenabouts import Line, Span
 from whenabouts.speech import pauses
 from whenabouts.speech.sentences import sentences, tidy
 from whenabouts.speech.whisper import Whisper
@@ -126,8 +125,3 @@ def test_rolling_captions_are_said_once():
     lines = tidy([Line(Span(start, end), text) for start, end, text in cues], duration=10)
     assert [(line.text, line.span.end) for line in lines] == [("so we add", 2), ("the flour.", 4), ("Mr. Li waits", 10)]
     assert list(sentences(lines)) == [range(2), range(2, 3)]
-
-
-def test_the_surer_sense_gives_the_ends_and_the_other_adds_to_the_score():
-    seen, heard = [Moment(Span(0, 10), 0.8), Moment(Span(20, 30), 0.3)], [Moment(Span(2, 4), 0.6, words="a")]
-    assert fuse(seen, heard) == (Moment(Span(0, 10), 0.86, words="a"), seen[1])

@@ -9,8 +9,9 @@ import pytest
 from safetensors.numpy import save_file
 
 import whenabouts
-from whenabouts.core.types import Span, Track, unit
+from whenabouts.core.types import Line, Request, Sample, Span, Target, Task, Track, unit
 from whenabouts.library.track_file import read_track, write_track
+from whenabouts.training.stream import hash_of
 
 STORED = Path(__file__).parent / "stored"
 
@@ -74,3 +75,13 @@ def test_an_hour_takes_under_3_mb_and_loses_little(tmp_path):
     assert np.vecdot(track.vectors, vectors).min() > 0.9999
     assert np.array_equal(track.edges, np.arange(3601.0))
     assert (track.encoder, track.warnings) == ("id", ("a warning",))
+
+
+def test_a_version_1_resume_file_knows_its_labels():
+    """It holds this hash of them, and a run with another is refused."""
+    article = Request(("it's", "y"), Task.ARTICLE, transcript=(Line(Span(0, 1), "hi"),))
+    samples = [
+        Sample("a.mp4", Request(("a cat",)), (Target((Span(1.0, 2.5),), "7"),), 20.0),
+        Sample("b", article, (Target(()), Target((Span(0, 1), Span(2, 3)), context=Span(4, 5)))),
+    ]
+    assert hash_of(samples) == "1b17539076dfa1ae99511beb43a9a7d3"

@@ -112,7 +112,8 @@ def test_a_run_resumes_after_kill_9_to_the_same_weights(world, train, tmp_path):
 
 
 def test_two_processes_reach_the_weights_that_one_does(world, train, tmp_path):
-    settings = rounding_proof(world, tmp_path)
+    present = write_labels(world, tmp_path / "present.jsonl", count=40)
+    settings = [*rounding_proof(world, tmp_path), f"validation.labels={present}", "validation.task=query"]
     address = ["--master-addr=127.0.0.1", f"--master-port={loopback_port()}"]
     launch = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", *address, *WHENABOUTS]
     command = [*launch, "train", world / "world.yaml", *settings, "training.micro_batch=2", "--out", tmp_path / "two"]
@@ -121,7 +122,9 @@ def test_two_processes_reach_the_weights_that_one_does(world, train, tmp_path):
 
     assert two["kept_step"] == one["kept_step"] == 12
     assert_close(weights(tmp_path / "two"), weights(tmp_path / "model"), atol=2e-4, rtol=0)
-    assert two["held_out"]["validation"]["queries"] == one["held_out"]["validation"]["queries"] == 3
+    shared, alone = two["held_out"]["validation"], one["held_out"]["validation"]
+    assert shared["queries"] == alone["queries"] == 40 and alone["metrics"]["mIoU"] > 5
+    assert shared["metrics"] == pytest.approx(alone["metrics"], abs=0.1)
 
 
 @NEEDS_GPU

@@ -14,18 +14,17 @@ from whenabouts.core.protocols import Grounder
 from whenabouts.core.sorting import parse_sort, sort_matches
 from whenabouts.core.types import Match
 from whenabouts.encoders.encoder import Encoder
-from whenabouts.grounding.confidence import DEFAULT_MIN_SCORE, threshold
-from whenabouts.grounding.likeness import LikenessGrounder
-from whenabouts.grounding.search import search
-from whenabouts.grounding.similarity import SimilarityGrounder
-from whenabouts.grounding.skimming import is_large
-from whenabouts.grounding.steps import PlacedStep, align_steps
+from whenabouts.grounding.confidence import DEFAULT_MIN_SCORE
 from whenabouts.language.steps import parse_steps
 from whenabouts.library.forgotten_query import check_not_a_path
 from whenabouts.library.library import Library, Progress
 from whenabouts.library.selection import Source, select
 from whenabouts.library.store import Store
-from whenabouts.loading import StrPath, encoder_for, hearing, load_encoder, load_grounder, load_transcripts
+from whenabouts.loading import StrPath, encoder_for, load_encoder, load_pipeline, load_transcripts
+from whenabouts.search.image_query import ImageEvidence
+from whenabouts.search.picture import PictureEvidence
+from whenabouts.search.pipeline import Pipeline
+from whenabouts.search.steps import PlacedStep, align_steps
 from whenabouts.speech import Speech
 
 log = logging.getLogger(__name__)
@@ -78,22 +77,23 @@ def find(
     if sources == []:
         return []
 
-    grounder, frame_encoder = _load(model, encoder, runtime, enrich)
+    frame_encoder = partial(load_encoder, encoder_for(model, encoder), runtime)
     if isinstance(query, str):
-        frame_encoder.check_length(query)
-        grounder = hearing(grounder, store, speech, on_progress)
+        pipeline = load_pipeline(store, frame_encoder, model, enrich, speech, on_progress)
+        frame_encoder().check_length(query)
     else:
-        grounder, query = _looking_for(Path(query), frame_encoder), f"like {Path(query).name}"
-    library = Library(store, frame_encoder, on_progress, may_be_read_only=True)
+        pipeline, query = _image_pipeline(Path(query), store, frame_encoder()), f"like {Path(query).name}"
+    library = Library(store, frame_encoder(), on_progress, may_be_read_only=True)
     videos = list(library.videos(library.everything() if sources is None else sources, failures.add))
-    least = threshold(sum(video.duration for video in videos)) if min_score is None else min_score
-    ranked = search(videos, library.catalog, query, grounder, top, least, failures.add)
+    results = pipeline.search(query, videos, top, min_score, failures.add)
     failures.settle(videos)
-    if ranked and ranked[0].score < least:
+    if guess := results.best_guess:
         log.info(
-            "Nothing found. The best guess scores %.2f, under %.2f; --min-score 0 shows it.", ranked[0].score, least
+            "Nothing found. The best guess scores %.2f, under %.2f; --min-score 0 shows it.",
+            guess.score,
+            results.min_score,
         )
-    return sort_matches((match for match in ranked if match.score >= least), order)
+    return sort_matches(results.matches, order)
 
 
 def align(
@@ -137,13 +137,14 @@ def place_steps(
     if len(sources) > 1:
         raise InputError(f"{video} has {len(sources)} videos; name one")
 
-    grounder, frame_encoder = _load(model, encoder, runtime)
+    load = partial(load_encoder, encoder_for(model, encoder), runtime)
+    pipeline, frame_encoder = load_pipeline(store, load, model), load()
     for number, step in enumerate(steps, 1):
         if not frame_encoder.reads_whole(step):
             log.warning("step %d is longer than the encoder reads, so only its beginning counts", number)
     videos = list(Library(store, frame_encoder, on_progress, may_be_read_only=True).videos(sources, failures.add))
     failures.settle(videos)
-    return align_steps(videos[0], steps, grounder, min_score)
+    return align_steps(videos[0], steps, pipeline, min_score)
 
 
 def index(
@@ -183,8 +184,7 @@ def index(
         except VideoError as error:
             (on_error or log.warning)(error)
     failures.settle(videos)
-    if is_large(videos):
-        SimilarityGrounder(model).outlines(videos, library.catalog)
+    load_pipeline(store, lambda: model).prepare(videos)
     return [Indexed(video.path, video.duration, video.is_new or video.path in new) for video in videos]
 
 
@@ -206,18 +206,11 @@ def _index_on(
         yield video
 
 
-def _load(
-    model: StrPath | Grounder | None, encoder: StrPath | None, runtime: str | None, enrich: bool | StrPath = False
-) -> tuple[Grounder, Encoder]:
-    encoder = encoder_for(model, encoder)
-    return load_grounder(model, lambda: load_encoder(encoder, runtime), enrich), load_encoder(encoder, runtime)
-
-
-def _looking_for(picture: Path, encoder: Encoder) -> Grounder:
+def _image_pipeline(picture: Path, store: Store, encoder: Encoder) -> Pipeline:
     from whenabouts.media.images import read_image  # loads PyAV
 
     (vector,) = encoder.encode_frames([read_image(picture, encoder.frame_format.side, encoder.frame_format.crop_from)])
-    return LikenessGrounder(vector, SimilarityGrounder(encoder))
+    return Pipeline(ImageEvidence(vector, PictureEvidence(lambda: encoder, store.catalog)))
 
 
 class _Failures:

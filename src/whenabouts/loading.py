@@ -11,18 +11,20 @@ from typing import Any
 from whenabouts.core.errors import ModelError
 from whenabouts.core.files import fingerprint
 from whenabouts.core.imports import IMPORT_NAME, import_named
-from whenabouts.core.memo import Memo
 from whenabouts.core.protocols import Grounder, VisionLanguageModel
 from whenabouts.encoders import DEFAULT_ENCODER
 from whenabouts.encoders.cache import converted
 from whenabouts.encoders.encoder import Encoder
 from whenabouts.encoders.sources import fetch, identify
-from whenabouts.grounding.hearing import HearingGrounder
 from whenabouts.grounding.similarity import SimilarityGrounder
 from whenabouts.library.library import Progress
 from whenabouts.library.store import Store
 from whenabouts.library.transcripts import Transcripts
 from whenabouts.models.vlm import DEFAULT_CONCURRENCY, DEFAULT_VLM, SERVED_NAME
+from whenabouts.search.evidence import EvidenceSource
+from whenabouts.search.picture import PictureEvidence
+from whenabouts.search.pipeline import Pipeline
+from whenabouts.search.speech import SpeechEvidence
 from whenabouts.speech import Speech
 
 DEFAULT_MODEL = "default"
@@ -31,7 +33,6 @@ FRAMES_VARIABLE = "WHENABOUTS_PROMPT_FRAMES"
 StrPath = str | os.PathLike[str]
 
 _HUB_NAME = re.compile(r"\w[\w.-]*/[\w.-]+(@\S+)?")
-_checkpoints = Memo[Grounder](capacity=1)
 
 
 def encoder_name(name: StrPath | None) -> str:
@@ -67,16 +68,26 @@ def load_transcripts(
     return Transcripts(store, _load_sentence_model, how, on_progress, may_be_read_only)
 
 
-def hearing(
-    grounder: Grounder,
+def load_pipeline(
     store: Store,
-    speech: bool | Speech | None,
+    encoder: Callable[[], Encoder],
+    model: StrPath | Grounder | None = None,
+    enrich: bool | StrPath = False,
+    speech: bool | Speech | None = None,
     on_progress: Callable[[Progress], None] | None = None,
-) -> Grounder:
-    """With None, the transcripts that are stored are searched and none is made."""
-    if speech is False:
-        return grounder
-    return HearingGrounder(grounder, load_transcripts(store, speech, on_progress, may_be_read_only=True))
+) -> Pipeline:
+    """With `speech` None, the transcripts that are stored are searched and none is made."""
+    others: list[EvidenceSource] = []  # a new source of evidence is added here
+    if speech is not False:
+        others.append(SpeechEvidence(load_transcripts(store, speech, on_progress, True), store.catalog))
+    refiners = [] if model is None or model == DEFAULT_MODEL else [load_grounder(model, encoder)]
+    if enricher := enricher_name(enrich):
+        from whenabouts.grounding.enriching import EnrichingGrounder
+
+        refiners.append(
+            EnrichingGrounder(refiners[0] if refiners else SimilarityGrounder(encoder()), load_vlm(enricher))
+        )
+    return Pipeline(PictureEvidence(encoder, store.catalog), others, refiners)
 
 
 def load_vlm(name: str, concurrency: int = DEFAULT_CONCURRENCY) -> VisionLanguageModel:
@@ -98,14 +109,8 @@ def enricher_name(enrich: bool | StrPath) -> str | None:
     return (DEFAULT_VLM if enrich else None) if isinstance(enrich, bool) else os.fspath(enrich)
 
 
-def load_grounder(
-    model: StrPath | Grounder | None, encoder: Callable[[], Encoder], enrich: bool | StrPath = False
-) -> Grounder:
+def load_grounder(model: StrPath | Grounder | None, encoder: Callable[[], Encoder]) -> Grounder:
     """`encoder` is called only if the model needs one."""
-    if enricher := enricher_name(enrich):
-        from whenabouts.grounding.enriching import EnrichingGrounder
-
-        return EnrichingGrounder(load_grounder(model, encoder), load_vlm(enricher))
     if model is None or model == DEFAULT_MODEL:
         return SimilarityGrounder(encoder())
     if not isinstance(model, str | os.PathLike):
@@ -191,11 +196,15 @@ def _folder(name: str) -> Path | None:
 def _load_checkpoint(folder: Path, encoder: Callable[[], Encoder]) -> Grounder:
     from whenabouts.models.checkpoint import read_config
 
-    key = identify(folder), encoder() if read_config(folder).needs_encoder else None
+    return _open_checkpoint(folder, identify(folder), encoder() if read_config(folder).needs_encoder else None)
 
+
+@lru_cache(maxsize=1)
+def _open_checkpoint(folder: Path, content: str, encoder: Encoder | None) -> Grounder:
+    """`content` is only part of the cache's key."""
     from whenabouts.models.opening import open_checkpoint  # loads PyTorch
 
-    return _checkpoints.get_or_make(key, lambda: open_checkpoint(folder, encoder).grounder())
+    return open_checkpoint(folder, encoder).grounder()
 
 
 def _import_class(model: str) -> Any:

@@ -25,7 +25,13 @@ from whenabouts.cli import (
 )
 from whenabouts.core.errors import WhenaboutsError
 
-app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, add_completion=False)
+app = typer.Typer(
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    add_completion=False,
+    rich_markup_mode=None,
+    context_settings={"max_content_width": 120},
+)
 app.command("find")(find.run)
 app.command("align")(align.run)
 app.command("serve")(serve.run)

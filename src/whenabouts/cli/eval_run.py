@@ -111,8 +111,7 @@ class GrounderRun:
 
     @cached_property
     def _grounder(self) -> Grounder:
-        grounder = loading.load_grounder(self.model, self._load_encoder, self.enrich)
-        return loading.hearing(grounder, Store(self.index), True) if self.speech else grounder
+        return loading.load_pipeline(Store(self.index), self._load_encoder, self.model, self.enrich, self.speech)
 
     @cached_property
     def _open(self) -> Opener:

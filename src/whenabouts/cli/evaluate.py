@@ -27,7 +27,9 @@ def run(
         Path | None, _path("Use .npy, .npz or HDF5 vectors for the videos.", "DIR", exists=True)
     ] = None,
     flow: Annotated[Path | None, _path("Flow features, for a model with two streams.", "DIR", exists=True)] = None,
-    fps: Annotated[float | None, typer.Option(min=0.001, help="Rows a second, in features with no times.")] = None,
+    fps: Annotated[
+        float | None, typer.Option(metavar="N", min=0.001, help="Rows a second, in features with no times.")
+    ] = None,
     predictions: Annotated[list[Path] | None, _path("Score this file. Repeat it to merge shards.")] = None,
     only_predicted: Annotated[
         bool, typer.Option("--only-predicted", help="Leave out queries with no prediction.")

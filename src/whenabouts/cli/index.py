@@ -10,7 +10,7 @@ from whenabouts.core.wording import count
 
 
 def run(
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", readable=False, help="Videos and folders.")],
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH", readable=False, help="Videos and folders.")],
     force: Annotated[bool, typer.Option("--force", help="Index again even what has not changed.")] = False,
     speech: options.SpeechOption = None,
     whisper: options.WhisperOption = None,

@@ -48,9 +48,15 @@ def run(
             show_default=f"{PASS_MARK}, or {DEFAULT_VERIFIERS_MARK} for the default verifier",
         ),
     ] = None,
-    frames: Annotated[int, typer.Option(min=1, max=64, help="Frames shown of each interval.")] = DEFAULT_FRAMES,
-    tries: Annotated[int, typer.Option(min=1, max=20, help="Rewrites before the original is kept.")] = DEFAULT_TRIES,
-    concurrency: Annotated[int, typer.Option(min=1, max=256, help="Calls at once to a server.")] = DEFAULT_CONCURRENCY,
+    frames: Annotated[
+        int, typer.Option(metavar="N", min=1, max=64, help="Frames shown of each interval.")
+    ] = DEFAULT_FRAMES,
+    tries: Annotated[
+        int, typer.Option(metavar="N", min=1, max=20, help="Rewrites before the original is kept.")
+    ] = DEFAULT_TRIES,
+    concurrency: Annotated[
+        int, typer.Option(metavar="N", min=1, max=256, help="Calls at once to a server.")
+    ] = DEFAULT_CONCURRENCY,
     limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Take only the first N labels.")] = None,
     format: options.FormatOption = None,
     task: options.TaskOption = None,

@@ -60,7 +60,7 @@ VideosOption = Annotated[
 ]
 PathsArgument = Annotated[
     list[Path] | None,
-    typer.Argument(metavar="[PATH]...", readable=False, help="Videos and folders; with none, all that is indexed."),
+    typer.Argument(metavar="PATH", readable=False, help="Videos and folders; with none, all that is indexed."),
 ]
 LabelsArgument = Annotated[
     Path, typer.Argument(metavar="LABELS", readable=False, help="Your JSON Lines or CSV, or a data set's own file.")

@@ -13,7 +13,7 @@ from whenabouts.library.store import Store
 def run(
     paths: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="[PATH]...", readable=False, help="Forget these videos and folders instead."),
+        typer.Argument(metavar="PATH", readable=False, help="Forget these videos and folders instead."),
     ] = None,
     offline: Annotated[bool, typer.Option("--offline", help="Also forget videos that cannot be reached.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would be forgotten.")] = False,

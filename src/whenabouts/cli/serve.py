@@ -4,8 +4,9 @@ import secrets
 import socket
 import threading
 import webbrowser
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -13,12 +14,13 @@ from whenabouts import loading
 from whenabouts.cli import options, terminal
 from whenabouts.core.errors import InputError
 from whenabouts.core.hosts import is_loopback
-from whenabouts.core.protocols import Grounder
 from whenabouts.core.wording import count
 from whenabouts.encoders.encoder import Encoder
 from whenabouts.library.library import Library
 from whenabouts.library.selection import select
 from whenabouts.library.store import Store
+from whenabouts.search.picture import PictureEvidence
+from whenabouts.search.pipeline import Pipeline
 
 TOKEN_VARIABLE = "WHENABOUTS_TOKEN"
 
@@ -71,13 +73,8 @@ def run(
         frames.encode_text(["ready"])  # or the first search would wait for the model to load
         heard = options.speech_choice(speech, whisper, language)
         served = ServedVideos(sources or Library(store, frames).everything(), store, frames, heard)
-
-        def hearing(grounder: Grounder) -> Grounder:  # the shelf transcribes, so that no search waits for that
-            return loading.hearing(grounder, store, False if heard is False else None)
-
-        app = create_app(
-            served, frames, _grounders(model or [], enricher or enrich, frames), hearing, label_store, token
-        )
+        pipelines = _pipelines(store, frames, model or [], enricher or enrich, False if heard is False else None)
+        app = create_app(served, PictureEvidence(lambda: frames, store.catalog), pipelines, label_store, token)
         name = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
         link = f"http://{name}:{listener.getsockname()[1]}/" + (f"?token={token}" if token else "")
         print(link, flush=True)
@@ -90,11 +87,13 @@ def run(
         uvicorn.Server(config).run([listener])
 
 
-def _grounders(names: list[str], enrich: bool | str, encoder: Encoder) -> dict[str, Grounder]:
-    grounders = {name: loading.load_grounder(name, lambda: encoder) for name in names if name != loading.DEFAULT_MODEL}
-    if enrich:
-        grounders["enriching"] = loading.load_grounder(None, lambda: encoder, enrich)
-    return grounders
+def _pipelines(
+    store: Store, encoder: Encoder, models: list[str], enrich: bool | str, speech: Literal[False] | None
+) -> dict[str, Pipeline]:
+    """They make no transcripts. The server does that in the background, so that no search waits."""
+    load = partial(loading.load_pipeline, store, lambda: encoder, speech=speech)
+    named = {name: load(name) for name in models if name != loading.DEFAULT_MODEL}
+    return named | ({"enriching": load(enrich=enrich)} if enrich else {}) | {loading.DEFAULT_MODEL: load()}
 
 
 def _listen(host: str, port: int | None) -> socket.socket:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 def run(
     recipe: Annotated[str, typer.Argument(metavar="RECIPE", help="A YAML file, or a name that `recipes` lists.")],
     overrides: Annotated[
-        list[str] | None, typer.Argument(metavar="[KEY=VALUE]...", help="Such as labels=my.jsonl training.epochs=5.")
+        list[str] | None, typer.Argument(metavar="KEY=VALUE", help="Such as labels=my.jsonl training.epochs=5.")
     ] = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Where the checkpoint goes.", file_okay=False)] = None,
     restart: Annotated[bool, typer.Option("--restart", help="Replace the run that is in that folder.")] = False,

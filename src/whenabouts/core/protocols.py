@@ -1,7 +1,8 @@
 """What a search needs from a video and from a method."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from pathlib import Path
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from whenabouts.core.types import Answer, Clip, Floats, Pixels, Request, Track
 
@@ -20,6 +21,22 @@ class Video(Protocol):
     def frames(self, times: Sequence[float], longest_side: int | None = None) -> list[Pixels]:
         """The upright picture on screen at each time, shrunk to fit `longest_side`."""
         ...
+
+
+@runtime_checkable
+class HasFile(Protocol):
+    """A video that is a file, so that it has sound and can be known by its content."""
+
+    @property
+    def path(self) -> Path: ...
+
+
+@runtime_checkable
+class HasFlow(Protocol):
+    """A video with a second set of features, for a two-stream model."""
+
+    @property
+    def flow(self) -> Track: ...
 
 
 class TextEncoder(Protocol):
@@ -54,3 +71,16 @@ class Grounder(Protocol):
     def ground(self, video: Video, request: Request) -> list[Answer]:
         """One answer for each query, in order."""
         ...
+
+
+class Shortlist(NamedTuple):
+    videos: int
+    keeps_rest: bool  # whether the other videos keep the moments that they had
+
+
+@runtime_checkable
+class HasShortlist(Protocol):
+    """A grounder so slow that a search asks it only about the best few videos, however small the library."""
+
+    @property
+    def shortlist(self) -> Shortlist: ...

@@ -4,12 +4,12 @@ import zipfile
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
 from whenabouts.core.errors import InputError, ModelError, VideoError
-from whenabouts.core.protocols import Video
+from whenabouts.core.protocols import HasFile, Video
 from whenabouts.core.types import Floats, Pixels, Track, unit
 from whenabouts.datasets.finder import Finder, files_under
 
@@ -37,19 +37,17 @@ class FeatureVideo:
 
 
 class WithFlow:
-    """A video, with a second set of features that a two-stream model finds under `flow`."""
-
     def __init__(self, video: Video, flow: Track) -> None:
-        self._video, self.flow = video, flow
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._video, name)
+        self.id, self.duration, self.track, self.frames = video.id, video.duration, video.track, video.frames
+        self.flow = flow
+        if isinstance(video, HasFile):
+            self.path = video.path
 
 
 def opening_flow_too(open_video: Opener, flow: "Features") -> Opener:
     def open_both(name: str, duration: float | None) -> Video:
         video = open_video(name, duration)
-        return cast(Video, WithFlow(video, flow.open(name, duration or video.duration).stored))
+        return WithFlow(video, flow.open(name, duration or video.duration).stored)
 
     return open_both
 

@@ -1,25 +1,17 @@
-"""The probability that an event is in a proposed span. `benchmarks/calibrate.py` fits the constants."""
+"""The probability that an event is in a proposed span."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from whenabouts.core.types import Floats
+from whenabouts.grounding import constants
 from whenabouts.grounding.spans import Proposal
-from whenabouts.grounding.timeline import Evidence, Timeline
+from whenabouts.grounding.timeline import Curves, Timeline
 
 DEFAULT_MIN_SCORE = 0.4  # present and absent events are told right about equally often
 _PLAIN_SECONDS, _ODDS_POWER, _HIGHEST_THRESHOLD = 3600, 0.7, 0.8  # past that, most real events would be hidden
 
-# Log odds.
-_BIAS = -1.261
-PER_LOGIT = 0.406
-PER_SPECIFICITY = 15.91
-_PER_LOG_SCENE = -1.066  # the best of many scenes is high by luck more often than the best of a few
-_PER_SHORTFALL = -0.088  # for each logit that the video's best span has more
-
-_FEWEST_SCENES = 6  # below this, near misses (a dog for a cat) would pass, and the fitted data has few of those
-FLOOR = 3.0  # logits: a span with less has almost no chance, and is not proposed
 
 _SMOOTHING = np.exp(-0.5 * np.arange(-2, 3) ** 2)
 
@@ -39,9 +31,15 @@ def threshold(seconds: float) -> float:
     return round(min(odds / (1 + odds), _HIGHEST_THRESHOLD), 2)
 
 
-def probabilities(proposals: Sequence[Proposal], timeline: Timeline, evidence: Evidence) -> list[float]:
-    weights = _BIAS, PER_LOGIT, PER_SPECIFICITY, _PER_LOG_SCENE, _PER_SHORTFALL
-    logits = measure(proposals, timeline, evidence) @ weights
+def probabilities(proposals: Sequence[Proposal], timeline: Timeline, curves: Curves) -> list[float]:
+    weights = (
+        constants.SCORE_BIAS,
+        constants.PER_LOGIT,
+        constants.PER_SPECIFICITY,
+        constants.PER_LOG_SCENE,
+        constants.PER_SHORTFALL,
+    )
+    logits = measure(proposals, timeline, curves) @ weights
     scores: list[float] = np.round(1 / (1 + np.exp(-logits)), 6).clip(1e-6).tolist()
     for index, proposal in enumerate(proposals):
         if proposal.parent is not None and scores[index] > scores[proposal.parent]:
@@ -49,11 +47,11 @@ def probabilities(proposals: Sequence[Proposal], timeline: Timeline, evidence: E
     return scores
 
 
-def measure(proposals: Sequence[Proposal], timeline: Timeline, evidence: Evidence) -> Floats:
-    """(proposals, 5): what each of the constants above is multiplied by."""
-    peaks = np.array([_peak(evidence.whether[proposal.first : proposal.stop]) for proposal in proposals])
+def measure(proposals: Sequence[Proposal], timeline: Timeline, curves: Curves) -> Floats:
+    """(proposals, 5): what each weight of the score is multiplied by."""
+    peaks = np.array([_peak(curves.presence[proposal.first : proposal.stop]) for proposal in proposals])
     best = peaks[[proposal.parent is None for proposal in proposals]].max()
-    specificity = [timeline.specificity(proposal.first, proposal.stop, evidence.sentence) for proposal in proposals]
+    specificity = [timeline.specificity(proposal.first, proposal.stop, curves.sentence) for proposal in proposals]
     return np.column_stack(
         np.broadcast_arrays(1, peaks, specificity, _log_scenes(timeline), np.maximum(best - peaks, 0))
     )
@@ -61,14 +59,14 @@ def measure(proposals: Sequence[Proposal], timeline: Timeline, evidence: Evidenc
 
 def prior(timeline: Timeline) -> float:
     """The log odds of a span with no evidence and no specificity."""
-    return _BIAS + _PER_LOG_SCENE * _log_scenes(timeline)
+    return constants.SCORE_BIAS + constants.PER_LOG_SCENE * _log_scenes(timeline)
 
 
 def _log_scenes(timeline: Timeline) -> float:
-    return float(np.log(max(timeline.scenes, _FEWEST_SCENES)))
+    return float(np.log(max(timeline.scenes, constants.FEWEST_SCENES)))
 
 
-def _peak(evidence: Floats) -> float:
+def _peak(curve: Floats) -> float:
     # Smoothed against lucky frames, but only inside the span, so that a brief event is not watered down.
-    weights = np.convolve(np.ones(len(evidence)), _SMOOTHING)
-    return float((np.convolve(evidence, _SMOOTHING) / weights)[2:-2].max())
+    weights = np.convolve(np.ones(len(curve)), _SMOOTHING)
+    return float((np.convolve(curve, _SMOOTHING) / weights)[2:-2].max())

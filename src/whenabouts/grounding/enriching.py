@@ -7,17 +7,15 @@ places is therefore made by asking whether each shows the *original* query.
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from whenabouts.core.protocols import Grounder, Video, VisionLanguageModel
+from whenabouts.core.protocols import Grounder, Shortlist, Video, VisionLanguageModel
 from whenabouts.core.types import Answer, Clip, Moment, Request
 from whenabouts.grounding.confidence import log_odds
 from whenabouts.grounding.frame_sampling import IS_SHOWN, sample_clip
 from whenabouts.grounding.nms import nms
-from whenabouts.grounding.search import Shortlist
 from whenabouts.grounding.validation import ask
+from whenabouts.language.query import parse_query
 from whenabouts.language.rewrites import ENRICH, SENTENCE_TOKENS, fault, first_sentence
-from whenabouts.language.temporal import parse
 
-_VIDEOS = 3
 _CANDIDATES = 3
 _HOPELESS = 0.05  # a score below this is not worth a look
 _CHECK_WEIGHT = 0.5  # of the check's log odds, beside the grounder's
@@ -34,9 +32,10 @@ class _Checked:
 
 
 class EnrichingGrounder:
+    shortlist = Shortlist(videos=3, keeps_rest=True)
+
     def __init__(self, grounder: Grounder, model: VisionLanguageModel) -> None:
         self._grounder, self._model = grounder, model
-        self.shortlist = Shortlist(grounder, _VIDEOS, keeps_rest=True)
 
     def ground(self, video: Video, request: Request) -> list[Answer]:
         answers = ask(self._grounder, video, request)
@@ -47,16 +46,16 @@ class EnrichingGrounder:
 
     def _improved(self, video: Video, query: str, moments: Sequence[Moment], is_fixed: bool) -> tuple[Moment, ...]:
         # A still cannot show "before" or "after", so those stay as the grounder placed them.
-        if not moments or moments[0].score < _HOPELESS or parse(query):
+        if not moments or moments[0].score < _HOPELESS or parse_query(query).temporal:
             return tuple(moments)
         near = [one for one in moments[:_CANDIDATES] if log_odds(one.score) >= log_odds(moments[0].score) - _REACH]
         checked = [self._check(video, query, one) for one in near]
         first = checked[0]
 
-        def merit(one: _Checked) -> float:
+        def combined_log_odds(one: _Checked) -> float:
             return log_odds(one.moment.score) + _CHECK_WEIGHT * (one.check + (_MARGIN if one is first else 0))
 
-        checked.sort(key=merit, reverse=True)
+        checked.sort(key=combined_log_odds, reverse=True)
         ranked = [one.moment for one in checked] + list(moments[len(near) :])
 
         rewrite = first_sentence(self._model.ask(checked[0].clip, ENRICH.format(query=query), SENTENCE_TOKENS))

@@ -6,12 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 
-from whenabouts.core.protocols import Grounder, Video, VisionLanguageModel
+from whenabouts.core.protocols import Grounder, Shortlist, Video, VisionLanguageModel
 from whenabouts.core.times import even_times
 from whenabouts.core.types import Answer, Clip, Moment, Request, Span, Task
 from whenabouts.grounding.frame_sampling import IS_SHOWN, SIDE
 from whenabouts.grounding.nms import nms
-from whenabouts.grounding.search import Shortlist
 from whenabouts.grounding.validation import ask
 from whenabouts.grounding.windows import candidate_windows
 from whenabouts.language.written_spans import read_span
@@ -24,22 +23,23 @@ _WHEN = (
 )
 _EVENT, _QUESTION = 'When does this happen: "{query}"?', 'When is the answer to this seen: "{query}"'
 _REPLY_TOKENS = 96
-_VIDEOS, _WINDOWS, _WINDOW_SECONDS = 5, 3, 64.0
+_WINDOWS, _WINDOW_SECONDS = 3, 64.0
 _FRAMES_A_SECOND = 2
 
 
 class PromptingGrounder:
-    def __init__(self, model: VisionLanguageModel, scout: Grounder, frames: int) -> None:
-        """`scout` narrows long videos, and large folders."""
-        self._model, self._scout, self._frames = model, scout, frames
-        self.shortlist = Shortlist(scout, _VIDEOS, keeps_rest=False)
+    shortlist = Shortlist(videos=5, keeps_rest=False)
+
+    def __init__(self, model: VisionLanguageModel, proposer: Grounder, frames: int) -> None:
+        """`proposer` narrows a long video to a few windows."""
+        self._model, self._proposer, self._frames = model, proposer, frames
         self._shown: tuple[Video, dict[Span, Clip]] | None = None
 
     def ground(self, video: Video, request: Request) -> list[Answer]:
         windows = [[Span(0, video.duration)]] * len(request.queries)
         if video.duration > 2 * _WINDOW_SECONDS:
-            scouted = ask(self._scout, video, replace(request, candidates=()))
-            windows = [candidate_windows(one.moments, video.duration, _WINDOW_SECONDS, _WINDOWS) for one in scouted]
+            proposed = ask(self._proposer, video, replace(request, candidates=()))
+            windows = [candidate_windows(one.moments, video.duration, _WINDOW_SECONDS, _WINDOWS) for one in proposed]
         form = _QUESTION if request.task is Task.QUESTION else _EVENT
         with ThreadPoolExecutor(self._model.concurrency) as pool:
             return [

@@ -1,10 +1,7 @@
-"""The default grounder. It needs no training: it reads the curve of a sentence's likeness to each frame."""
+"""The default grounder. It needs no training: it reads the curve of a sentence's similarity to each frame."""
 
 import weakref
-from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
-from pathlib import Path
 
 import numpy as np
 
@@ -12,112 +9,95 @@ from whenabouts.core.errors import ModelError
 from whenabouts.core.protocols import Video
 from whenabouts.core.types import Answer, Floats, Moment, Request, Span, Task, unit
 from whenabouts.encoders.encoder import Encoder
-from whenabouts.grounding.confidence import FLOOR, log_odds, probabilities
-from whenabouts.grounding.estimating import best_frames, groundwork_in, notes_of
+from whenabouts.grounding import constants
+from whenabouts.grounding.confidence import probabilities
 from whenabouts.grounding.nms import nms
-from whenabouts.grounding.skimming import Skim, scanned
 from whenabouts.grounding.spans import propose
 from whenabouts.grounding.step_alignment import in_order
 from whenabouts.grounding.temporal_relations import place, trust, with_overlapping
-from whenabouts.grounding.timeline import Evidence, Timeline
-from whenabouts.language.temporal import Relation, parse
-from whenabouts.library.catalog import Catalog, Outline
-from whenabouts.library.library import IndexedVideo
-
-_WHILE_MARGIN = 3.0  # logits
-_UNSEEN_CONTEXT = 0.7
-_STEP_FLOOR = 0.0  # logits: a step's place in the order can make up for weak evidence
+from whenabouts.grounding.timeline import Curves, FrameStats, Timeline
+from whenabouts.language.query import Query, parse_query
+from whenabouts.language.temporal import Relation
 
 
 class SimilarityGrounder:
-    def __init__(self, encoder: Encoder, rough: bool = False) -> None:
-        """With `rough`, the ends of spans are not fitted to the picture."""
-        self._encoder, self._rough = encoder, rough
+    def __init__(self, encoder: Encoder, refine: bool = True) -> None:
+        """With `refine`, the ends of spans are fitted to the picture."""
+        self.encoder, self._refine = encoder, refine
         self._timelines: dict[int, Timeline] = {}  # by track, for as long as that is in use
 
     def ground(self, video: Video, request: Request) -> list[Answer]:
-        timeline = self.timeline(video)
-        if request.task in (Task.PARAGRAPH, Task.ARTICLE) and len(request.queries) > 1:
-            steps = [self._answer(timeline, query, _STEP_FLOOR) for query in request.queries]
+        timeline, queries = self.timeline(video), list(map(parse_query, request.queries))
+        if request.task in (Task.PARAGRAPH, Task.ARTICLE) and len(queries) > 1:
+            steps = [self._answer(timeline, query, constants.STEP_FLOOR) for query in queries]
             found = in_order(steps, video.duration, all_shown=request.task is Task.PARAGRAPH)
         else:
-            found = [self._answer(timeline, query, FLOOR, request.context) for query in request.queries]
+            found = [self._answer(timeline, query, constants.PROPOSAL_FLOOR, request.context) for query in queries]
         return [Answer(tuple(moments)) for moments in found]
 
-    def skim_library(self, videos: Sequence[IndexedVideo], query: str, catalog: Catalog) -> Skim:
-        # A context can only lower a score.
-        events = [query, reading.base] if (reading := parse(query)) else [query]
+    def upper_bound(self, timeline: Timeline, query: Query) -> float:
+        """No moment scores more. This is several times quicker than finding them all."""
 
-        def estimate() -> Floats:
-            unusual = np.stack([self._sentences(event)[1] for event in events]) - self._encoder.background.mean(axis=0)
-            best_of = partial(best_frames, unusual=unusual, logit_scale=self._encoder.logit_scale)
-            return scanned(videos, self.outlines(videos, catalog), unusual, best_of)
+        def best(event: str) -> float:  # no span outranks the one that it was found beside
+            return self._moments(timeline, self.curves(timeline, event), constants.PROPOSAL_FLOOR, sides=False)[0].score
 
-        def ceiling(video: IndexedVideo) -> float:
-            timeline = self.timeline(video, catalog.get(video.track_file))
-            if reading and reading.relation is Relation.WHILE:  # its spans are of neither event's own curve
-                return log_odds(self._answer(timeline, query, FLOOR)[0].score)
-            # No span outranks the one that it was found beside, so the sides need no search.
-            bests = (self._moments(timeline, self.evidence(timeline, event), FLOOR, sides=False)[0] for event in events)
-            return log_odds(max(best.score for best in bests))
+        if not query.temporal:
+            return best(query.text)
+        if query.temporal.relation is Relation.WHILE:  # its spans are of neither event's own curve
+            return self._answer(timeline, query, constants.PROPOSAL_FLOOR)[0].score
+        # A context can only lower the base's score, and the whole sentence counts only if it beats both its events.
+        whole, base = best(query.text), best(query.temporal.base)
+        return whole if whole > base and whole > best(query.temporal.context) else base
 
-        return Skim(estimate, ceiling)
-
-    def outlines(self, videos: Sequence[IndexedVideo], catalog: Catalog) -> dict[Path, Outline]:
-        return catalog.complete(
-            {video.track_file: video.track for video in videos},
-            lambda track: notes_of(track, self._encoder.background, self._encoder.logit_scale),
-        )
-
-    def timeline(self, video: Video, outline: Outline | None = None) -> Timeline:
-        track, encoder = video.track(), self._encoder
+    def timeline(self, video: Video, stats: FrameStats | None = None) -> Timeline:
+        track, encoder = video.track(), self.encoder
         if track.vectors.shape[1] != encoder.width:
             raise ModelError(
                 f"{video.id} has vectors of {track.vectors.shape[1]} numbers and {encoder.name} makes"
                 f" {encoder.width}; name the model that made them with --encoder"
             )
         if not (timeline := self._timelines.get(id(track))):
-            known = groundwork_in(outline.notes) if outline and len(outline.notes) == len(track.times) else None
-            timeline = self._timelines[id(track)] = Timeline(track, encoder.background, encoder.logit_scale, known)
+            stats = stats if stats and len(stats.cuts) == len(track.times) else None  # or the track was just replaced
+            timeline = self._timelines[id(track)] = Timeline(track, encoder.background, encoder.logit_scale, stats)
             weakref.finalize(track, self._timelines.pop, id(track), None)
         return timeline
 
-    def evidence(self, timeline: Timeline, event: str) -> Evidence:
-        plain, both = self._sentences(event)
-        return Evidence(timeline.curve(plain), timeline.curve(both), both)
+    def curves(self, timeline: Timeline, event: str) -> Curves:
+        plain, both = self.sentence_vectors(event)
+        return Curves(timeline.curve(plain), timeline.curve(both), both)
 
-    def _sentences(self, event: str) -> tuple[Floats, Floats]:
-        # A second wording evens out how high a sentence happens to score, but blurs where it peaks.
-        plain, wrapped = self._encoder.encode_text([event, f"a video of {event.rstrip('. ')}"])
+    def sentence_vectors(self, event: str) -> tuple[Floats, Floats]:
+        """Alone, and with a second wording. That evens out how high a sentence scores, but blurs where it peaks."""
+        plain, wrapped = self.encoder.encode_text([event, f"a video of {event.rstrip('. ')}"])
         return plain, unit(plain + wrapped)
 
-    def _answer(self, timeline: Timeline, query: str, floor: float, given: Span | None = None) -> list[Moment]:
-        whole = self.evidence(timeline, query)
-        if not (reading := parse(query)):
+    def _answer(self, timeline: Timeline, query: Query, floor: float, given: Span | None = None) -> list[Moment]:
+        whole = self.curves(timeline, query.text)
+        if not (temporal := query.temporal):
             return self._moments(timeline, whole, floor)
-        base, context = self.evidence(timeline, reading.base), self.evidence(timeline, reading.context)
+        base, context = self.curves(timeline, temporal.base), self.curves(timeline, temporal.context)
         plain, bases, contexts = (self._moments(timeline, one, floor) for one in (whole, base, context))
         contexts = [Moment(given, 1.0)] if given else contexts
-        if reading.relation is Relation.WHILE:
+        if temporal.relation is Relation.WHILE:
             if trust(contexts) < 0.5:
                 return max(bases, plain, key=lambda moments: moments[0].score)
             # The pair is one stretch of time, and cannot be much likelier than the weaker of its two events.
-            where = np.minimum(whole.where, np.minimum(base.where, context.where) + _WHILE_MARGIN)
-            whether = np.minimum(whole.whether, np.minimum(base.whether, context.whether) + _WHILE_MARGIN)
-            both = replace(whole, where=where, whether=whether)
-            # The second event is often heard rather than seen, so the plain reading's best keeps a share.
-            doubted = replace(plain[0], score=_UNSEEN_CONTEXT * plain[0].score)
+            location = np.minimum(whole.location, np.minimum(base.location, context.location) + constants.WHILE_MARGIN)
+            presence = np.minimum(whole.presence, np.minimum(base.presence, context.presence) + constants.WHILE_MARGIN)
+            both = replace(whole, location=location, presence=presence)
+            # The second event is often heard rather than seen, so the whole sentence's best keeps a share.
+            doubted = replace(plain[0], score=constants.UNSEEN_CONTEXT * plain[0].score)
             return with_overlapping(nms([*self._moments(timeline, both, floor), doubted]), contexts)
 
-        paired = place(reading.relation, bases, contexts)
-        # If no pair was found, or "then" joins two steps inside one scene, the plain reading may be the better.
-        may_be_plain = paired[0].context is None or reading.relation is Relation.THEN
+        paired = place(temporal.relation, bases, contexts)
+        # If no pair was found, or "then" joins two steps inside one scene, the whole sentence may be the better.
+        may_be_plain = paired[0].context is None or temporal.relation is Relation.THEN
         return plain if may_be_plain and plain[0].score > max(bases[0].score, contexts[0].score) else paired
 
-    def _moments(self, timeline: Timeline, evidence: Evidence, floor: float, sides: bool = True) -> list[Moment]:
-        proposals = propose(timeline, evidence.where, floor, self._rough, sides)
+    def _moments(self, timeline: Timeline, curves: Curves, floor: float, sides: bool = True) -> list[Moment]:
+        proposals = propose(timeline, curves.location, floor, self._refine, sides)
         moments = [
             Moment(timeline.span(proposal.first, proposal.stop), score)
-            for proposal, score in zip(proposals, probabilities(proposals, timeline, evidence), strict=True)
+            for proposal, score in zip(proposals, probabilities(proposals, timeline, curves), strict=True)
         ]
         return sorted(moments, key=lambda moment: (-moment.score, moment.start))

@@ -7,11 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from whenabouts.core.types import Floats, Moment
-
-_JUMP_CHANCES = (0.05, 0.4, 1.0)  # that a step does not follow the last, in a list that is ordered, loose, or shuffled
-_JUMP_PRIORS = (0.6, 0.2, 0.2)
-_CANDIDATES = 16
-_SURELY_SHOWN = 10.0  # odds, for the sentences of a paragraph
+from whenabouts.grounding import constants
 
 
 def in_order(steps: Sequence[Sequence[Moment]], duration: float, all_shown: bool) -> list[list[Moment]]:
@@ -19,8 +15,8 @@ def in_order(steps: Sequence[Sequence[Moment]], duration: float, all_shown: bool
 
     It is a hidden Markov model whose state is the last moment placed, which an absent step leaves as it is.
     """
-    steps = [moments[:_CANDIDATES] for moments in steps]
-    odds = [_odds(moments) * (_SURELY_SHOWN if all_shown else 1) for moments in steps]
+    steps = [moments[: constants.STEP_CANDIDATES] for moments in steps]
+    odds = [_odds(moments) * (constants.PARAGRAPH_ODDS if all_shown else 1) for moments in steps]
     ends = np.array([(0, 0), *((moment.start, moment.end) for moments in steps for moment in moments)])
     bounds = np.cumsum([1, *map(len, steps)])
     follows = [
@@ -29,9 +25,9 @@ def in_order(steps: Sequence[Sequence[Moment]], duration: float, all_shown: bool
 
     passes = [
         _posteriors([(jump + (1 - jump) * ratio) * own for ratio, own in zip(follows, odds, strict=True)])
-        for jump in _JUMP_CHANCES
+        for jump in constants.JUMP_PROBABILITIES
     ]
-    log_weights = np.log(_JUMP_PRIORS) + [log_likelihood for log_likelihood, _ in passes]
+    log_weights = np.log(constants.JUMP_PRIORS) + [log_likelihood for log_likelihood, _ in passes]
     weights = np.exp(log_weights - np.logaddexp.reduce(log_weights))
     probabilities = weights @ np.array([posteriors for _, posteriors in passes])
     return [

@@ -5,16 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from whenabouts.core.types import Moment, Span
+from whenabouts.grounding import constants
 from whenabouts.grounding.nms import nms
 from whenabouts.language.temporal import Relation
-
-_NEAR_SECONDS = 10.0  # a pair this far apart counts half as much as one that touches
-_THEN_SECONDS = 60.0  # two events further apart than this do not make one moment
-_NEIGHBOURS = 8  # contexts tried for each base, which keeps the cost linear
-_WEAKEST_CONTEXT = 0.2  # of the best context's score
-_SAME_IOU = 0.5
-_REPORTED_CONTEXT = 0.15
-_JOINED_CONTEXT = 0.3  # "then" stretches the moment over its context, which needs more than a mention does
 
 
 @dataclass(frozen=True)
@@ -29,7 +22,7 @@ class _Pair:
 
     @property
     def nearness(self) -> float:
-        return _NEAR_SECONDS / (_NEAR_SECONDS + self.gap)
+        return constants.NEAR_SECONDS / (constants.NEAR_SECONDS + self.gap)
 
 
 def trust(contexts: Sequence[Moment]) -> float:
@@ -40,7 +33,7 @@ def trust(contexts: Sequence[Moment]) -> float:
 
 def place(relation: Relation, bases: Sequence[Moment], contexts: Sequence[Moment]) -> list[Moment]:
     """Rescore the base moments by where the contexts lie. Both come best first."""
-    if bases[0].span.iou(contexts[0].span) > _SAME_IOU and _stands_alone(bases):
+    if bases[0].span.iou(contexts[0].span) > constants.SAME_EVENT_IOU and _stands_alone(bases):
         return list(bases)  # one scene described twice, as in "a dog runs after a ball"
 
     pairs = _best_pairs(relation, bases, contexts)
@@ -52,7 +45,9 @@ def place(relation: Relation, bases: Sequence[Moment], contexts: Sequence[Moment
         fit = pair.context.score / contexts[0].score * min(1, pair.nearness / chosen[pair.context].nearness)
         span = pair.part.hull(pair.context.span) if relation is Relation.THEN else pair.part
         score = pair.base.score * (1 - weight + weight * fit)
-        if pair.context.score >= (_JOINED_CONTEXT if relation is Relation.THEN else _REPORTED_CONTEXT):
+        if pair.context.score >= (
+            constants.JOINED_CONTEXT if relation is Relation.THEN else constants.REPORTED_CONTEXT
+        ):
             moments.append(Moment(span, score, pair.context.span))
         else:
             moments.append(replace(pair.base, score=score))
@@ -61,14 +56,20 @@ def place(relation: Relation, bases: Sequence[Moment], contexts: Sequence[Moment
 
 def _best_pairs(relation: Relation, bases: Sequence[Moment], contexts: Sequence[Moment]) -> list[_Pair]:
     """For each base that has a context on the right side, the likeliest and nearest one."""
-    usable = sorted((one for one in contexts if one.score >= _WEAKEST_CONTEXT * contexts[0].score), key=_middle)
+    usable = sorted(
+        (one for one in contexts if one.score >= constants.WEAKEST_CONTEXT * contexts[0].score), key=_middle
+    )
     pairs = []
     for base in bases:
         at = bisect(usable, _middle(base), key=_middle)
-        nearby = usable[max(0, at - _NEIGHBOURS) : at] if relation is Relation.AFTER else usable[at : at + _NEIGHBOURS]
+        nearby = (
+            usable[max(0, at - constants.CONTEXTS_TRIED) : at]
+            if relation is Relation.AFTER
+            else usable[at : at + constants.CONTEXTS_TRIED]
+        )
         options = [_Pair(base, part, one) for one in nearby if (part := _beside(base.span, one.span))]
         if relation is Relation.THEN:
-            options = [pair for pair in options if pair.gap <= _THEN_SECONDS]
+            options = [pair for pair in options if pair.gap <= constants.THEN_SECONDS]
         if options:
             pairs.append(max(options, key=lambda pair: pair.context.score * pair.nearness))
     return pairs
@@ -80,7 +81,7 @@ def with_overlapping(moments: Sequence[Moment], contexts: Sequence[Moment]) -> l
     placed = []
     for moment in moments:
         at = bisect(ordered, Span(moment.end, moment.end))
-        span = max(ordered[max(0, at - _NEIGHBOURS) : at], key=moment.span.overlap, default=None)
+        span = max(ordered[max(0, at - constants.CONTEXTS_TRIED) : at], key=moment.span.overlap, default=None)
         placed.append(replace(moment, context=span if span and span.overlap(moment.span) else None))
     return placed
 

@@ -17,10 +17,13 @@ _FUNCTION_WORDS = frozenset(
 )
 # Chinese and Japanese have no spaces, so each character counts as a word.
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|(?:(?![\u3040-\u30ff\u3400-\u9fff])[^\W_])+")
+_ASCII_WORD = re.compile("[a-z0-9]+")
 
 
 def split_words(text: str) -> list[str]:
     """Without case, accents or punctuation."""
+    if text.isascii():  # several times as quick, which shows in transcripts
+        return _ASCII_WORD.findall(text.lower())
     plain = "".join(one for one in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(one))
     return _WORD.findall(plain)
 
@@ -28,6 +31,10 @@ def split_words(text: str) -> list[str]:
 @lru_cache(maxsize=1 << 16)
 def stem(word: str) -> str:
     return str(snowballstemmer.stemmer("english").stemWord(word))  # a stemmer keeps state, so threads share none
+
+
+def stems_of(text: str) -> list[str]:
+    return list(map(stem, split_words(text)))
 
 
 def is_content(word: str) -> bool:

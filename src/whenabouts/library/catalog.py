@@ -1,133 +1,190 @@
-"""What a scan needs to know of each track, in one file, so that a large library is searched without parsing them all.
+"""An SQLite database of what the index's files hold, so that a search need not open them all.
 
-It is a cache: an outline whose track has changed is made again, and so is a file that cannot be read.
+It is a cache. A row is made from one file, and made again if that has changed. So is a missing or damaged database.
 """
 
 import json
 import logging
+import os
+import random
+import sqlite3
+import tempfile
 import threading
 import zlib
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import Any, TypeVar
 
-import numpy as np
-from safetensors import SafetensorError
-from safetensors.numpy import load_file, save
-
-from whenabouts.core.errors import StorageError, VideoError
-from whenabouts.core.files import short_hash, write_atomically
-from whenabouts.core.types import Track
+from whenabouts.core.errors import StorageError
+from whenabouts.core.files import short_hash
 from whenabouts.encoders.cache import cache_folder
-from whenabouts.library.sketch import Sketch, sketch_of, stretches
-from whenabouts.library.store import Store
-from whenabouts.library.track_file import Packing, read_packing
 
 log = logging.getLogger(__name__)
 
-_VERSION = 3  # part of the file's name. Raise it when the format or the meaning of the notes changes.
-_QUIET_TRACKS = 200
+T = TypeVar("T")
+Row = tuple[Any, ...]
+
+_VERSION = 4  # part of the file's name
+# Each table also has the file's name, the stamp that the row was made at, and a checksum.
+_TABLES = {
+    "videos": ("path", "fingerprint", "size", "modified_ns", "changed_ns", "device"),
+    "tracks": ("duration", "warnings"),
+    "summaries": ("codes_at", "mean", "frames", "stretches", "bits"),
+    "transcripts": ("sentence_model", "scales", "bits", "stems"),
+}
+_FULL_TEXT = "stems"  # a last column of this name is searched by FTS5, and never read back
+_WORDS = """
+    CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(stems, content=transcripts, content_rowid=id, tokenize=ascii);
+    CREATE TRIGGER IF NOT EXISTS add_words AFTER INSERT ON transcripts
+        BEGIN INSERT INTO words(rowid, stems) VALUES (new.id, new.stems); END;
+    CREATE TRIGGER IF NOT EXISTS remove_words AFTER DELETE ON transcripts
+        BEGIN INSERT INTO words(words, rowid, stems) VALUES ('delete', old.id, old.stems); END;
+"""
+_AMONG = "file IN (SELECT value FROM json_each(?))"
+_ROWS_AT_ONCE = 200
+_WAIT_SECONDS = 30  # for another process's write
+_FAILURES = (sqlite3.Error, OSError, UnicodeDecodeError)
 
 
-@dataclass(frozen=True)
-class Outline:
-    packing: Packing
-    notes: np.ndarray  # (frames, bytes): what the grounder knows of each before any query
-    sketch: Sketch
-    stamp: list[int]
-    duration: float
-    warnings: list[str]
-
-
-NotesOf = Callable[[Track], np.ndarray]
+def stamp_of(file: str | Path) -> str | None:
+    """Changes when the file does. None if it is missing."""
+    try:
+        found = os.stat(file)  # noqa: PTH116 (pathlib is slow for thousands)
+    except OSError:
+        return None
+    return f"{found.st_size}:{found.st_mtime_ns}"
 
 
 class Catalog:
-    def __init__(self, store: Store, encoder_id: str) -> None:
-        name = f"{short_hash(str(store.folder.resolve()))[:16]}-{encoder_id}.safetensors"
-        self.path, self._lock = cache_folder() / f"catalogs-v{_VERSION}" / name, threading.Lock()
-        self._tracks = store.folder / "tracks"
-        self._checked: dict[Path, Outline | None] = {}  # what `get` last gave
+    def __init__(self, index: Path) -> None:
+        self.path = cache_folder() / f"catalogs-v{_VERSION}" / f"{short_hash(str(index.resolve()))[:16]}.sqlite"
+        self._rows: dict[str, dict[str, tuple[str, Row]]] = {table: {} for table in _TABLES}  # with their stamps
+        self._generation = 0  # of the database that those rows are in
+        self._lock = threading.RLock()
+        self._stand_in: tempfile.TemporaryDirectory[str] | None = None
 
-    def get(self, file: Path) -> Outline | None:
-        outline = self._outlines.get(file.name)
-        self._checked[file] = outline = outline if outline and outline.stamp == _stamp(file) else None
-        return outline
-
-    def complete(self, tracks: Mapping[Path, Callable[[], Track]], notes_of: NotesOf) -> dict[Path, Outline]:
-        """The outlines of those tracks that can be read."""
+    def rows(self, table: str, stamps: Mapping[str, str], make: Callable[[str], Row | None]) -> dict[str, Row]:
+        """The row of each of these files. `make` reads one that is new or changed, and gives None if it cannot."""
         with self._lock:
-            found = {file: self._checked.get(file) or self.get(file) for file in tracks}
-            if len(missing := [file for file, outline in found.items() if not outline]) > _QUIET_TRACKS:
-                log.info("Preparing %s videos for quick searches. This happens once.", f"{len(missing):,}")
-            made = {file: outline for file in missing if (outline := _outline(file, tracks[file], notes_of))}
-            if made:
-                self._outlines.update({file.name: outline for file, outline in made.items()})
-                self._save()
-        return {file: outline for file, outline in (found | made).items() if outline}
+            known = self._rows[table]
+            if unknown := {file: stamp for file, stamp in stamps.items() if known.get(file, ("",))[0] != stamp}:
+                self._repairing(lambda: self._update(table, unknown, make))
+            return {file: known[file][1] for file in stamps if file in known}
 
-    @cached_property
-    def _outlines(self) -> dict[str, Outline]:
+    def preload(self, table: str) -> None:
+        """Quicker than asking for many rows one by one."""
+        with self._lock:
+            self._repairing(lambda: self._read(table, None))
+
+    def files_with_words(
+        self, expression: str, stamps: Mapping[str, str], make: Callable[[str], Row | None]
+    ) -> set[str]:
+        """The transcripts whose stems match an FTS5 expression. `stamps` and `make` are as for `rows`."""
+
+        def search() -> set[str]:
+            with self._open() as database:
+                if (generation := _generation_of(database)) != self._generation:  # it was begun anew
+                    self._generation = generation
+                    self._rows["transcripts"].clear()
+            self.rows("transcripts", stamps, make)
+            with self._open() as database:
+                query = "SELECT file FROM words JOIN transcripts ON id = words.rowid WHERE words MATCH ?"
+                return {file for (file,) in database.execute(query, [expression])}
+
+        with self._lock:
+            return self._repairing(search)
+
+    def keep_only(self, files: Collection[str]) -> None:
+        def remove() -> None:
+            with self._open() as database:
+                for table in _TABLES:
+                    database.execute(f"DELETE FROM {table} WHERE NOT {_AMONG}", [json.dumps(list(files))])
+                    self._rows[table].clear()
+
+        with self._lock:
+            self._repairing(remove)
+
+    def _update(self, table: str, stamps: Mapping[str, str], make: Callable[[str], Row | None]) -> None:
+        self._read(table, stamps)
+        stale = [file for file, stamp in stamps.items() if self._rows[table].get(file, ("",))[0] != stamp]
+        if len(stale) > _ROWS_AT_ONCE and table != "videos":
+            log.info("Preparing %s videos for quick searches. This happens once.", f"{len(stale):,}")
+        for first in range(0, len(stale), _ROWS_AT_ONCE):
+            self._write(table, {file: (stamps[file], make(file)) for file in stale[first : first + _ROWS_AT_ONCE]})
+
+    def _read(self, table: str, files: Collection[str] | None) -> None:
+        query = f"SELECT checksum, file, stamp, {', '.join(_read_columns(table))} FROM {table}"
+        with self._open() as database:
+            self._generation = self._generation or _generation_of(database)
+            rows = (
+                database.execute(query)
+                if files is None
+                else database.execute(f"{query} WHERE {_AMONG}", [json.dumps(list(files))])
+            )
+            self._rows[table].update({row[1]: (row[2], row[3:]) for row in rows if row[0] == _checksum(row[1:])})
+
+    def _write(self, table: str, made: Mapping[str, tuple[str, Row | None]]) -> None:
+        places, kept = ", ".join("?" * len(_TABLES[table])), len(_read_columns(table))
+        with self._open() as database:
+            for file, (stamp, row) in made.items():
+                database.execute(f"DELETE FROM {table} WHERE file = ?", [file])
+                if row:
+                    values = _checksum((file, stamp, *row[:kept])), file, stamp, *row
+                    database.execute(f"INSERT INTO {table} VALUES (NULL, ?, ?, ?, {places})", values)
+        for file, (stamp, row) in made.items():
+            self._rows[table].pop(file, None)
+            if row:
+                self._rows[table][file] = stamp, row[:kept]
+
+    @contextmanager
+    def _open(self) -> Iterator[sqlite3.Connection]:
+        """For one transaction, so that no connection is shared by threads or outlives a replaced file."""
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        with closing(sqlite3.connect(self.path, _WAIT_SECONDS, isolation_level="IMMEDIATE")) as database, database:
+            database.execute("PRAGMA synchronous = OFF")  # what a power cut damages is made again
+            if not _generation_of(database):
+                database.executescript(_schema())
+            yield database
+
+    def _repairing(self, work: Callable[[], T]) -> T:
         try:
-            tensors = load_file(self.path)
-            if tensors.pop("crc32") != _checksum(tensors):
-                return {}
-        except (OSError, SafetensorError, KeyError, ValueError, TypeError):
-            return {}
-        outlines, frame, stretch, listed = {}, 0, 0, json.loads(tensors["list"].tobytes())
-        for (name, frames, count, codes_at, *facts), mean in zip(listed, tensors["means"], strict=True):
-            own, sketched = slice(frame, frame := frame + frames), slice(stretch, stretch := stretch + count)
-            sketch = Sketch(*(tensors[part][sketched] for part in ("bits", "sketch_scales", "sketch_notes")))
-            packing = Packing(mean, tensors["scales"][own], codes_at)
-            outlines[name] = Outline(packing, tensors["notes"][own], sketch, *facts)
-        return outlines
-
-    def _save(self) -> None:
-        present = {path.name for path in self._tracks.iterdir()}
-        kept = {name: one for name, one in self._outlines.items() if name in present}
-        listed = [
-            (name, len(one.notes), len(one.sketch.notes), one.packing.codes_at, one.stamp, one.duration, one.warnings)
-            for name, one in kept.items()
-        ]
-        tensors = {
-            "list": np.frombuffer(json.dumps(listed).encode(), np.uint8),
-            "means": np.stack([one.packing.mean for one in kept.values()]),
-            "scales": np.concatenate([one.packing.scales for one in kept.values()]),
-            "notes": np.concatenate([one.notes for one in kept.values()]),
-            "bits": np.concatenate([one.sketch.bits for one in kept.values()]),
-            "sketch_scales": np.concatenate([one.sketch.scales for one in kept.values()]),
-            "sketch_notes": np.concatenate([one.sketch.notes for one in kept.values()]),
-        }
+            return work()
+        except _FAILURES as error:
+            with suppress(*_FAILURES):
+                if "locked" not in str(error):
+                    self.path.unlink()
+                    return work()
+            log.warning("cannot use %s, so a large library is slow to search: %s", self.path, error)
         try:
-            write_atomically(self.path, save(tensors | {"crc32": np.array(_checksum(tensors), np.uint32)}))
-        except StorageError as error:
-            log.warning("%s; the next search will be slow too", error)
+            self._stand_in = tempfile.TemporaryDirectory(prefix="whenabouts-", ignore_cleanup_errors=True)
+            self.path = Path(self._stand_in.name, self.path.name)
+            return work()
+        except _FAILURES as error:
+            raise StorageError(f"cannot write {self.path}: {error}") from error
 
 
-def _outline(file: Path, read: Callable[[], Track], notes_of: NotesOf) -> Outline | None:
-    try:
-        track = read()
-    except VideoError:  # the search reports it
-        return None
-    stamp, packing = _stamp(file), read_packing(file)
-    if not packing or len(packing.scales) != len(track.times):  # another process has just replaced it
-        return None
-    coarse = stretches(track)
-    sketch = sketch_of(coarse.vectors - packing.mean, notes_of(coarse))
-    return Outline(packing, notes_of(track), sketch, stamp, track.duration, list(track.warnings))
+def _schema() -> str:
+    shared = "id INTEGER PRIMARY KEY, checksum, file TEXT UNIQUE, stamp"
+    tables = "".join(
+        f"CREATE TABLE IF NOT EXISTS {name} ({shared}, {', '.join(own)});" for name, own in _TABLES.items()
+    )
+    return (
+        f"BEGIN IMMEDIATE; {tables} {_WORDS} PRAGMA user_version = {random.SystemRandom().randrange(1, 2**31)}; COMMIT;"
+    )
 
 
-def _stamp(file: Path) -> list[int]:
-    try:
-        stat = file.stat()
-    except OSError:
-        return []
-    return [stat.st_size, stat.st_mtime_ns]
+def _generation_of(database: sqlite3.Connection) -> int:
+    return int(database.execute("PRAGMA user_version").fetchone()[0])
 
 
-def _checksum(tensors: Mapping[str, np.ndarray]) -> int:
-    crc = 0
-    for name in sorted(tensors):
-        crc = zlib.crc32(tensors[name].data, zlib.crc32(str(tensors[name].shape).encode(), crc))
-    return crc
+def _read_columns(table: str) -> list[str]:
+    return [column for column in _TABLES[table] if column != _FULL_TEXT]
+
+
+def _checksum(values: Row) -> int:
+    """SQLite does not notice damage inside a value."""
+    checksum = 0
+    for value in values:
+        checksum = zlib.crc32(value if isinstance(value, bytes) else ascii(value).encode(), checksum)
+    return checksum

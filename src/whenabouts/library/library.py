@@ -1,16 +1,19 @@
 """Gives the tracks of videos, indexing those that are new."""
 
+import json
 import logging
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from cachetools import LRUCache
+
 from whenabouts.core.errors import InputError, LeftOutError, StorageError, VideoError
-from whenabouts.core.memo import Memo
 from whenabouts.core.types import Pixels, Track
 from whenabouts.encoders.encoder import Encoder
-from whenabouts.library.catalog import Catalog
+from whenabouts.library.catalog import Row, stamp_of
 from whenabouts.library.selection import Source, outside_system_folders, without_moved
 from whenabouts.library.store import Record, Store
 from whenabouts.library.track_file import read_track, write_track
@@ -19,6 +22,7 @@ from whenabouts.media.discovery import refuse_camera_raw
 log = logging.getLogger(__name__)
 
 _KEPT_FRAMES = 40_000  # about eleven hours, in 120 MB
+_MANY_VIDEOS = 100
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,7 @@ class IndexedVideo:
     record: Record
     duration: float
     track_file: Path
+    stamp: str  # of that file
     read: Callable[[], Track]  # a large library's tracks do not fit in memory
     offline: bool = False
     is_new: bool = False
@@ -67,8 +72,8 @@ class Library:
         """With `may_be_read_only`, a video that cannot be added to the index is a fault of that video alone."""
         self._may_be_read_only = may_be_read_only
         self._store, self._encoder, self._on_progress = store, encoder, on_progress
-        self.catalog = Catalog(store, encoder.id)
-        self._tracks = Memo[Track](_KEPT_FRAMES, lambda track: len(track.times))
+        self._tracks = LRUCache[Path, Track](_KEPT_FRAMES, lambda track: min(len(track.times), _KEPT_FRAMES))
+        self._tracks_lock = threading.Lock()
 
     def everything(self) -> list[Source]:
         """All that was indexed with this encoder."""
@@ -91,6 +96,7 @@ class Library:
         self, sources: Sequence[Source], on_error: Callable[[VideoError], None], rebuild: bool = False
     ) -> Iterator[IndexedVideo]:
         """A file named twice comes once."""
+        self.expect(len(sources))
         seen = set()
         for number, source in enumerate(sources, 1):
             try:
@@ -100,6 +106,11 @@ class Library:
                     yield self._open(source, record, (number, len(sources)), rebuild)
             except VideoError as error:
                 on_error(error)
+
+    def expect(self, count: int) -> None:
+        """Get ready to open so many videos."""
+        if count > _MANY_VIDEOS:
+            self._store.catalog.preload("tracks")
 
     def is_new(self, path: Path) -> bool:
         """Whether it must be read to be searched. This reads nothing of it."""
@@ -123,18 +134,34 @@ class Library:
 
         if not offline:
             refuse_camera_raw(path)
-        known = None if rebuild and not offline else self.catalog.get(file) or self._stored(file)
-        facts = known or (track() if offline else self._build(path, file, place))
+        known = None if rebuild and not offline else self._describe(file)
+        if not known:
+            track() if offline else self._build(path, file, place)
+        if not (described := known or self._describe(file)):
+            raise StorageError(f"cannot read back {file}")
+        stamp, duration, warnings = described
         if not offline:
             with suppress(StorageError) if known and self._may_be_read_only else nullcontext():
                 self._store.remember(record)
-        for warning in facts.warnings:
+        for warning in json.loads(warnings):
             log.warning("%s: %s", path, warning)
-        return IndexedVideo(path, record, facts.duration, file, track, offline, is_new=not known)
+        return IndexedVideo(path, record, duration, file, stamp, track, offline, is_new=not known)
 
     def _stored(self, file: Path) -> Track | None:
-        track = self._tracks.get(file) or read_track(file)
-        return track and self._tracks.put(file, track)
+        with self._tracks_lock:
+            if track := self._tracks.get(file) or read_track(file):
+                self._tracks[file] = track
+        return track
+
+    def _describe(self, file: Path) -> Row | None:
+        """A track's stamp, duration and warnings. None if it is missing or damaged."""
+
+        def read(name: str) -> Row | None:
+            return (track.duration, json.dumps(track.warnings)) if (track := self._stored(file)) else None
+
+        stamp = stamp_of(file)
+        row = self._store.catalog.rows("tracks", {file.name: stamp}, read).get(file.name) if stamp else None
+        return row and (stamp, *row)
 
     def _build(self, path: Path, file: Path, place: tuple[int, int]) -> Track:
         from whenabouts.library.indexing import build_track  # loads PyAV, which a search can do without
@@ -149,7 +176,8 @@ class Library:
         with self._storing(path):
             write_track(file, track, self._encoder.name)
         # Read back, so that the first search sees the same rounded vectors as later ones.
-        self._tracks.forget(file)
+        with self._tracks_lock:
+            self._tracks.pop(file, None)
         if not (stored := self._stored(file)):
             raise StorageError(f"cannot read back {file}")
         return stored

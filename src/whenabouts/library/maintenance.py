@@ -81,6 +81,7 @@ def prune(store: Store, paths: Sequence[Path] = (), offline: bool = False, dry_r
                 store.forget(record)
             for file in files:
                 file.unlink(missing_ok=True)
+            store.tidy_catalog()
     kept_offline = sum(states[record] == "offline" and record not in gone for record in records)
     forgotten = tuple(sorted(record.path for record in gone if record not in moved))
     return Pruned(forgotten, size, kept_offline, dict(sorted((old.path, new.path) for old, new in moved.items())))

@@ -11,7 +11,7 @@ import fnmatch
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
@@ -22,6 +22,7 @@ from platformdirs import user_data_path
 from whenabouts.core.errors import StorageError, VideoError
 from whenabouts.core.files import check_folder_writable, fingerprint, short_hash, write_atomically, writing_to
 from whenabouts.library import track_file
+from whenabouts.library.catalog import Catalog, Row, stamp_of
 
 RECORD_VERSION = 1
 _HASH = "[0-9a-f]" * 32  # as a glob, so that a user's own files in the folder are never taken for ours
@@ -38,6 +39,15 @@ class Record:
     modified_ns: int
     changed_ns: int
     device: int
+
+    def as_row(self) -> Row:
+        """SQLite's text must be Unicode, and its integers are too small for some systems' devices."""
+        return os.fsencode(self.path), self.fingerprint, *self.state, str(self.device)
+
+    @classmethod
+    def from_row(cls, row: Row) -> "Record":
+        path, content, size, modified_ns, changed_ns, device = row
+        return cls(os.fsdecode(path), content, size, modified_ns, changed_ns, int(device))
 
     @property
     def state(self) -> tuple[int, int, int]:
@@ -64,6 +74,7 @@ class Store:
         self.folder = Path(folder).expanduser() if folder else _default_folder()
         if self.folder.is_file():
             raise StorageError(f"the index must be a folder, and {self.folder} is a file")
+        self.catalog = Catalog(self.folder)
         self._records: dict[str, Record | None] = {}  # as last read or written, by path
         self._track_named = cache((self.folder / "tracks").joinpath)
         self._has_no_links = cache(lambda folder: os.path.realpath(folder) == folder)
@@ -85,12 +96,14 @@ class Store:
         return {name.removesuffix(ending) for name in self._names_in("tracks") if name.endswith(ending)}
 
     def records(self) -> Iterator[Record]:
-        records = sorted(filter(None, map(_read_record, self._record_files())), key=lambda record: record.path)
+        rows = self._catalogued(fnmatch.filter(self._names_in("videos"), f"{_HASH}.json"))
+        records = sorted(map(Record.from_row, rows), key=lambda record: record.path)
         self._records.update({record.path: record for record in records})
         return iter(records)
 
     def is_empty(self) -> bool:
-        return not any(map(_read_record, self._record_files()))
+        files = (self.folder / "videos" / name for name in self._names_in("videos"))
+        return not any(_read_record(file) for file in files if file.match(f"{_HASH}.json"))
 
     def look_at(self, path: Path) -> Record:
         """The record for the file as it is now. An untouched file is not read."""
@@ -141,11 +154,25 @@ class Store:
             content = json.dumps({"version": RECORD_VERSION, **asdict(record)})
             write_atomically(self._record_path(record.path), content.encode())
             self._records[record.path] = record
+            self._catalogued([self._record_path(record.path).name])
 
     def forget(self, record: Record) -> None:
         with writing_to(self.folder):
             self._record_path(record.path).unlink(missing_ok=True)
         self._records.pop(record.path, None)
+
+    def tidy_catalog(self) -> None:
+        """Remove the rows of files that are gone."""
+        self.catalog.keep_only([*self._names_in("videos"), *self._names_in("tracks")])
+
+    def _catalogued(self, names: Iterable[str]) -> Iterable[Row]:
+        folder = f"{self.folder}{os.sep}videos{os.sep}"
+        stamps = {name: stamp for name in names if (stamp := stamp_of(folder + name))}
+
+        def read(name: str) -> Row | None:
+            return record.as_row() if (record := _read_record(folder + name)) else None
+
+        return self.catalog.rows("videos", stamps, read).values()
 
     def _known(self, real: str, stat: os.stat_result) -> Record | None:
         state = stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
@@ -156,10 +183,6 @@ class Store:
 
     def _names_in(self, subfolder: str) -> list[str]:
         return os.listdir(folder) if (folder := self.folder / subfolder).is_dir() else []
-
-    def _record_files(self) -> Iterator[str]:
-        folder = str(self.folder / "videos")
-        return (folder + os.sep + name for name in fnmatch.filter(self._names_in("videos"), f"{_HASH}.json"))
 
     def _record_path(self, video: str) -> Path:
         return self.folder / "videos" / f"{short_hash(video)}.json"
@@ -184,6 +207,8 @@ def _read_record(path: str | Path) -> Record | None:
             raise StorageError(f"{path} was written by a newer Whenabouts; upgrade to read it")
         record = Record(**fields)
         is_whole = record.path and "\0" not in record.path and re.fullmatch("[0-9a-f]{32}", record.fingerprint)
-        return record if is_whole else None
+        return (
+            record if is_whole and all(abs(number) < 2**63 for number in record.state) and record.device >= 0 else None
+        )
     except (OSError, ValueError, TypeError, KeyError, AttributeError):
         return None

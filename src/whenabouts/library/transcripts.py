@@ -3,18 +3,21 @@
 import logging
 import os
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
+from threading import Lock
 from typing import TYPE_CHECKING
 
 import numpy as np
+from cachetools import LRUCache, cached
 
-from whenabouts.core.errors import InputError, StorageError
+from whenabouts.core.errors import InputError, StorageError, VideoError
 from whenabouts.core.files import fingerprint
-from whenabouts.core.memo import Memo
-from whenabouts.core.protocols import TextEncoder, Video
+from whenabouts.core.protocols import HasFile, TextEncoder, Video
 from whenabouts.core.types import Line
-from whenabouts.library import transcript_file
+from whenabouts.library import track_file, transcript_file
+from whenabouts.library.catalog import stamp_of
 from whenabouts.library.library import IndexedVideo, Progress
 from whenabouts.library.store import Store
 from whenabouts.library.transcript_file import Transcript, read_transcript, write_transcript
@@ -41,21 +44,26 @@ class Transcripts:
         """With no `speech`, only what is stored is used. So it is with `may_be_read_only`, if the index is that."""
         self._may_be_read_only, self._unwritten = may_be_read_only, set[Path]()
         self._store, self.load_encoder, self._speech, self._on_progress = store, load_encoder, speech, on_progress
-        self._known = Memo[Transcript](_REMEMBERED_LINES, lambda transcript: len(transcript.lines) + 1)
+        self._folder = store.folder / "tracks"
+        known = LRUCache[object, Transcript | None](_REMEMBERED_LINES, lambda one: len(one.lines) + 1 if one else 1)
+        self._read = cached(known, lock=Lock())(lambda file, stamp: read_transcript(file))
 
-    def among(self, videos: Sequence[IndexedVideo]) -> Sequence[IndexedVideo]:
-        """Those that may have one. Listing the index is quicker than asking for each."""
-        if self._speech:
-            return videos
-        stored = self._store.contents_with(transcript_file.NAME)
-        return [video for video in videos if video.id in stored]
+    def stamps(self, videos: Sequence[IndexedVideo]) -> list[tuple[str, str] | None]:
+        """The name and the stamp of each video's transcript, if it has one. The files are not read."""
+        for video in videos if self._speech else ():
+            with suppress(VideoError):  # grounding it reports that
+                self.of(video)
+        folder, ending = f"{self._folder}{os.sep}", f"-{transcript_file.NAME}{track_file.SUFFIX}"
+        names = (video.id + ending for video in videos)
+        return [(name, stamp) if (stamp := stamp_of(folder + name)) else None for name in names]
 
     def of(self, video: Video, rebuild: bool = False) -> Transcript | None:
-        if (path := getattr(video, "path", None)) is None:
+        if not isinstance(video, HasFile):
             return None
-        file = self._store.track_path(getattr(video, "record", None) or self._store.look_at(path), transcript_file.NAME)
-        stored = self._read(file)
-        if not self._speech or getattr(video, "offline", False) or file in self._unwritten:
+        path, indexed = video.path, video if isinstance(video, IndexedVideo) else None
+        file = self._store.track_path(indexed.record if indexed else self._store.look_at(path), transcript_file.NAME)
+        stored = self.read(file.name)
+        if not self._speech or (indexed and indexed.offline) or file in self._unwritten:
             return stored
         sidecar, lines = self._sidecar(path)
         source = fingerprint(sidecar) if sidecar else f"{self._speech.whisper_name} {self._speech.language or 'auto'}"
@@ -74,18 +82,16 @@ class Transcripts:
         write_transcript(
             file, self._transcript(tidy(lines or self._listen(path, video.duration), video.duration), source)
         )
-        return self._read(file)
+        return self.read(file.name)
 
-    def _read(self, file: Path) -> Transcript | None:
-        try:
-            key = file, file.stat().st_mtime_ns
-        except OSError:
+    def read(self, name: str) -> Transcript | None:
+        """A stored one, by its file's name."""
+        file = self._folder / name
+        if not (stamp := stamp_of(file)):
             return None
-        if transcript := self._known.get(key) or read_transcript(file):
-            return self._known.put(key, transcript)
-        if not self._speech:
+        if not (transcript := self._read(file, stamp)) and not self._speech:
             log.warning("%s is damaged; --speech makes it again", file)
-        return None
+        return transcript
 
     def _sidecar(self, video: Path) -> tuple[Path | None, list[Line]]:
         from whenabouts.speech.sidecars import find_sidecar, read_sidecar

@@ -2,30 +2,15 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Any
-
-from pydantic import Discriminator, Tag
 
 from whenabouts.core.errors import InputError, ModelError
 from whenabouts.core.files import write_atomically
 from whenabouts.datasets.reading import parse, read_json
-from whenabouts.models.edvtg.settings import EdVtgSettings
-from whenabouts.models.mllc.settings import MllcSettings
+from whenabouts.models.registry import AnyModelSettings
 from whenabouts.models.settings import Settings
 
 FORMAT_VERSION = 1
 CONFIG, WEIGHTS = "config.json", "model.safetensors"
-
-
-def kind_of(model: Any) -> str:
-    return str(model.get("kind", "edvtg") if isinstance(model, dict) else getattr(model, "kind", "edvtg"))
-
-
-KINDS: dict[str, type[Settings]] = {"edvtg": EdVtgSettings, "mllc": MllcSettings}
-ModelSettings = Annotated[
-    Annotated[EdVtgSettings, Tag("edvtg")] | Annotated[MllcSettings, Tag("mllc")],
-    Discriminator(kind_of, custom_error_type="kind", custom_error_message="its kind must be edvtg or mllc"),
-]
 
 
 class TrackEncoder(Settings):
@@ -35,12 +20,12 @@ class TrackEncoder(Settings):
 
 class CheckpointConfig(Settings):
     whenabouts_checkpoint: int = FORMAT_VERSION
-    model: ModelSettings
+    model: AnyModelSettings
     encoder: TrackEncoder | None = None  # None if the model reads no tracks, or features whose maker it never calls
 
     @property
     def needs_encoder(self) -> bool:
-        return self.model.uses_track if isinstance(self.model, EdVtgSettings) else self.encoder is not None
+        return self.encoder is not None if self.model.takes_any_features else self.model.uses_track
 
     def save(self, folder: Path) -> None:
         write_atomically(folder / CONFIG, self.model_dump_json(indent=2).encode())

@@ -13,10 +13,7 @@ LOSS = "loss"
 
 
 class Trainable(Protocol):
-    @property
-    def network(self) -> nn.Module:
-        """Its parameters that need gradients are the checkpoint."""
-        ...
+    network: nn.Module  # its parameters that need gradients are the checkpoint
 
     def objective(self, gradient_checkpointing: bool) -> nn.Module:
         """Takes a batch, and gives `LOSS` and figures to log: a value for each example, or NaN where there is none."""
@@ -35,3 +32,15 @@ class Trainable(Protocol):
     def collate(self, examples: Sequence[Any]) -> Any: ...
 
     def grounder(self) -> Grounder: ...
+
+    def initialise(self) -> None:
+        """Called before training that starts from no checkpoint."""
+        return
+
+    def calibrate(self, held_out_examples: Callable[[], Sequence[Any]]) -> None:
+        """Called before each validation, to set what is not learnt by gradients."""
+        return
+
+    def independent_parts(self) -> Sequence[nn.Module]:
+        """Parts of the network that train apart, so that each one's gradient is clipped alone."""
+        return ()

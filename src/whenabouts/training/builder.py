@@ -10,13 +10,10 @@ from whenabouts import loading
 from whenabouts.encoders.compute import Compute
 from whenabouts.encoders.sources import fetch
 from whenabouts.models import weights
-from whenabouts.models.checkpoint import WEIGHTS, CheckpointConfig, TrackEncoder
-from whenabouts.models.mllc.model import Mllc
-from whenabouts.models.mllc.settings import MllcSettings
-from whenabouts.models.opening import build_model
+from whenabouts.models.checkpoint import WEIGHTS, CheckpointConfig, TrackEncoder, read_config
+from whenabouts.models.settings import TrainingData, absolute_if_folder
 from whenabouts.models.trainable import Trainable
 from whenabouts.training.corpus import Corpus
-from whenabouts.training.fitting import fitted, lasting
 from whenabouts.training.recipe import Recipe
 
 
@@ -28,31 +25,37 @@ class Builder:
 
     @property
     def needs_encoder(self) -> bool:
-        """MLLC without curves can take any features, such as VGG's, whose maker has no text half."""
         model, sources = self._recipe.model, filter(None, self._recipe.data.values())
-        if isinstance(model, MllcSettings) and not model.curves:
+        if model.takes_any_features:
             return bool(self._recipe.encoder) or not all(source.features for source in sources)
         return model.uses_track
 
     @property
     def reads_vectors(self) -> bool:
         """Whether it matters which encoder made the features."""
-        return self.needs_encoder or self._recipe.model.kind == "edvtg"
+        return self.needs_encoder or not self._recipe.model.takes_any_features
 
     def config(self, corpora: Sequence[Corpus]) -> CheckpointConfig:
-        encoder = TrackEncoder(name=lasting(self.encoder_name), id=self.encoder().id) if self.needs_encoder else None
-        return CheckpointConfig(model=fitted(self._recipe, corpora), encoder=encoder)
+        encoder = (
+            TrackEncoder(name=absolute_if_folder(self.encoder_name), id=self.encoder().id)
+            if self.needs_encoder
+            else None
+        )
+        recipe, rows = self._recipe, [row for corpus in corpora for row in corpus.dataset.rows]
+        earlier = read_config(fetch(recipe.start_from)).model if recipe.start_from else None
+        data = TrainingData(rows, lambda: corpora[0].open(rows[0].video, rows[0].duration), recipe.root, earlier)
+        return CheckpointConfig(model=recipe.model.fitted(data), encoder=encoder)
 
     def _build(self, config: CheckpointConfig) -> Trainable:
         torch.manual_seed(self._recipe.training.seed)
-        return build_model(config.model, self.encoder() if config.encoder else None, self._compute)
+        return config.model.build(self.encoder() if config.encoder else None, self._compute)
 
     def initial(self, config: CheckpointConfig) -> Trainable:
         model = self._build(config)
         if start := self._recipe.start_from:
             weights.set_weights(model.network, weights.read_weights(fetch(start) / WEIGHTS), start)
-        elif isinstance(model, Mllc):
-            model.load_glove()
+        else:
+            model.initialise()
         return model
 
     def loaded(self, config: CheckpointConfig, trained: dict[str, torch.Tensor], source: Path) -> Trainable:

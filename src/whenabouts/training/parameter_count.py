@@ -5,15 +5,15 @@ import torch
 from whenabouts import loading
 from whenabouts.encoders.compute import Compute
 from whenabouts.models import weights
-from whenabouts.models.opening import build_model
 from whenabouts.training.recipe import Recipe
 
 
 def count_parameters(recipe: Recipe) -> dict[str, tuple[int, int]]:
     """For each part, those that train and all of them. No weights are loaded but the track encoder's."""
-    encoder = loading.load_encoder(recipe.encoder) if recipe.model.kind == "edvtg" and recipe.model.uses_track else None
+    is_shaped_by_encoder = recipe.model.uses_track and not recipe.model.is_shaped_by_features
+    encoder = loading.load_encoder(recipe.encoder) if is_shaped_by_encoder else None
     with torch.device("meta"):
-        network = build_model(recipe.model, encoder, Compute(torch.device("meta"))).network
+        network = recipe.model.build(encoder, Compute(torch.device("meta"))).network
     return {
         name: tuple(sum(one.numel() for one in group) for group in (trained, part.parameters()))  # type: ignore[misc]
         for name, part in network.named_children()

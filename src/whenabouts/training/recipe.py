@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
 from whenabouts.core.types import Task
-from whenabouts.models.checkpoint import ModelSettings
+from whenabouts.models.registry import AnyModelSettings
 from whenabouts.models.settings import Settings
 
 Share = Annotated[float, Field(ge=0, lt=1)]
@@ -64,7 +64,7 @@ MAY_CHANGE_ON_RESUME = {"micro_batch", "precision", "use_gpu", "gradient_checkpo
 
 
 class Recipe(Settings):
-    model: ModelSettings
+    model: AnyModelSettings
     start_from: str | None = None  # a checkpoint
     encoder: str | None = None  # of the tracks or features
     root: Path = Path()  # the data's paths are relative to it
@@ -78,6 +78,8 @@ class Recipe(Settings):
 
     @model_validator(mode="after")
     def _suits_the_model(self) -> Self:
-        if self.foreign_queries and self.model.kind == "mllc":
-            raise ValueError("MLLC takes its negatives from other videos itself; set foreign_queries=0")
+        if self.foreign_queries and not self.model.takes_foreign_queries:
+            raise ValueError(
+                f"{self.model.kind.upper()} takes its negatives from other videos itself; set foreign_queries=0"
+            )
         return self

@@ -12,7 +12,7 @@ from pydantic import ValidationError
 
 from whenabouts.core.errors import InputError
 from whenabouts.datasets.reading import read_text
-from whenabouts.models.checkpoint import KINDS, kind_of
+from whenabouts.models.registry import KINDS, kind_of
 from whenabouts.models.settings import Settings
 from whenabouts.training.recipe import Recipe, Source
 

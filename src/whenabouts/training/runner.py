@@ -20,7 +20,6 @@ from whenabouts.library.library import Library
 from whenabouts.library.store import Store
 from whenabouts.models import weights
 from whenabouts.models.checkpoint import WEIGHTS
-from whenabouts.models.mllc.model import Mllc
 from whenabouts.models.trainable import Trainable
 from whenabouts.training import validation
 from whenabouts.training.builder import Builder
@@ -70,8 +69,8 @@ class _Run:
     def train(self, out: Path, restart: bool, recipe_files: Sequence[Path]) -> Outcome | None:
         recipe, accelerator, builder = self._recipe, self._accelerator, self._builder
         corpora, validation_set = self._read_labels()
-        # ED-VTG is built first, so that a wrong name is told before hours of indexing. MLLC's shape needs the tracks.
-        model = builder.initial(config := builder.config(corpora)) if recipe.model.kind == "edvtg" else None
+        # Built first if it can be, so that a wrong name is told before hours of indexing.
+        model = None if recipe.model.is_shaped_by_features else builder.initial(config := builder.config(corpora))
         corpora, held_out = self._split([self._readable(one) for one in corpora], validation_set)
         model = model or builder.initial(config := builder.config(corpora))
         stream = Stream(model, corpora, recipe.foreign_queries, recipe.training.seed)
@@ -85,9 +84,7 @@ class _Run:
             if not held_out:
                 return None
             judge = model
-            if isinstance(model, Mllc) and any(row.target.spans for one in held_out for row in one.dataset.rows):
-                unseen = Stream(model, held_out, 0, recipe.training.seed)
-                model.tune(list(unseen.examples(range(min(unseen.epoch_length, recipe.validation_queries // 2 + 1)))))
+            model.calibrate(lambda: self._examples(model, held_out))
             if accelerator.is_fsdp2:  # sharded layers need all processes in step, which generation is not
                 judge = builder.loaded(config, weights.trained_weights(model.network), out)
             return validation.score(held_out, self._predict(held_out, judge.grounder(), "Validating"))
@@ -127,6 +124,12 @@ class _Run:
         if not self._recipe.held_out:
             return corpora, []
         return hold_out_of_all(corpora, self._recipe.held_out, self._recipe.validation_queries)
+
+    def _examples(self, model: Trainable, held_out: Sequence[Corpus]) -> list[object]:
+        if not any(row.target.spans for corpus in held_out for row in corpus.dataset.rows):
+            return []
+        stream = Stream(model, held_out, 0, self._recipe.training.seed)
+        return list(stream.examples(range(min(stream.epoch_length, self._recipe.validation_queries // 2 + 1))))
 
     def _predict(self, corpora: Sequence[Corpus], grounder: Grounder, title: str) -> list[Predictions]:
         with self._progress(title, "videos") as on_progress:

@@ -49,9 +49,9 @@ class TrainingStep:
     def _clip(self) -> None:
         if not (limit := self._settings.clip_norm):
             return
-        if streams := getattr(self._model.network, "streams", None):  # they train apart
+        if parts := self._model.independent_parts():
             self._accelerator.unscale_gradients()
-            for stream in streams.values():
-                torch.nn.utils.clip_grad_norm_(stream.parameters(), limit)
+            for part in parts:
+                torch.nn.utils.clip_grad_norm_(part.parameters(), limit)
         else:
             self._accelerator.clip_grad_norm_(self._objective.parameters(), limit)

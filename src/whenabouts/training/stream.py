@@ -17,13 +17,30 @@ from numpy.typing import NDArray
 from whenabouts.core.errors import InputError, VideoError
 from whenabouts.core.files import short_hash
 from whenabouts.core.protocols import Video
-from whenabouts.core.types import Sample, Target, Task
+from whenabouts.core.types import Request, Sample, Target, Task
 from whenabouts.models.trainable import Trainable
 from whenabouts.training.corpus import Corpus
 
 log = logging.getLogger(__name__)
 
 _ATTEMPTS = 10
+# A resume file holds a hash of these fields, so a field that is added later must not be listed.
+_IDENTIFYING = {
+    Sample: ("video_id", "request", "targets", "duration"),
+    Request: ("queries", "task", "candidates", "options", "transcript"),
+    Target: (
+        "spans",
+        "id",
+        "votes",
+        "context",
+        "context_query",
+        "enriched",
+        "labelled_by",
+        "choice",
+        "category",
+        "withheld",
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -53,8 +70,7 @@ class Stream:
     @property
     def id(self) -> str:
         """Changes with the labels."""
-        # Requests have no context in training. Leaving it out keeps the ids of runs begun without that field.
-        return short_hash(repr([item.sample for item in self._items]).replace(", context=None), targets", "), targets"))
+        return hash_of(item.sample for item in self._items)
 
     def examples(self, positions: Iterable[int], workers: int = 0) -> Iterator[Any]:
         if not workers:
@@ -103,6 +119,19 @@ class Stream:
         rng = np.random.default_rng([self._seed, 1, epoch])
         drawn = [np.resize(rng.permutation(items), count) for items, count in self._shares]
         return rng.permutation(np.concatenate(drawn))
+
+
+def hash_of(samples: Iterable[Sample]) -> str:
+    return short_hash(f"[{', '.join(map(_describe, samples))}]")
+
+
+def _describe(value: object) -> str:
+    """As `repr`, with only the identifying fields."""
+    if isinstance(value, tuple):
+        return f"({', '.join(map(_describe, value))}{',' if len(value) == 1 else ''})"
+    if names := _IDENTIFYING.get(type(value)):
+        return f"{type(value).__name__}({', '.join(f'{name}={_describe(vars(value)[name])}' for name in names)})"
+    return repr(value)
 
 
 def _samples(model: Trainable, corpus: Corpus) -> Iterator[Sample]:

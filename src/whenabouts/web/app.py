@@ -2,7 +2,7 @@
 
 import mimetypes
 import tempfile
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 from pathlib import Path
@@ -14,10 +14,9 @@ from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 
 from whenabouts.core.errors import StorageError, VideoError, WhenaboutsError
-from whenabouts.core.protocols import Grounder
-from whenabouts.encoders.encoder import Encoder
 from whenabouts.export.text import one_line
-from whenabouts.loading import DEFAULT_MODEL
+from whenabouts.search.picture import PictureEvidence
+from whenabouts.search.pipeline import Pipeline
 from whenabouts.web import label_routes, schemas, search_routes, video_routes
 from whenabouts.web.guard import Guard
 from whenabouts.web.label_store import ConflictError, LabelStore
@@ -30,13 +29,12 @@ _PROBLEMS: dict[int | str, dict[str, Any]] = {"4XX": {"model": schemas.Problem},
 
 def create_app(
     served: ServedVideos,
-    encoder: Encoder,
-    grounders: Mapping[str, Grounder],
-    hearing: Callable[[Grounder], Grounder],
+    picture: PictureEvidence,
+    pipelines: Mapping[str, Pipeline],
     label_store: LabelStore,
     token: str | None,
 ) -> FastAPI:
-    """`grounders` are those beside the default one, and `hearing` adds speech to any."""
+    """`pipelines` has one for each model that is offered. The page chooses the first at the start."""
     scratch = tempfile.TemporaryDirectory(prefix="whenabouts-", ignore_cleanup_errors=True)
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say otherwise, and modules then do not load
 
@@ -61,10 +59,10 @@ def create_app(
     @app.get("/api/library")
     def library() -> schemas.Library:
         """The videos and how far each is indexed, and the grounders to choose from."""
-        videos, models = list(map(_described, served.entries)), [*grounders, DEFAULT_MODEL]
+        videos, models = list(map(_described, served.entries)), list(pipelines)
         return schemas.Library(videos=videos, models=models, labels_file=one_line(str(label_store.path)))
 
-    app.include_router(search_routes.routes(served, encoder, grounders, hearing), prefix="/api")
+    app.include_router(search_routes.routes(served, picture, pipelines), prefix="/api")
     app.include_router(video_routes.routes(served, scratch), prefix="/api")
     app.include_router(label_routes.routes(served, label_store, scratch), prefix="/api")
     app.mount("/static", StaticFiles(directory=_STATIC))

@@ -15,8 +15,8 @@ from whenabouts.core.errors import InputError
 from whenabouts.core.sorting import sort_matches
 from whenabouts.core.types import Match, Moment, Span
 from whenabouts.export.saving import save, save_clips
-from whenabouts.grounding.search import as_match
 from whenabouts.library.library import IndexedVideo
+from whenabouts.search.pipeline import as_match
 from whenabouts.web import schemas
 from whenabouts.web.label_store import LabelStore
 from whenabouts.web.served_videos import ServedVideos

@@ -3,6 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -10,12 +11,10 @@ from typing import Literal
 from whenabouts.core.errors import InputError, WhenaboutsError
 from whenabouts.core.files import short_hash
 from whenabouts.encoders.encoder import Encoder
-from whenabouts.grounding.similarity import SimilarityGrounder
-from whenabouts.grounding.skimming import is_large
 from whenabouts.library.library import IndexedVideo, Library, Progress
 from whenabouts.library.selection import Source
 from whenabouts.library.store import Record, Store
-from whenabouts.loading import load_transcripts
+from whenabouts.loading import load_pipeline, load_transcripts
 from whenabouts.speech import Speech
 
 log = logging.getLogger(__name__)
@@ -51,7 +50,7 @@ class ServedVideos:
         }
         self._by_id = {entry.id: entry for entry in self._by_path.values()}
         self._library = Library(store, encoder, self._report, may_be_read_only=True)
-        self.catalog, self._encoder = self._library.catalog, encoder
+        self._pipeline = load_pipeline(store, lambda: encoder)
         self._transcripts = load_transcripts(store, speech, self._report) if speech else None
         self._stopping, self._thread = threading.Event(), threading.Thread(target=self._index, daemon=True)
 
@@ -82,9 +81,10 @@ class ServedVideos:
 
     def _index(self) -> None:
         """What is already indexed comes first, and speech last, so that there is soon something to search."""
+        self._library.expect(len(self.entries))
         self._each(lambda entry: self._open(entry) if self._is_known(entry) else None)
-        if is_large(self.videos):
-            SimilarityGrounder(self._encoder).outlines(self.videos, self.catalog)
+        with suppress(WhenaboutsError):  # a search does the same, and reports it
+            self._pipeline.prepare(self.videos)
         self._each(self._open)
         if self._transcripts:
             self._each(self._transcribe)

@@ -7,13 +7,13 @@ from functools import lru_cache
 from pathlib import Path
 
 import torch
+from cachetools import LRUCache
 from safetensors import SafetensorError
 from safetensors.torch import load, save
 from torch import Tensor
 
 from whenabouts.core.files import fingerprint, short_hash, write_atomically
-from whenabouts.core.memo import Memo
-from whenabouts.core.protocols import Video
+from whenabouts.core.protocols import HasFile, Video
 from whenabouts.encoders.cache import cache_folder
 from whenabouts.models.edvtg.towers import Tower
 
@@ -23,8 +23,8 @@ _MEMORY_BYTES = 1 << 29
 class FrameFeatures:
     def __init__(self, tower: Tower, on_disk: bool) -> None:
         self._tower, self._on_disk = tower, on_disk
-        self._memory = Memo[Tensor](_MEMORY_BYTES, lambda features: features.nbytes)
-        self._encoding = threading.Lock()
+        self._memory = LRUCache[object, Tensor](_MEMORY_BYTES, lambda features: min(features.nbytes, _MEMORY_BYTES))
+        self._memory_lock, self._encoding = threading.Lock(), threading.Lock()
 
     def at(self, video: Video, groups: Sequence[tuple[float, ...]]) -> Tensor:
         """(times, patches, width). Each group of times is cached as one."""
@@ -40,16 +40,21 @@ class FrameFeatures:
         return torch.cat([features[times] for times in groups])
 
     def _recall(self, content: str, times: tuple[float, ...]) -> Tensor | None:
-        features = self._memory.get((content, times))
+        with self._memory_lock:
+            features = self._memory.get((content, times))
         if features is None and self._on_disk:
             with suppress(OSError, SafetensorError):  # a damaged file is made again
-                return self._memory.put((content, times), load(self._file(content, times).read_bytes())["features"])
+                return self._remember(content, times, load(self._file(content, times).read_bytes())["features"])
         return features
 
     def _keep(self, content: str, times: tuple[float, ...], features: Tensor) -> Tensor:
         if self._on_disk:
             write_atomically(self._file(content, times), save({"features": features}))
-        return self._memory.put((content, times), features)
+        return self._remember(content, times, features)
+
+    def _remember(self, content: str, times: tuple[float, ...], features: Tensor) -> Tensor:
+        with self._memory_lock:
+            return self._memory.setdefault((content, times), features)
 
     def _file(self, content: str, times: tuple[float, ...]) -> Path:
         return cache_folder() / "features-v1" / self._tower.id / content / f"{short_hash(repr(times))}.safetensors"
@@ -57,11 +62,10 @@ class FrameFeatures:
 
 def _content(video: Video) -> str | None:
     """None for a video that is no file, whose features are then not kept."""
-    path: Path | None = getattr(video, "path", None)
-    if path is None or not path.is_file():
+    if not isinstance(video, HasFile) or not video.path.is_file():
         return None
-    status = path.stat()
-    return _fingerprint(path.absolute(), status.st_size, status.st_mtime_ns)
+    status = video.path.stat()
+    return _fingerprint(video.path.absolute(), status.st_size, status.st_mtime_ns)
 
 
 @lru_cache(maxsize=1 << 17)

@@ -19,9 +19,12 @@ from whenabouts.models.edvtg.objective import Objective
 from whenabouts.models.edvtg.packing import Batch, pack
 from whenabouts.models.edvtg.settings import EdVtgSettings
 from whenabouts.models.edvtg.vocabulary import Vocabulary
+from whenabouts.models.trainable import Trainable
 
 
-class EdVtg:
+class EdVtg(Trainable):
+    network: Network
+
     def __init__(self, settings: EdVtgSettings, encoder: Encoder | None, compute: Compute) -> None:
         """The network is built on the CPU, and must be moved to `compute`."""
         self._settings, self.compute = settings, compute

@@ -1,9 +1,10 @@
 """Ours: the default grounder looks first. That gives each query a curve, a starting span and candidate windows."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
+from threading import Lock
 
-from whenabouts.core.memo import Memo
+from cachetools import LRUCache, cached
+
 from whenabouts.core.protocols import Video
 from whenabouts.core.types import Floats, Moment, Request, Span
 from whenabouts.encoders.encoder import Encoder
@@ -34,18 +35,27 @@ class Proposals:
 
 class Proposer:
     def __init__(self, encoder: Encoder) -> None:
-        self._grounder = SimilarityGrounder(encoder, rough=True)  # checkpoints have learnt to fit these ends
+        self._grounder = SimilarityGrounder(encoder, refine=False)  # checkpoints have learnt to fit these ends
         # Training asks the same again in every epoch.
-        self._cache = Memo[list[Proposals]](_REMEMBERED_ROWS, lambda made: sum(len(one.curve) + 256 for one in made))
-
-    def propose(self, video: Video, request: Request) -> Sequence[Proposals]:
-        track = video.track()
-        key = video.id, track.duration, track.vectors[len(track.vectors) // 2, :16].tobytes(), request.task
-        return self._cache.get_or_make((key, request.queries), lambda: self._propose(video, request))
+        rows = LRUCache[object, list[Proposals]](
+            _REMEMBERED_ROWS, lambda made: sum(len(one.curve) + 256 for one in made)
+        )
+        self.propose = cached(rows, _cache_key, Lock())(self._propose)
 
     def _propose(self, video: Video, request: Request) -> list[Proposals]:
         timeline: Timeline = self._grounder.timeline(video)
         return [
-            Proposals(self._grounder.evidence(timeline, query).where, timeline.cuts, answer.moments)
+            Proposals(self._grounder.curves(timeline, query).location, timeline.cuts, answer.moments)
             for query, answer in zip(request.queries, self._grounder.ground(video, request), strict=True)
         ]
+
+
+def _cache_key(video: Video, request: Request) -> tuple[object, ...]:
+    track = video.track()  # two data sets may give one id to different videos
+    return (
+        video.id,
+        track.duration,
+        track.vectors[len(track.vectors) // 2, :16].tobytes(),
+        request.task,
+        request.queries,
+    )

@@ -1,13 +1,25 @@
 """Every choice in the model. The defaults are the paper's, so what is ours is off."""
 
+import logging
 import math
-from typing import Annotated, Literal, Self
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
 
+from whenabouts.core.errors import ModelError
 from whenabouts.core.imports import IMPORT_NAME
-from whenabouts.models.settings import Settings
+from whenabouts.encoders.encoder import Encoder
+from whenabouts.models.settings import ModelSettings, Settings, TrainingData, absolute_if_folder
 
+if TYPE_CHECKING:
+    from whenabouts.encoders.compute import Compute
+    from whenabouts.models.edvtg.model import EdVtg
+
+log = logging.getLogger(__name__)
+
+TRUSTED_DECODER = "WHENABOUTS_TRUSTED_DECODER"
 TRACK = "track"  # as the frame encoder: the vectors that the index holds
 DECODERS = ("regression", "spans")
 GROUNDING_LOSSES = ("l1", "giou", "likelihood")
@@ -75,7 +87,7 @@ class WindowSettings(Settings):
     candidates: PositiveInt = 3
 
 
-class EdVtgSettings(Settings):
+class EdVtgSettings(ModelSettings):
     kind: Literal["edvtg"] = "edvtg"
     language_model: str
     layers: PositiveInt | None = None  # use only the language model's first layers
@@ -109,6 +121,29 @@ class EdVtgSettings(Settings):
     @property
     def enriches(self) -> bool:
         return self.enrichment in ("always", "mil")
+
+    def fitted(self, data: TrainingData) -> Self:
+        enrichment = self.enrichment
+        if enrichment != "none" and not any(row.target.enriched for row in data.rows):
+            log.info("No label has an enriched query, so the model learns to ground queries as they are written.")
+            enrichment = "none"
+        encoder = TRACK if self.video.encoder == TRACK else absolute_if_folder(self.video.encoder)
+        video, language_model = (
+            self.video.model_copy(update={"encoder": encoder}),
+            absolute_if_folder(self.language_model),
+        )
+        return self.model_copy(update={"enrichment": enrichment, "language_model": language_model, "video": video})
+
+    def check_trusted(self, checkpoint: Path) -> None:
+        if (decoder := self.decoder.kind) not in DECODERS and os.environ.get(TRUSTED_DECODER) != decoder:
+            raise ModelError(
+                f"{checkpoint} runs the code {decoder}; if you trust that, set {TRUSTED_DECODER}={decoder}"
+            )
+
+    def build(self, encoder: Encoder | None, compute: "Compute") -> "EdVtg":
+        from whenabouts.models.edvtg.model import EdVtg  # loads transformers
+
+        return EdVtg(self, encoder, compute)
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

@@ -14,7 +14,7 @@ _LEAST_SLOPE = 0.1  # per standard deviation of the scores: a ranking is never f
 
 
 @torch.no_grad()
-def tune(network: Network, examples: Sequence[Example]) -> None:
+def calibrate(network: Network, examples: Sequence[Example]) -> None:
     own, other = _scores(network.eval(), examples)
     if len(own) == 2:
         truth = torch.tensor([one.bases[0] for one in examples])

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from whenabouts.core.errors import ModelError
-from whenabouts.core.protocols import Video
+from whenabouts.core.protocols import HasFile, HasFlow, Video
 from whenabouts.core.types import Floats, Span, Track
 from whenabouts.encoders.encoder import Encoder
 from whenabouts.language.temporal import parse
@@ -23,9 +23,9 @@ class WindowInput:
 
 def stream_track(video: Video, stream: str) -> Track:
     if stream == "flow":
-        if not isinstance(flow := getattr(video, "flow", None), Track):
+        if not isinstance(video, HasFlow):
             raise ModelError("this model has a flow stream, so it needs flow features: --flow DIR, or flow=DIR")
-        return flow
+        return video.flow
     return video.track()
 
 
@@ -49,7 +49,7 @@ class InputBuilder:
 
     def view(self, video: Video, window: Span, query: str) -> WindowInput:
         settings, features = self._settings, {}
-        if self._encoder is None and hasattr(video, "path"):
+        if self._encoder is None and isinstance(video, HasFile):
             raise ModelError("this model was trained on precomputed features, so it needs those: eval --features DIR")
         for stream in settings.streams:
             if (width := feature_width(video, stream)) != (expected := settings.feature_widths[stream]):

@@ -18,9 +18,12 @@ from whenabouts.models.mllc.network import Network
 from whenabouts.models.mllc.objective import Objective
 from whenabouts.models.mllc.settings import MllcSettings
 from whenabouts.models.mllc.words import UNKNOWN, Reader, read_glove
+from whenabouts.models.trainable import Trainable
 
 
-class Mllc:
+class Mllc(Trainable):
+    network: Network
+
     def __init__(self, settings: MllcSettings, encoder: Encoder | None, compute: Compute) -> None:
         """The network is built on the CPU, and must be moved to `compute`."""
         self._settings, self.compute = settings, compute
@@ -28,8 +31,8 @@ class Mllc:
         self.network = Network(settings)
 
     @torch.no_grad()
-    def load_glove(self) -> None:
-        """Only before training: a checkpoint has its own copy."""
+    def initialise(self) -> None:
+        """A checkpoint has its own copy of GloVe's vectors."""
         if glove := self._settings.text.glove:
             vectors = read_glove(glove, self._settings.text.words)
             table = torch.from_numpy(np.stack([vectors[word] for word in self._settings.text.words]))
@@ -57,8 +60,12 @@ class Mllc:
     def collate(self, examples: Sequence[Example]) -> Batch:
         return collate(examples, self.compute.device)
 
-    def tune(self, examples: Sequence[Example]) -> None:
-        calibration.tune(self.network, examples)
+    def calibrate(self, held_out_examples: Callable[[], Sequence[Example]]) -> None:
+        if examples := held_out_examples():
+            calibration.calibrate(self.network, examples)
+
+    def independent_parts(self) -> list[torch.nn.Module]:
+        return list(self.network.streams.values())
 
     def grounder(self) -> MllcGrounder:
         return MllcGrounder(self.network, self._input_builder, self._reader, self._settings)

@@ -1,11 +1,16 @@
 """Every choice in the model. The defaults are MLLC's, as the authors' code has them."""
 
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
-from whenabouts.models.settings import Settings
+from whenabouts.encoders.encoder import Encoder
+from whenabouts.models.settings import ModelSettings, Settings, TrainingData
+
+if TYPE_CHECKING:
+    from whenabouts.encoders.compute import Compute
+    from whenabouts.models.mllc.model import Mllc
 
 Share = Annotated[float, Field(ge=0, le=1)]
 
@@ -33,8 +38,11 @@ class TextSettings(Settings):
         return self
 
 
-class MllcSettings(Settings):
+class MllcSettings(ModelSettings):
     kind: Literal["mllc"] = "mllc"
+
+    is_shaped_by_features = True
+    takes_foreign_queries = False  # it draws negatives from other videos itself
 
     # The paper's table 1.
     endpoints: Literal["none", "tef", "contef"] = "contef"
@@ -67,8 +75,18 @@ class MllcSettings(Settings):
         return ("rgb", self.second_stream) if self.second_stream else ("rgb",)
 
     @property
-    def uses_track(self) -> bool:
-        return True
+    def takes_any_features(self) -> bool:
+        return not self.curves
+
+    def fitted(self, data: TrainingData) -> Self:
+        from whenabouts.models.mllc.fitting import fitted_settings  # loads PyTorch
+
+        return self.model_copy(update=fitted_settings(self, data))
+
+    def build(self, encoder: Encoder | None, compute: "Compute") -> "Mllc":
+        from whenabouts.models.mllc.model import Mllc
+
+        return Mllc(self, encoder, compute)
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

@@ -5,14 +5,15 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 import numpy as np
 import torch
+from cachetools import LRUCache, cached
 from torch import Tensor
 
 from whenabouts.core.errors import InputError
-from whenabouts.core.memo import Memo
 from whenabouts.core.types import Floats
 from whenabouts.models.mllc.settings import TextSettings
 
@@ -63,12 +64,12 @@ class Reader:
     def __init__(self, settings: TextSettings) -> None:
         self._settings = settings
         self._numbers = {word: number for number, word in enumerate(settings.words, UNKNOWN + 1)}
-        self._states = Memo[Tensor](_REMEMBERED_BYTES, lambda states: states.nbytes)
+        self._states = cached(LRUCache(_REMEMBERED_BYTES, lambda states: states.nbytes), lock=Lock())(self._encode)
 
     def read(self, sentence: str) -> Tensor:
         """(words,) numbers, or (tokens, width) states."""
         if self._settings.encoder:
-            return self._states.get_or_make(sentence, lambda: self._encode(sentence))
+            return self._states(sentence)
         words = split(sentence)[: self._settings.max_words]
         return torch.tensor([self._numbers.get(word, UNKNOWN) for word in words] or [UNKNOWN])
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import torch
+from cachetools import LRUCache, cached
 from torch import Tensor
 from transformers import AutoModelForCausalLM, AutoModelForImageTextToText, DynamicCache
 
 from whenabouts.core.errors import ModelError
-from whenabouts.core.memo import Memo
 from whenabouts.core.types import Clip
 from whenabouts.encoders.compute import choose_compute
 from whenabouts.encoders.cpu_generation import cache_argument, for_generation, kernels_for
@@ -22,7 +22,7 @@ _SAMPLED_FROM = 40  # the likeliest tokens
 
 
 @dataclass
-class _Reading:
+class _CachedPrefix:
     """What the model has read so far. The next prompt keeps as much of it as it shares."""
 
     opening: list[int]
@@ -43,20 +43,21 @@ class LocalModel:
         self._cache_argument = cache_argument(self._model)
         ends = self._model.generation_config.eos_token_id
         self._ends = {self._chat.tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
-        self._readings, self._lock = Memo[_Reading](_CLIPS), threading.Lock()
+        self._prefix_of = cached(LRUCache(_CLIPS), key=lambda clip: clip if clip.frames else None)(self._encode_clip)
+        self._lock = threading.Lock()
 
     @torch.inference_mode()
     def ask(self, clip: Clip, prompt: str, max_tokens: int, opening: str = "", seed: int | None = None) -> str:
         rng = None if seed is None else torch.Generator().manual_seed(seed)
-        said: list[int] = []
+        generated: list[int] = []
         with self._lock:
-            reading, logits = self._read(clip, prompt, opening)
+            prefix, logits = self._read(clip, prompt, opening)
             while (token := _choose(logits, rng)) not in self._ends:
-                said.append(token)
-                if len(said) == max_tokens:
+                generated.append(token)
+                if len(generated) == max_tokens:
                     break
-                logits = self._feed(reading, [token])
-        return str(opening + self._chat.tokenizer.decode(said, skip_special_tokens=True)).strip()
+                logits = self._feed(prefix, [token])
+        return str(opening + self._chat.tokenizer.decode(generated, skip_special_tokens=True)).strip()
 
     @torch.inference_mode()
     def agree(self, clip: Clip, question: str) -> float | None:
@@ -65,34 +66,34 @@ class LocalModel:
         yes, no = (logits[self._chat.first_tokens(word)].logsumexp(0) for word in ("yes", "no"))
         return float((yes - no).sigmoid())
 
-    def _read(self, clip: Clip, prompt: str, reply: str) -> tuple[_Reading, Tensor]:
-        reading = self._readings.get_or_make(clip if clip.frames else None, lambda: self._look(clip))
-        ids = reading.opening + self._chat.rest(clip, prompt, reply)
-        pairs = enumerate(zip(reading.ids, ids[:-1], strict=False))
-        shared = next((at for at, (old, new) in pairs if old != new), min(len(reading.ids), len(ids) - 1))
-        if surplus := len(reading.ids) - shared:
-            reading.cache.crop(-surplus)
-            del reading.ids[shared:]
-        return reading, self._feed(reading, ids[shared:])
+    def _read(self, clip: Clip, prompt: str, reply: str) -> tuple[_CachedPrefix, Tensor]:
+        prefix = self._prefix_of(clip)
+        ids = prefix.opening + self._chat.rest(clip, prompt, reply)
+        pairs = enumerate(zip(prefix.ids, ids[:-1], strict=False))
+        shared = next((at for at, (old, new) in pairs if old != new), min(len(prefix.ids), len(ids) - 1))
+        if surplus := len(prefix.ids) - shared:
+            prefix.cache.crop(-surplus)
+            del prefix.ids[shared:]
+        return prefix, self._feed(prefix, ids[shared:])
 
-    def _look(self, clip: Clip) -> _Reading:
+    def _encode_clip(self, clip: Clip) -> _CachedPrefix:
         ids, pictures = self._chat.opening(clip)
-        reading = _Reading(ids, [], DynamicCache(config=self._model.config))
-        self._feed(reading, ids, **pictures)
-        return reading
+        prefix = _CachedPrefix(ids, [], DynamicCache(config=self._model.config))
+        self._feed(prefix, ids, **pictures)
+        return prefix
 
-    def _feed(self, reading: _Reading, ids: list[int], **pictures: Tensor) -> Tensor:
+    def _feed(self, prefix: _CachedPrefix, ids: list[int], **pictures: Tensor) -> Tensor:
         """The logits of the next token."""
         device, inner = self._compute.device, self._model.base_model
-        inner.rope_deltas = reading.rope_deltas
-        given = {name: one.to(device) for name, one in pictures.items()} | {self._cache_argument: reading.cache}
+        inner.rope_deltas = prefix.rope_deltas
+        given = {name: one.to(device) for name, one in pictures.items()} | {self._cache_argument: prefix.cache}
         try:
             with kernels_for(len(ids)):
                 output = self._model(torch.tensor([ids], device=device), use_cache=True, logits_to_keep=1, **given)
         except torch.OutOfMemoryError as error:
             raise ModelError(f"{self.name} does not fit the GPU; name a smaller model, or a served one") from error
-        reading.ids += ids
-        reading.rope_deltas = inner.rope_deltas
+        prefix.ids += ids
+        prefix.rope_deltas = inner.rope_deltas
         logits: Tensor = output.logits[0, -1].float().cpu()
         return logits
 

@@ -1,41 +1,22 @@
-"""A track at a thirtieth of its size: one bit for each number of each stretch of like frames.
+"""Vectors at one bit for each number.
 
 The bits are signs after a fixed rotation, as in RaBitQ (Gao and Long 2024). That treats all directions alike, so a rare
 query loses no more than a common one.
 """
 
-from dataclasses import dataclass, replace
-
 import numkong
 import numpy as np
 
-from whenabouts.core.types import Floats, Track, unit
+from whenabouts.core.types import Floats
 
-_CUT = 0.3  # cosine distance of neighbouring frames: a brief shot is never merged with another
-_DRIFT, _LEAST_STEP = 0.6, 0.02  # a stretch also ends when its steps add up to so much
 _PLANES = 3  # of bits, for a query
 
 
-@dataclass(frozen=True)
-class Sketch:
-    """Stretch `i` is about the track's mean plus `scales[i]` times its signs, rotated back."""
-
-    bits: np.ndarray  # (stretches, width / 8)
-    scales: Floats
-    notes: np.ndarray  # (stretches, bytes)
-
-
-def stretches(track: Track) -> Track:
-    steps = 1 - np.vecdot(track.vectors[:-1], track.vectors[1:])
-    drifted = np.diff(np.cumsum(steps + _LEAST_STEP) // _DRIFT, prepend=0) > 0
-    firsts = np.flatnonzero(np.append(True, drifted | (steps > _CUT)))
-    return replace(track, times=track.times[firsts], vectors=unit(np.add.reduceat(track.vectors, firsts)))
-
-
-def sketch_of(vectors: Floats, notes: np.ndarray) -> Sketch:
+def sketch_of(vectors: Floats) -> tuple[np.ndarray, Floats]:
+    """Bits (vectors, width / 8) and scales (vectors,). A vector is about its scale times its signs, rotated back."""
     rotated = _rotated(vectors)
     scales = np.vecdot(rotated, rotated) / np.maximum(np.abs(rotated).sum(axis=1), 1e-9)  # so products have no bias
-    return Sketch(np.packbits(rotated > 0, axis=1), scales.astype(np.float16), notes)
+    return np.packbits(rotated > 0, axis=1), scales
 
 
 class SignProducts:
@@ -51,7 +32,7 @@ class SignProducts:
         self._weights = np.array(weights, np.float32)[..., None]  # (planes, vectors, 1)
 
     def __call__(self, bits: np.ndarray) -> Floats:
-        """(vectors, stretches)"""
+        """(vectors, sketched vectors)"""
         unequal = np.asarray(numkong.cdist(self._planes, bits, metric="hamming", dtype="uint1", out_dtype="float32"))
         return np.asarray((self._weights * (self._width - 2 * unequal.reshape(_PLANES, -1, len(bits)))).sum(axis=0))
 

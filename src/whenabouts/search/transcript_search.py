@@ -1,16 +1,16 @@
 """Finds a query in what is said: word for word, and by meaning."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
 
 from whenabouts.core.types import Floats, Moment, Span
-from whenabouts.language.words import content_stems, is_content, split_words, stem
+from whenabouts.grounding.nms import nms
+from whenabouts.language.query import Query
+from whenabouts.language.words import content_stems, is_content, split_words, stems_of
 from whenabouts.library.transcript_file import Transcript
 
-_QUOTED = re.compile(r'"([^"]+)"|“([^”]+)”')
 _SURE = 0.99
 _BY_CONTENT_WORDS = (0.0, 0.6, 0.95, _SURE)  # one word that is said may well be meant as a thing to see
 
@@ -25,27 +25,36 @@ _WHOLE_SECONDS = 8.0  # a phrase is answered with its sentence, unless that is l
 _AROUND_SECONDS = 4.0
 
 
-class Spoken:
+def phrases_of(query: Query) -> list[tuple[list[str], float]]:
+    """The stems to find word for word, with the score of a match: the quoted parts, or else all of the query."""
+    if query.quoted:
+        return [(stems, _SURE) for phrase in query.quoted if (stems := stems_of(phrase))]
+    words = split_words(query.text)
+    weight = sum(map(is_content, words)) + (len(words) > 3)
+    return [(stems_of(query.text), _BY_CONTENT_WORDS[min(weight, 3)])] if weight else []
+
+
+def meaning_score(cosines: Floats, shared: Floats) -> Floats:
+    log_odds = _PER_COSINE * (cosines - _EVEN_COSINE) + _PER_SHARED * shared
+    return np.asarray(_MOST_BY_MEANING / (1 + np.exp(-log_odds)))
+
+
+class TranscriptSearch:
     def __init__(self, transcript: Transcript) -> None:
         self._transcript, self._lines = transcript, transcript.lines
-        words = [(at, stem(word)) for at, line in enumerate(self._lines) for word in split_words(line.text)]
+        words = [(at, stem) for at, line in enumerate(self._lines) for stem in stems_of(line.text)]
         self._line_of, self._stems = [at for at, _ in words], [word for _, word in words]
         self._sentence_of = [number for number, lines in enumerate(transcript.sentences) for _ in lines]
         self._places: defaultdict[str, list[int]] = defaultdict(list)
         for place, word in enumerate(self._stems):
             self._places[word].append(place)
 
-    def exact(self, query: str) -> list[Moment]:
-        """Of the query's quoted parts, or else of all of it."""
-        if quoted := ["".join(match) for match in _QUOTED.findall(query)]:
-            return [moment for phrase in quoted for moment in self._phrase(split_words(phrase), _SURE)]
-        words = split_words(query)
-        weight = sum(map(is_content, words)) + (len(words) > 3)
-        return list(self._phrase(words, _BY_CONTENT_WORDS[min(weight, 3)])) if weight else []
+    def moments(self, query: Query, vector: Floats) -> list[Moment]:
+        exact = [moment for stems, score in phrases_of(query) for moment in self._phrase(stems, score)]
+        return nms(exact + self._by_meaning(query.text, vector))
 
-    def by_meaning(self, query: str, vector: Floats) -> list[Moment]:
-        log_odds = _PER_COSINE * (self._transcript.vectors @ vector - _EVEN_COSINE) + _PER_SHARED * self._shared(query)
-        scores = _MOST_BY_MEANING / (1 + np.exp(-log_odds))
+    def _by_meaning(self, query: str, vector: Floats) -> list[Moment]:
+        scores = meaning_score(self._transcript.vectors @ vector, self._shared(query))
         best = (at for at in np.argsort(-scores, kind="stable")[:_MOMENTS] if scores[at] >= _WEAKEST)
         return [self._moment(self._transcript.sentences[at], round(float(scores[at]), 6)) for at in best]
 
@@ -60,9 +69,8 @@ class Spoken:
             total += rarity
         return np.maximum(2 * shared / total - 1, 0)
 
-    def _phrase(self, words: list[str], score: float) -> Iterator[Moment]:
-        stems = list(map(stem, words))
-        for place in self._places.get(stems[0], ()) if stems else ():
+    def _phrase(self, stems: list[str], score: float) -> Iterator[Moment]:
+        for place in self._places.get(stems[0], ()):
             if self._stems[place : place + len(stems)] == stems:
                 yield self._moment(self._around(self._line_of[place], self._line_of[place + len(stems) - 1]), score)
 

@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from whenabouts.core.protocols import Grounder
 from whenabouts.core.types import Floats, Match, Moment, Request, Span, Task
 from whenabouts.grounding.nms import nms
-from whenabouts.grounding.search import as_match
 from whenabouts.grounding.validation import ask
 from whenabouts.language.words import split_words
 from whenabouts.library.library import IndexedVideo
+from whenabouts.search.pipeline import Pipeline, as_match
 
 _NOWHERE = Moment(Span(0, 0), 0.0)
 
@@ -22,7 +21,8 @@ class PlacedStep(NamedTuple):
     is_shown: bool
 
 
-def align_steps(video: IndexedVideo, steps: Sequence[str], grounder: Grounder, min_score: float) -> list[PlacedStep]:
+def align_steps(video: IndexedVideo, steps: Sequence[str], pipeline: Pipeline, min_score: float) -> list[PlacedStep]:
+    grounder = pipeline.picture_grounder
     guesses = [answer.moments for answer in ask(grounder, video, Request(tuple(steps), Task.ARTICLE))]
     best = [next(iter(moments), _NOWHERE) for moments in guesses]
     for numbers in _repeats(steps):

@@ -1,0 +1,1 @@
+"""The one search pipeline: parse, select, evidence, fuse, refine and rank."""

@@ -1,0 +1,54 @@
+"""Search by picture: finds the stretches whose frames look like a given one."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from whenabouts.core.protocols import Video
+from whenabouts.core.types import Answer, Floats, Moment, Request
+from whenabouts.grounding.confidence import probability
+from whenabouts.grounding.spans import propose
+from whenabouts.language.query import Query
+from whenabouts.library.library import IndexedVideo
+from whenabouts.search.evidence import Bounds, is_large
+from whenabouts.search.picture import PictureEvidence, calibrated
+from whenabouts.search.prefilter.scan import scan
+
+_LOGITS = 50.0  # for a cosine of 1: this puts the contrast between scenes where a sentence's is
+_EVEN_COSINE, _PER_COSINE = 0.72, 20.0  # with the default encoder, few unrelated scenes reach that
+_WEAKEST_COSINE = 0.6
+
+
+class ImageEvidence:
+    """It answers every sentence with what resembles its own vector."""
+
+    def __init__(self, vector: Floats, picture: PictureEvidence, leaves_out: tuple[Video, float] | None = None) -> None:
+        """`leaves_out` is a video and a time: where the vector itself comes from."""
+        self._vector, self._picture, self._leaves_out = vector, picture, leaves_out
+
+    def ground(self, video: Video, request: Request) -> list[Answer]:
+        timeline = self._picture.grounder.timeline(video)
+        cosines = (video.track().vectors @ self._vector).astype(np.float64)
+        moments = [
+            Moment(timeline.span(one.first, one.stop), _score(cosines[one.first : one.stop].max()))
+            for one in propose(timeline, _LOGITS * cosines, _LOGITS * _WEAKEST_COSINE)
+        ]
+        if self._leaves_out and self._leaves_out[0] is video:
+            moments = [one for one in moments if not one.start <= self._leaves_out[1] <= one.end]
+        return [Answer(tuple(sorted(moments, key=lambda moment: -moment.score)))] * len(request.queries)
+
+    def prepare(self, videos: Sequence[IndexedVideo]) -> None:
+        self._picture.prepare(videos)
+
+    def bounds(self, query: Query, videos: Sequence[IndexedVideo]) -> Bounds:
+        def upper_bound(at: int) -> float:
+            return _score((videos[at].track().vectors @ self._vector).max())
+
+        if not is_large(videos):
+            return Bounds(np.ones(len(videos)), upper_bound)
+        cosines = scan(self._picture.summaries(videos), self._vector[None], lambda one: one.highest(one.products[0]))
+        return Bounds(calibrated(_PER_COSINE * (cosines - _EVEN_COSINE), upper_bound), upper_bound)
+
+
+def _score(cosine: float) -> float:
+    return round(probability(_PER_COSINE * (float(cosine) - _EVEN_COSINE)), 6)

@@ -1,0 +1,71 @@
+"""The evidence of the picture, from the default grounder."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cache, cached_property, partial
+
+import numpy as np
+
+from whenabouts.core.errors import VideoError
+from whenabouts.core.protocols import Video
+from whenabouts.core.types import Answer, Floats, Request
+from whenabouts.encoders.encoder import Encoder
+from whenabouts.grounding.confidence import log_odds
+from whenabouts.grounding.similarity import SimilarityGrounder
+from whenabouts.language.query import Query
+from whenabouts.library.catalog import Catalog
+from whenabouts.library.library import IndexedVideo
+from whenabouts.search.evidence import Bounds, is_large
+from whenabouts.search.prefilter.frame_scores import best_frames
+from whenabouts.search.prefilter.scan import scan
+from whenabouts.search.prefilter.summary import VideoSummary, summaries_of
+
+_CALIBRATION_VIDEOS = 40
+
+
+class PictureEvidence:
+    def __init__(self, load_encoder: Callable[[], Encoder], catalog: Catalog) -> None:
+        """The encoder is loaded only if this source is asked, which `eval` does not do for another model."""
+        self._load_encoder, self._catalog = load_encoder, catalog
+
+    @cached_property
+    def grounder(self) -> SimilarityGrounder:
+        return SimilarityGrounder(self._load_encoder())
+
+    def ground(self, video: Video, request: Request) -> list[Answer]:
+        return self.grounder.ground(video, request)
+
+    def prepare(self, videos: Sequence[IndexedVideo]) -> None:
+        self.summaries(videos)
+
+    def summaries(self, videos: Sequence[IndexedVideo]) -> list[VideoSummary | None]:
+        return summaries_of(videos, self.grounder.encoder, self._catalog)
+
+    def bounds(self, query: Query, videos: Sequence[IndexedVideo]) -> Bounds:
+        summaries = self.summaries(videos) if is_large(videos) else []
+
+        @cache
+        def upper_bound(at: int) -> float:
+            stats = summary.frame_stats() if summaries and (summary := summaries[at]) else None
+            return self.grounder.upper_bound(self.grounder.timeline(videos[at], stats), query)
+
+        if not summaries:
+            return Bounds(np.ones(len(videos)), upper_bound)
+        encoder = self.grounder.encoder
+        events = (
+            [query.text, query.temporal.base] if query.temporal else [query.text]
+        )  # a context can only lower a score
+        sentences = np.stack([self.grounder.sentence_vectors(one)[1] for one in events]) - encoder.background.mean(
+            axis=0
+        )
+        rough = scan(summaries, sentences, partial(best_frames, sentences=sentences, logit_scale=encoder.logit_scale))
+        return Bounds(calibrated(rough, upper_bound), upper_bound)
+
+
+def calibrated(rough: Floats, upper_bound: Callable[[int], float]) -> Floats:
+    """From a scan's log odds to estimates. They are raised by the most that the scan fell short on its best videos."""
+    shortfalls = []
+    for at in [at for at in np.argsort(-rough, kind="stable") if np.isfinite(rough[at])][:_CALIBRATION_VIDEOS]:
+        with suppress(VideoError):
+            shortfalls.append(log_odds(upper_bound(int(at))) - rough[at])
+    return np.asarray(1 / (1 + np.exp(-(rough + max(shortfalls, default=0)))))

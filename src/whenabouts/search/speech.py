@@ -1,0 +1,54 @@
+"""The evidence of what is said."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from whenabouts.core.protocols import Video
+from whenabouts.core.types import Answer, Floats, Moment, Request
+from whenabouts.language.query import Query, parse_query
+from whenabouts.library.catalog import Catalog
+from whenabouts.library.library import IndexedVideo
+from whenabouts.library.transcript_file import Transcript
+from whenabouts.library.transcripts import Transcripts
+from whenabouts.search.evidence import Bounds, is_large
+from whenabouts.search.prefilter.transcript_index import TranscriptIndex
+from whenabouts.search.transcript_search import TranscriptSearch
+
+
+class SpeechEvidence:
+    def __init__(self, transcripts: Transcripts, catalog: Catalog) -> None:
+        self._transcripts, self._catalog = transcripts, catalog
+        self._searches: WeakKeyDictionary[Transcript, TranscriptSearch] = WeakKeyDictionary()
+
+    def ground(self, video: Video, request: Request) -> list[Answer]:
+        transcript = self._transcripts.of(video)
+        return [Answer(self._moments(transcript, parse_query(query))) for query in request.queries]
+
+    def prepare(self, videos: Sequence[IndexedVideo]) -> None:
+        self._index(videos)
+
+    def bounds(self, query: Query, videos: Sequence[IndexedVideo]) -> Bounds:
+        def upper_bound(at: int) -> float:
+            return max((one.score for one in self._moments(self._transcripts.of(videos[at]), query)), default=0)
+
+        if not is_large(videos):
+            return Bounds(np.ones(len(videos)), upper_bound)
+        return Bounds(self._index(videos).estimates(query, self._encode), upper_bound)
+
+    def _index(self, videos: Sequence[IndexedVideo]) -> TranscriptIndex:
+        return TranscriptIndex(self._transcripts.stamps(videos), self._transcripts.read, self._catalog)
+
+    def _encode(self, model: str, sentence: str) -> Floats:
+        return np.asarray(self._transcripts.load_encoder(model).encode_text([sentence])[0])
+
+    def _moments(self, transcript: Transcript | None, query: Query) -> tuple[Moment, ...]:
+        if not transcript or not transcript.lines:
+            return ()
+        if not (search := self._searches.get(transcript)):
+            search = self._searches[transcript] = TranscriptSearch(
+                replace(transcript)
+            )  # a copy, so the key can be freed
+        return tuple(search.moments(query, self._encode(transcript.sentence_model, query.text)))
