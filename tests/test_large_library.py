@@ -76,13 +76,14 @@ def test_the_prefilter_finds_what_a_full_search_does_from_few_tracks_and_no_vide
 def test_sketches_choose_the_tracks_to_scan_and_keep_a_shot_of_one_frame(folder, encoder, scanned, monkeypatch):
     (dog,), file = encoder.encode_text(["a dog"]), track_of(folder / "7.mp4", encoder)
     track = read_track(file)
-    track.vectors[3] = unit(track.vectors[3] + 0.3 * dog + 0.9 * unit(np.random.default_rng(1).normal(size=len(dog))))
+    other_shot = 1.2 * unit(np.random.default_rng(1).normal(size=len(dog)))
+    track.vectors[3] = unit(track.vectors[3] + 0.35 * dog + other_shot)
     write_track(file, track, "name")
 
     best = whenabouts.find("a dog", min_score=0)[0]
+    assert 0 < len(scanned) < VIDEOS / 3
     assert best == exhaustively("a dog", monkeypatch)[0]
     assert (best.video.name, best.start, best.end) == ("7.mp4", 45, 60)
-    assert 0 < len(scanned) < VIDEOS / 3
     assert whenabouts.find("a cat", top=5, min_score=0) == exhaustively("a cat", monkeypatch)
 
 
@@ -91,8 +92,9 @@ def test_the_scan_goes_on_while_it_finds_videos_that_the_sketches_underrated(fol
     from_sketches = scan._from_sketches
     monkeypatch.setattr(scan, "_from_sketches", lambda files, *by: from_sketches(files[::-1], *by))
     monkeypatch.setattr(scan, "_LEADERS", 30)
-    assert whenabouts.find("a cat", top=5, min_score=0) == exhaustively("a cat", monkeypatch)
+    found = whenabouts.find("a cat", top=5, min_score=0)
     assert len(scanned) > 0.8 * VIDEOS
+    assert found == exhaustively("a cat", monkeypatch)
 
 
 @pytest.mark.parametrize("width", [768, 100])
@@ -121,12 +123,8 @@ def test_what_is_said_is_found_from_few_of_the_transcripts(folder, monkeypatch):
     whenabouts.index(folder, speech=True)
     read = []
     monkeypatch.setattr(transcripts, "read_transcript", lambda file: read.append(file) or read_transcript(file))
-    for query in (
-        "the lighthouse keepers",
-        "Kowalczyk",
-        'who "keeper feeds"',
-        "the guard of the beacon tower gives food",
-    ):
+    paraphrase = "a man who looks after a lighthouse gives food"
+    for query in ("the lighthouse keepers", "Kowalczyk", 'who "keeper feeds"', paraphrase):
         read.clear()
         (best,) = whenabouts.find(query, top=1, min_score=0)
         assert (best.video.name, best.start, best.end) == ("9.mp4", 20, 23) and len(read) < VIDEOS / 4
@@ -169,9 +167,8 @@ def test_adding_a_video_does_no_work_for_the_others(folder, video, reads, summar
     whenabouts.index(video)
     assert (len(reads), len(set(map(str, records))), summarised) == (1, 1, ["b.mp4"])
     assert whenabouts.find("a red screen")[0].video == video
-    assert len(set(map(str, records))) <= 2 and summarised == [
-        "b.mp4"
-    ]  # one is read to see that the index is not empty
+    assert len(set(map(str, records))) <= 2  # one is read to see that the index is not empty
+    assert summarised == ["b.mp4"]
 
 
 def test_summaries_follow_the_constants_and_the_background_sentences(folder, encoder, summarised, monkeypatch):

@@ -52,12 +52,10 @@ class PictureEvidence:
         if not summaries:
             return Bounds(np.ones(len(videos)), upper_bound)
         encoder = self.grounder.encoder
-        events = (
-            [query.text, query.temporal.base] if query.temporal else [query.text]
-        )  # a context can only lower a score
-        sentences = np.stack([self.grounder.sentence_vectors(one)[1] for one in events]) - encoder.background.mean(
-            axis=0
-        )
+        # A context can only lower a score, so it is not scanned for.
+        events = [query.text, query.temporal.base] if query.temporal else [query.text]
+        sentences = np.stack([self.grounder.sentence_vectors(one)[1] for one in events])
+        sentences -= encoder.background.mean(axis=0)
         rough = scan(summaries, sentences, partial(best_frames, sentences=sentences, logit_scale=encoder.logit_scale))
         return Bounds(calibrated(rough, upper_bound), upper_bound)
 

@@ -48,7 +48,6 @@ class SpeechEvidence:
         if not transcript or not transcript.lines:
             return ()
         if not (search := self._searches.get(transcript)):
-            search = self._searches[transcript] = TranscriptSearch(
-                replace(transcript)
-            )  # a copy, so the key can be freed
+            # It gets a copy, so that the key can be freed.
+            search = self._searches[transcript] = TranscriptSearch(replace(transcript))
         return tuple(search.moments(query, self._encode(transcript.sentence_model, query.text)))
