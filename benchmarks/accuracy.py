@@ -1,53 +1,44 @@
-"""The default grounder on every set, beside its starting spans and the better blind baseline; and `align`.
+"""The default grounder on every set, beside blind baselines and two peers; and `align`.
 
 python benchmarks/accuracy.py SETS
 """
 
-import json
-import random
 import sys
 import tempfile
-from itertools import groupby
 from pathlib import Path
 
-from common import STARTING, evaluate, header, interval, labelled_sets, paired_gain, row
+from common import as_articles, evaluate, labelled_sets, with_interval
+from results import table
+
+PEERS = {"10 s window": "SlidingWindow", "Threshold": "Threshold"}
 
 
-def show(name: str, report: dict) -> None:
-    metrics, blind = report["metrics"], [baseline["metrics"] for baseline in report["baselines"].values()]
-    absence = "{AUROC:.3f}; {present_found:.0f}; {absent_rejected:.0f}".format(**metrics) if "AUROC" in metrics else ""
-    best_blind = {metric: max(one[metric] for one in blind) for metric in ("mIoU", "R1@0.5")}
-    figures = metrics["mIoU"], interval(report), best_blind["mIoU"], metrics["R1@0.5"], best_blind["R1@0.5"]
-    row(name, report["queries"], *figures, absence, paired_gain(report) if "difference" in report else "")
-
-
-def as_articles(labels: Path, shuffled: bool) -> str:
-    """Each video's captions as one list of steps, with the absent ones mixed in."""
-    rows, rng, lines = map(json.loads, labels.read_text().splitlines()), random.Random(0), []
-    for _, of_video in groupby(sorted(rows, key=lambda one: one["video"]), lambda one: one["video"]):
-        steps = []
-        for one in sorted(of_video, key=lambda one: (not one["spans"], one["spans"])):
-            steps.insert(len(steps) if one["spans"] else rng.randint(0, len(steps)), one)
-        if shuffled:
-            rng.shuffle(steps)
-        lines += [json.dumps(one | {"task": "article"}) + "\n" for one in steps]
-    return "".join(lines)
+def blind(report: dict, metric: str) -> float:
+    return max(one["metrics"][metric] for one in report["baselines"].values())
 
 
 def main(sets: Path) -> None:
-    figures = "mIoU", "95% interval", "Blind mIoU", "R1@0.5", "Blind R1@0.5", "AUROC; found; rejected"
-    header("Set", "Queries", *figures, "Gain on the starting spans, paired")
-    with tempfile.TemporaryDirectory() as scratch:
+    reports = {}
+    with table("accuracy", "Set", "Queries", "Whenabouts", *PEERS, "Blind guess", "R1@0.5: ours, blind") as row:
         for name, (labels, _, options) in labelled_sets(sets).items():
-            starting = Path(scratch, f"{name}-starting.jsonl")
-            show(f"`{name}`, starting spans", evaluate(labels, *options, "--model", STARTING, "--save", starting))
-            show(f"`{name}`", evaluate(labels, *options, "--compare", starting))
+            models = (f"{Path(__file__).with_name('peers.py')}:{kind}" for kind in PEERS.values())
+            peers = [evaluate(labels, *options, "--model", model)["metrics"]["mIoU"] for model in models]
+            ours = reports[name] = evaluate(labels, *options)
+            recalls = f"{ours['metrics']['R1@0.5']:.1f}, {blind(ours, 'R1@0.5'):.1f}"
+            row(f"`{name}`", f"{ours['queries']:,}", with_interval(ours), *peers, blind(ours, "mIoU"), recalls)
 
+    with table("absent-events", "Set", "AUROC", "Chance", "Present events found", "Absent events rejected") as row:
+        metrics = reports["reels"]["metrics"]
+        row("`reels`", f"{metrics['AUROC']:.3f}", "0.500", metrics["present_found"], metrics["absent_rejected"])
+
+    columns = "Set", "One by one", "`align`, steps in order", "`align`, steps shuffled", "Blind guess"
+    with tempfile.TemporaryDirectory() as scratch, table("alignment", *columns) as row:
         for name in ("reels", "activitynet"):
-            for order in ("in order", "shuffled"):
-                labels = Path(scratch, "labels.jsonl")
-                labels.write_text(as_articles(sets / name / "labels.jsonl", order == "shuffled"))
-                show(f"`{name}`, aligned, {order}", evaluate(labels, "--videos", sets / name))
+            aligned = []
+            for shuffled in (False, True):
+                (labels := Path(scratch, "labels.jsonl")).write_text(as_articles(sets / name, shuffled))
+                aligned.append(evaluate(labels, "--videos", sets / name)["metrics"]["mIoU"])
+            row(f"`{name}`", reports[name]["metrics"]["mIoU"], *aligned, blind(reports[name], "mIoU"))
 
 
 if __name__ == "__main__":

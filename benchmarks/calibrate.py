@@ -1,4 +1,4 @@
-"""Fits the constants in grounding/confidence.py on `reels-train`, and checks the present ones on `reels`.
+"""Fits the score's weights in grounding/constants.py on `reels-train`, and checks the present ones on `reels`.
 
 python benchmarks/calibrate.py SETS
 """
@@ -9,12 +9,14 @@ from itertools import groupby, pairwise
 from pathlib import Path
 
 import numpy as np
+from results import table
 from scipy.optimize import minimize
 
 from whenabouts.core.types import Sample, Track
 from whenabouts.datasets.features import FeatureVideo
 from whenabouts.datasets.formats import read_dataset
-from whenabouts.grounding.confidence import FLOOR, measure, probabilities
+from whenabouts.grounding import constants
+from whenabouts.grounding.confidence import measure, probabilities
 from whenabouts.grounding.similarity import SimilarityGrounder
 from whenabouts.grounding.spans import propose
 from whenabouts.library.library import Library
@@ -46,7 +48,7 @@ def proposals_of(folder: Path, clips: int) -> np.ndarray:
             timeline = grounder.timeline(FeatureVideo(video, track))
             for sample in asked:
                 curves = grounder.curves(timeline, sample.request.queries[0])
-                proposals = propose(timeline, curves.location, FLOOR)
+                proposals = propose(timeline, curves.location, constants.PROPOSAL_FLOOR)
                 scores, measures = probabilities(proposals, timeline, curves), measure(proposals, timeline, curves)
                 for proposal, measured, score in zip(proposals, measures, scores, strict=True):
                     span, truth = timeline.span(proposal.first, proposal.stop), sample.targets[0].spans
@@ -70,15 +72,15 @@ def main(sets: Path) -> None:
     # proposals would learn that a second occurrence is unlikely.
     weights = fit(features[top], right[top])
     (per_shortfall,) = fit(shortfall[~top, None], right[~top], features[~top] @ weights)
-    names = "bias", "per logit", "per aptness", "per log scene", "per shortfall"
-    print(*(f"{name} {weight:.3f}" for name, weight in zip(names, [*weights, per_shortfall], strict=True)), sep=", ")
+    names = "SCORE_BIAS", "PER_LOGIT", "PER_SPECIFICITY", "PER_LOG_SCENE", "PER_SHORTFALL"
+    for name, weight in zip(names, [*weights, per_shortfall], strict=True):
+        print(f"{name} = {weight:.3f}")
 
-    *_, score, first, right = proposals_of(sets / "reels", 20).T
-    for title, chosen in (("first moments", first == 1), ("all moments", first >= 0)):
-        print(f"\nreels, {title}:\n  score     moments  mean score  right")
+    *_, score, _, right = proposals_of(sets / "reels", 20).T
+    with table("calibration", "Score", "Moments", "Mean score", "Share that are right") as row:
         for low, high in pairwise(BINS):
-            inside = chosen & (score >= low) & (score < high)
-            print(f"  {low:.1f}-{high:.1f} {inside.sum():9} {score[inside].mean():11.2f} {right[inside].mean():6.2f}")
+            inside = (score >= low) & (score < high)
+            row(f"{low:g} to {high:g}", inside.sum(), f"{score[inside].mean():.2f}", f"{right[inside].mean():.2f}")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,8 @@
-"""What the benchmarks share: running whole processes, and printing tables."""
+"""What the benchmarks share: running whole processes, the labelled sets, and figures as text."""
 
 import json
 import os
+import random
 import subprocess
 import sys
 import time
@@ -9,14 +10,15 @@ from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import groupby
 from multiprocessing import get_context
 from pathlib import Path
 from statistics import fmean, stdev
 from unittest.mock import patch
 
+PROJECT = Path(__file__).parents[1]
 WHENABOUTS = [sys.executable, "-m", "whenabouts"]
 FEATURE_ENCODER = "microsoft/xclip-base-patch32"  # its text tower suits `charades-features`
-STARTING = f"{Path(__file__).with_name('starting_spans.py')}:StartingSpans"
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class Run:
     out: str
     seconds: float
     megabytes: float  # peak resident memory
+    written: float  # megabytes
 
 
 def run(*command: object) -> Run:
@@ -33,7 +36,8 @@ def run(*command: object) -> Run:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"failed: {' '.join(map(str, command))}")
-    return Run(out, time.perf_counter() - started, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024))
+    memory = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return Run(out, time.perf_counter() - started, memory / 1e6, usage.ru_oublock * 512 / 1e6)
 
 
 @contextmanager
@@ -51,29 +55,33 @@ def labelled_sets(sets: Path) -> dict[str, tuple[Path, str | None, list[object]]
     return named | {"charades-features": (sets / "charades-sta/charades_sta_test.txt", "charades_sta", features)}
 
 
+def as_articles(folder: Path, shuffled: bool) -> str:
+    """A set's labels, with each video's captions as one list of steps and the absent ones mixed in."""
+    rows, rng, lines = map(json.loads, (folder / "labels.jsonl").read_text().splitlines()), random.Random(0), []
+    for _, of_video in groupby(sorted(rows, key=lambda one: one["video"]), lambda one: one["video"]):
+        steps = []
+        for one in sorted(of_video, key=lambda one: (not one["spans"], one["spans"])):
+            steps.insert(len(steps) if one["spans"] else rng.randint(0, len(steps)), one)
+        if shuffled:
+            rng.shuffle(steps)
+        lines += [json.dumps(one | {"task": "article"}) + "\n" for one in steps]
+    return "".join(lines)
+
+
 def evaluate(*arguments: object) -> dict:
     return json.loads(run(*WHENABOUTS, "eval", *arguments, "--json").out)
 
 
-def interval(report: dict) -> str:
-    return "{:.1f} to {:.1f}".format(*report["intervals"]["metrics"]["mIoU"])
+def with_interval(report: dict, sign: str = "") -> str:
+    low, high = report["intervals"]["metrics"]["mIoU"]
+    return f"{report['metrics']['mIoU']:{sign}.1f} ({low:.1f} to {high:.1f})"
 
 
 def paired_gain(report: dict) -> str:
     """Of a report made with `--compare`."""
-    return f"{report['difference']['metrics']['mIoU']:+.1f} ({interval(report['difference'])})"
+    return with_interval(report["difference"], "+")
 
 
 def mean_and_spread(values: list[float], places: int = 1) -> str:
     spread = f" ± {stdev(values):.{places}f}" if len(values) > 1 else ""
     return f"{fmean(values):.{places}f}{spread}" if values else ""
-
-
-def row(*cells: object) -> None:
-    print("|", " | ".join(f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in cells), "|", flush=True)
-
-
-def header(*titles: str) -> None:
-    print()
-    row(*titles)
-    row(*["---"] * len(titles))

@@ -17,8 +17,10 @@ from collections import Counter
 from contextlib import redirect_stderr, redirect_stdout
 from itertools import islice
 from pathlib import Path
+from unittest.mock import patch
 
 import av
+from results import table
 
 from whenabouts import cli
 
@@ -28,8 +30,8 @@ PACKETS = 40
 
 
 def command(*arguments: object) -> tuple[int, str, str]:
-    sys.argv = ["whenabouts", *map(str, arguments)]
-    with redirect_stdout(io.StringIO()) as out, redirect_stderr(io.StringIO()) as err:
+    argv = patch.object(sys, "argv", ["whenabouts", *map(str, arguments)])
+    with argv, redirect_stdout(io.StringIO()) as out, redirect_stderr(io.StringIO()) as err:
         try:
             cli.main()
         except SystemExit as stop:
@@ -87,8 +89,11 @@ def main(cases: int, sources: list[Path], folder: Path) -> None:
             faults.append(f"case {case}, {path.name}:\n{err}")
         if kind == "index":
             path.write_bytes(whole)
-    print(*(f"{kind}: {count} {how}" for (kind, how), count in sorted(tally.items())), sep="\n")
-    sys.exit("\n".join(faults) or None)
+    if faults:
+        sys.exit("\n".join(faults))
+    with table("damage", "What was damaged", "Refused with a message", "Answered") as row:
+        for kind in kinds:
+            row(kind.capitalize(), tally[kind, "refused"], tally[kind, "answered"])
 
 
 if __name__ == "__main__":

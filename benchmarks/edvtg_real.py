@@ -12,8 +12,10 @@ import sys
 import zlib
 from pathlib import Path
 
-from common import FEATURE_ENCODER, STARTING, WHENABOUTS, evaluate, header, interval, paired_gain, row, run
+from common import FEATURE_ENCODER, WHENABOUTS, evaluate, paired_gain, run, with_interval
+from results import table
 
+UNREFINED = f"{Path(__file__).with_name('unrefined.py')}:Unrefined"
 ZEROED = f"{Path(__file__).with_name('zeroed_state.py')}:ZeroedState"
 
 
@@ -25,20 +27,21 @@ def train(recipe: str, out: Path, *settings: str) -> Path:
     return out
 
 
-def compare(models: dict[str, object], folder: Path, *data: object) -> None:
-    def show(title: str, report: dict, gain: str = "") -> None:
-        metrics = report["metrics"]
-        absence = f"{metrics['AUROC']:.3f}" if "AUROC" in metrics else ""
-        row(title, metrics["mIoU"], interval(report), metrics["R1@0.5"], absence, gain)
+def compare(name: str, models: dict[str, object], folder: Path, *data: object) -> None:
+    with table(name, "Model", "mIoU", "R1@0.5", "AUROC", "Gain on the unrefined default, paired") as row:
 
-    header("Model", "mIoU", "95% interval", "R1@0.5", "AUROC", "Gain on the starting spans, paired")
-    starting = evaluate(*data, "--model", STARTING, "--save", folder / "starting.jsonl")
-    for title, baseline in starting["baselines"].items():
-        show(f"Blind: {title}", baseline)
-    show("Starting spans", starting)
-    for title, model in models.items():
-        report = evaluate(*data, "--model", model, "--compare", folder / "starting.jsonl")
-        show(title, report, paired_gain(report))
+        def show(title: str, report: dict, gain: str = "") -> None:
+            metrics = report["metrics"]
+            absence = f"{metrics['AUROC']:.3f}" if "AUROC" in metrics else ""
+            row(title, with_interval(report), metrics["R1@0.5"], absence, gain)
+
+        unrefined = evaluate(*data, "--model", UNREFINED, "--save", folder / "unrefined.jsonl")
+        for title, baseline in unrefined["baselines"].items():
+            show(f"Blind: {title}", baseline)
+        show("Default grounder, unrefined", unrefined)
+        for title, model in models.items():
+            report = evaluate(*data, "--model", model, "--compare", folder / "unrefined.jsonl")
+            show(title, report, paired_gain(report))
 
 
 def features(sets: Path, folder: Path, *overrides: str) -> None:
@@ -55,7 +58,7 @@ def features(sets: Path, folder: Path, *overrides: str) -> None:
     }
     os.environ["CHECKPOINT"] = str(folder / "features")
     options = [f"--{key}={value}" for key, value in source.items()]
-    compare(models, folder, folder / "test.txt", *options, "--train-labels", folder / "train.txt")
+    compare("edvtg-features", models, folder, folder / "test.txt", *options, "--train-labels", folder / "train.txt")
 
 
 def pixels(sets: Path, folder: Path, *overrides: str) -> None:
@@ -64,7 +67,7 @@ def pixels(sets: Path, folder: Path, *overrides: str) -> None:
         "ED-VTG, before training": train("laptop", folder / "untrained", *settings, "training.steps=0", "held_out=0"),
         "ED-VTG": train("laptop", folder / "laptop", *settings),
     }
-    compare(models, folder, sets / "reels/labels.jsonl")
+    compare("edvtg-pixels", models, folder, sets / "reels/labels.jsonl")
 
 
 if __name__ == "__main__":

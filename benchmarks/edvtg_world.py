@@ -7,7 +7,8 @@ import argparse
 import os
 from pathlib import Path
 
-from common import header, mean_and_spread, row, workers
+from common import mean_and_spread, workers
+from results import table
 from world.build import TASKS, build
 from world.trial import run_trial
 
@@ -28,6 +29,17 @@ ABLATIONS = {
     "No MIL, times as special tokens": [NO_MIL, "model.times=tokens"],
     "No MIL, L1 only": [NO_MIL, "model.losses.giou=0"],
     "No MIL, gIoU only": [NO_MIL, "model.losses.l1=0"],
+}
+ENRICHMENT = {"enriched": "Vague queries enriched", "right details": "Of those, all details right"}
+ABLATION_COLUMNS = {"query": "mIoU", **ENRICHMENT}
+COLUMNS = {
+    "query": "mIoU: query",
+    "paragraph": "Paragraph",
+    "article": "Article",
+    "AUROC": "AUROC of absent steps",
+    **ENRICHMENT,
+    "MIL took clean": "MIL takes: clean",
+    "MIL took corrupted": "Corrupted",
 }
 
 
@@ -58,11 +70,10 @@ def main() -> None:
             title: [start([*common, *arguments.overrides, *changes, f"training.seed={seed}"]) for seed in seeds]
             for title, changes in variants.items()
         }
-        for number, (title, started) in enumerate(trials.items()):
-            runs = [trial.result() for trial in started]
-            if not number:
-                header("Model", *runs[0])
-            row(title, *(cell(name, [run[name] for run in runs]) for name in runs[0]))
+        name, columns = ("edvtg-ablations", ABLATION_COLUMNS) if arguments.ablations else ("edvtg-world", COLUMNS)
+        with table(name, "Model", *columns.values()) as row:
+            for title, started in trials.items():
+                row(title, *(cell(figure, [trial.result()[figure] for trial in started]) for figure in columns))
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from common import header, row
+from results import table
 
 from whenabouts.core.types import Request
 from whenabouts.datasets.formats import read_dataset
@@ -47,10 +47,14 @@ def main(sets: Path) -> None:
     print(
         f"{seconds / 3600:.1f} hours, {len(found)} present, {len(absent)} absent; the default is {threshold(seconds)}"
     )
-    header("Least score", "Present events found", "False moments an hour, for each query")
-    for least in sorted({0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, threshold(seconds)}):
-        rate = np.sum(np.array(false) >= least) / len(absent) / (seconds / 3600)
-        row(str(least), 100 * np.mean(np.array(found) >= least), f"{rate:.2f}")
+    with table("false-moments", "Least score", "Present events found", "False moments an hour, for each query") as row:
+        for least in sorted({0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, threshold(seconds)}):
+            rate = np.sum(np.array(false) >= least) / len(absent) / (seconds / 3600)
+            row(
+                f"{least}, the default" if least == threshold(seconds) else str(least),
+                100 * np.mean(np.array(found) >= least),
+                f"{rate:.2f}",
+            )
 
 
 if __name__ == "__main__":

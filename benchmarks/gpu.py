@@ -17,8 +17,8 @@ from statistics import median
 import numpy as np
 import torch
 import transformers
-from common import header, row
 from PIL import Image
+from results import table
 from world.build import build
 from world.parts import make_tokenizer
 
@@ -44,8 +44,8 @@ def show_encoder() -> None:
     list(fast.encode_frames(stills * 4))
     started = time.perf_counter()
     count = len(list(fast.encode_frames(stills * PASSES)))
-    header("Runtime", "Frames a second", "Least cosine to fp32")
-    row("`cuda`", count / (time.perf_counter() - started), f"{min(cosines):.5f}")
+    with table("gpu-encoder", "Runtime", "Frames a second", "Least cosine to fp32") as row:
+        row(f"`cuda`, {torch.cuda.get_device_name()}", count / (time.perf_counter() - started), f"{min(cosines):.5f}")
 
 
 def make_parts(folder: Path) -> None:
@@ -78,15 +78,14 @@ def step_cost(folder: Path, overrides: list[str]) -> tuple[float, float]:
 
 
 def main(folder: Path) -> None:
-    print(torch.cuda.get_device_name())
     show_encoder()
     build(folder / "world", training_videos=50, test_videos=1, language_steps=1)
     if not (folder / "llama").exists():
         make_parts(folder)
-    header("The `7b` recipe", "Seconds for each sample", "GB at the peak")
-    for title, overrides in SETTINGS.items():
-        seconds, gigabytes = step_cost(folder, overrides)
-        row(title, f"{seconds:.2f}", gigabytes)
+    with table("gpu-training", "The `7b` recipe", "Seconds for each sample", "GB at the peak") as row:
+        for title, overrides in SETTINGS.items():
+            seconds, gigabytes = step_cost(folder, overrides)
+            row(f"{title}, {torch.cuda.get_device_name()}", f"{seconds:.2f}", gigabytes)
 
 
 if __name__ == "__main__":

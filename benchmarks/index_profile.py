@@ -2,7 +2,7 @@
 
 python benchmarks/index_profile.py VIDEO FOLDER
 
-Four seconds of VIDEO are scaled up, given grain, encoded with B-frames at a camera's bit rate, and looped.
+Four seconds of VIDEO are scaled up, given grain, encoded with B-frames at a camera's bit rate, and looped to a minute.
 """
 
 import sys
@@ -15,14 +15,15 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from common import WHENABOUTS, header, row, run
+from common import WHENABOUTS, run
+from results import table
 
 from whenabouts.encoders.compute import DTYPES
 from whenabouts.encoders.openvino_runtime import ov  # imported there with its telemetry off
 from whenabouts.loading import load_encoder
 from whenabouts.media.container import open_video
 from whenabouts.media.decoding import Decoder
-from whenabouts.media.reader import KeyframeReader
+from whenabouts.media.stills import read_duration
 from whenabouts.media.thumbnails import spans_a_tick
 
 FFMPEG = ["ffmpeg", "-v", "error"]
@@ -31,7 +32,7 @@ CODECS = {
     "H.264": (1.0, "-c:v libx264 -preset superfast -x264-params b-adapt=0"),
     "HEVC": (0.6, "-c:v libx265 -preset ultrafast -x265-params log-level=none"),
 }
-LOOPS, FRAMES, SIDE = 8, 100, 3072
+LOOPS, FRAMES, SIDE = 15, 100, 3072
 TOKENS, WIDTH, LAYERS = 196, 768, 12  # the default encoder's
 FRAME_OPERATIONS = 2 * TOKENS * WIDTH * (LAYERS * (12 * WIDTH + 2 * TOKENS) + 3 * WIDTH)
 
@@ -61,13 +62,17 @@ def decode(path: Path, skipping: bool) -> None:
 
 
 def profile(videos: list[Path]) -> None:
-    header("Seconds", "Decoding all", "With skipping", "And choosing frames", "`index`", "transformers fp32")
-    for path in videos:
-        stages = partial(decode, path, False), partial(decode, path, True), partial(list, KeyframeReader(path, 224))
-        with tempfile.TemporaryDirectory() as scratch:
-            ours = run(*WHENABOUTS, "index", path, "--index", scratch).seconds
-            plain = run(sys.executable, Path(__file__).with_name("plain_indexer.py"), scratch, path).seconds
-        row(path.stem, *map(seconds_of, stages), ours, plain)
+    """In minutes for an hour of video."""
+    columns = "Video", "`index`", "transformers", "Decoding alone", "Without unused frames", "Peak memory, MB"
+    with table("index-profile", *columns) as row:
+        for path in videos:
+            with tempfile.TemporaryDirectory() as scratch:
+                ours = run(*WHENABOUTS, "index", path, "--index", scratch)
+                plain = run(sys.executable, Path(__file__).with_name("plain_indexer.py"), scratch, path)
+            decoding = [seconds_of(partial(decode, path, skipping)) for skipping in (False, True)]
+            minutes = [round(60 * one / read_duration(path)) for one in (ours.seconds, plain.seconds, *decoding)]
+            bit_rate = 8 * path.stat().st_size / read_duration(path) / 1e6
+            row(f"{path.stem}, {bit_rate:.0f} Mbit/s", *minutes, round(ours.megabytes))
 
 
 def openvino_product(runtime: str) -> Callable[[], object]:
@@ -100,14 +105,21 @@ def peak(runtime: str) -> float:
 
 
 def efficiency() -> None:
-    header("Runtime", "Frames a second", "Encoder, G operations a second", "Matrix product", "Share, %")
-    pictures = np.random.default_rng(0).integers(0, 256, (FRAMES, 224, 224, 3), np.uint8)
-    for runtime in ("int8", "bf16", "fp32"):
-        encoder = load_encoder(runtime=runtime)
-        list(encoder.encode_frames(pictures[:8]))
-        rate, most = FRAMES / seconds_of(partial(list, encoder.encode_frames(pictures))), peak(runtime)
-        own = rate * FRAME_OPERATIONS
-        row(runtime, rate, round(own / 1e9), round(most / 1e9), round(100 * own / most))
+    with table(
+        "encoder-efficiency",
+        "Runtime",
+        "Frames a second",
+        "Encoder, G operations a second",
+        "Matrix product",
+        "Share, %",
+    ) as row:
+        pictures = np.random.default_rng(0).integers(0, 256, (FRAMES, 224, 224, 3), np.uint8)
+        for runtime in ("int8", "bf16", "fp32"):
+            encoder = load_encoder(runtime=runtime)
+            list(encoder.encode_frames(pictures[:8]))
+            rate, most = FRAMES / seconds_of(partial(list, encoder.encode_frames(pictures))), peak(runtime)
+            own = rate * FRAME_OPERATIONS
+            row(runtime, rate, round(own / 1e9), round(most / 1e9), round(100 * own / most))
 
 
 if __name__ == "__main__":

@@ -11,7 +11,8 @@ from pathlib import Path
 from statistics import median
 
 import httpx
-from common import WHENABOUTS, header, row, run
+from common import WHENABOUTS, run
+from results import table
 from server import serving
 
 SAMPLE = Path(__file__).parents[1] / "examples/sample.mp4"
@@ -40,7 +41,7 @@ def accept(client: httpx.Client, video: str, query: str) -> float:
 
 
 if __name__ == "__main__":
-    header("Labels", "`inspect`, s", "An accept, ms")
-    for count in (1_000, 10_000, 30_000, 100_000):
-        with tempfile.TemporaryDirectory() as folder:
-            row(f"{count:,}", inspect_seconds(count, Path(folder)), round(accept_milliseconds(count, Path(folder))))
+    with table("labels", "Labels", "`inspect`, s", "An accept, ms") as row:
+        for count in (1_000, 10_000, 30_000, 100_000):
+            with tempfile.TemporaryDirectory() as folder:
+                row(f"{count:,}", inspect_seconds(count, Path(folder)), round(accept_milliseconds(count, Path(folder))))

@@ -12,8 +12,9 @@ import sys
 from pathlib import Path
 from statistics import fmean
 
-from common import WHENABOUTS, evaluate, header, paired_gain, row, run
+from common import WHENABOUTS, evaluate, paired_gain, run
 from edvtg_real import compare, train
+from results import table
 
 from whenabouts.datasets.formats import read_dataset
 from whenabouts.evaluation.video_folder import VideoFolder
@@ -26,6 +27,7 @@ from whenabouts.models.vlm import DEFAULT_VLM
 
 VERIFIED_CLIPS = 60
 LABELS = 300  # ten reels: 200 sentences that are present, and 100 that are absent
+FAULTS = "drops the action", "drops the subject", "adds an action", "adds nothing", "too long", "the verifier said no"
 
 
 def verifier(sets: Path, folder: Path) -> None:
@@ -40,9 +42,9 @@ def verifier(sets: Path, folder: Path) -> None:
         lowest.append(
             [min(probability for _, probability in verify(models, clip, one.query).checks) for one in (own, other)]
         )
-    header("Pass mark", "Passes the clip's own sentence", "Passes the next clip's")
-    for mark in (0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5):
-        row(str(mark), *(100 * fmean(one >= mark for one in column) for column in zip(*lowest, strict=True)))
+    with table("verifier", "Pass mark", "Passes the clip's own sentence", "Passes the next clip's") as row:
+        for mark in (0.2, 0.25, 0.5):
+            row(str(mark), *(100 * fmean(one >= mark for one in column) for column in zip(*lowest, strict=True)))
 
 
 def label(sets: Path, folder: Path, kind: str) -> Path:
@@ -50,15 +52,18 @@ def label(sets: Path, folder: Path, kind: str) -> Path:
     if not tally.exists():
         options = "--kind", kind, "--limit", LABELS, "--frames", 1, "--tries", 2, "--out", out, "--json"
         tally.write_text(run(*WHENABOUTS, "label", sets / "reels-train/labels.jsonl", *options).out)
-    print(kind, tally.read_text().strip(), flush=True)
     return out
 
 
 def labels(sets: Path, folder: Path, *overrides: str) -> None:
     made = {kind: label(sets, folder, kind) for kind in ("enrich", "paraphrase", "uncropped")}
-    header("Sentence", "The first ten that were kept")
-    for one in [one for one in read_dataset(made["enrich"]).rows if one.target.enriched][:10]:
-        row(one.query, one.target.enriched)
+    with table("pseudo-labels", "`--kind`", "Kept", *map(str.capitalize, FAULTS)) as row:
+        for kind in made:
+            tally = json.loads((folder / f"{kind}-tally.json").read_text())
+            row(f"`{kind}`", tally["kept"], *(tally["not_kept"].get(fault, 0) for fault in FAULTS))
+    with table("enrichment-examples", "MSR-VTT's caption", "Model-labelled enrichment") as row:
+        for one in [one for one in read_dataset(made["enrich"]).rows if one.target.enriched][:10]:
+            row(one.query, one.target.enriched)
     runs = {
         "Detect only": ("enrich", "none"),
         "Enrich and detect": ("enrich", "always"),
@@ -72,31 +77,31 @@ def labels(sets: Path, folder: Path, *overrides: str) -> None:
     }
     lines = (sets / "reels/labels.jsonl").read_text().splitlines(keepends=True)
     (present := folder / "present.jsonl").write_text("".join(one for one in lines if json.loads(one)["spans"]))
-    compare(models, folder, present, "--videos", sets / "reels")
+    compare("edvtg-pseudo-labels", models, folder, present, "--videos", sets / "reels")
 
 
-def beside_default(labels: Path, folder: Path, *options: str, shard: str = "") -> dict:
+def beside_default(labels: Path, folder: Path, *options: str, shard: str = "") -> tuple[list[object], dict]:
+    """The cells that all such tables have, and the report."""
     name, plain = labels.parent.name, folder / f"{labels.parent.name}.jsonl"
     data = labels, *(["--shard", shard] if shard else [])
-    default = evaluate(*data, "--save", plain)["metrics"]
+    default = evaluate(*data, "--save", plain)["metrics"]["mIoU"]
     report = evaluate(*data, *options, "--save", folder / f"{name}{options[0]}.jsonl", "--compare", plain)
-    metrics, blind = report["metrics"], max(one["metrics"]["mIoU"] for one in report["baselines"].values())
-    absence = f"{default['AUROC']:.3f}, {metrics['AUROC']:.3f}" if "AUROC" in metrics else ""
-    row(f"`{name}`", report["queries"], blind, default["mIoU"], metrics["mIoU"], paired_gain(report), absence)
-    return report
+    blind = max(one["metrics"]["mIoU"] for one in report["baselines"].values())
+    return [f"`{name}`", report["queries"], blind, default, report["metrics"]["mIoU"]], report
 
 
 def enrich(sets: Path, folder: Path, *names: str) -> None:
-    header("Set", "Queries", "Blind mIoU", "Default", "`--enrich`", "Difference, paired", "AUROC: without, with")
-    for name, _, shard in (one.partition(":") for one in names or ("charades", "activitynet", "reels", "order")):
-        beside_default(sets / name / "labels.jsonl", folder, "--enrich", shard=shard)
+    with table("enrich", "Set", "Queries", "Blind mIoU", "Default", "`--enrich`", "Difference, paired") as row:
+        for name, _, shard in (one.partition(":") for one in names or ("charades", "activitynet", "reels", "order")):
+            cells, report = beside_default(sets / name / "labels.jsonl", folder, "--enrich", shard=shard)
+            row(*cells, paired_gain(report))
 
 
 def prompting(sets: Path, folder: Path) -> None:
     os.environ.setdefault("WHENABOUTS_PROMPT_FRAMES", "6")
-    header("Set", "Queries", "Blind mIoU", "Default", "Prompted", "Difference, paired", "")
-    report = beside_default(sets / "charades/labels.jsonl", folder, "--model", DEFAULT_VLM)
-    print(json.dumps({"unparsed_answers": report["unparsed_answers"]}))
+    with table("prompting", "Set", "Queries", "Blind mIoU", "Prompted", "Answers with no span") as row:
+        (*cells, _, prompted), report = beside_default(sets / "charades/labels.jsonl", folder, "--model", DEFAULT_VLM)
+        row(*cells, prompted, report["unparsed_answers"])
 
 
 if __name__ == "__main__":

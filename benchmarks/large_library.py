@@ -1,93 +1,89 @@
-"""Searches libraries of 10, 100 and 1,000 hours, as a command and in the server, and checks them against a full search.
+"""Searches large made-up libraries, in the server and as a command, and checks the answers against a full search.
 
-python benchmarks/large_library.py SETS FOLDER [HOURS...]
+python benchmarks/large_library.py SETS FOLDER [HOURS...] [--beside COMMIT]
 
-Each video is six minutes of random stretches of the reels. Every stretch is moved by a random vector, so that it is a
-scene like its source and no copy of it. FOLDER needs 3 GB, and what is in it is kept.
+FOLDER needs 5 GB for the default 10, 100 and 1,000 hours, and what is in it is kept. `--beside` also prints the
+times of an earlier commit, which are not saved.
 """
 
+import argparse
 import heapq
 import json
 import os
 import subprocess
 import sys
 import time
+from contextlib import closing
 from itertools import chain, repeat
 from pathlib import Path
 from statistics import fmean, median
+from unittest.mock import patch
 
 import httpx
-import numpy as np
 import psutil
-from common import WHENABOUTS, header, row, run, workers
+from common import PROJECT, WHENABOUTS, run, workers
+from made_up_library import SILENT, SPOKEN, MadeUpLibrary
+from results import markdown_row, table
 
-from whenabouts.core.types import Request, Track, unit
+from whenabouts.core.types import Request
 from whenabouts.datasets.formats import read_dataset
-from whenabouts.grounding.similarity import SimilarityGrounder
 from whenabouts.library.library import Library
 from whenabouts.library.store import Store
-from whenabouts.library.track_file import write_track
-from whenabouts.loading import load_encoder
+from whenabouts.loading import load_encoder, load_transcripts
+from whenabouts.search.fusion import fuse
+from whenabouts.search.picture import PictureEvidence
+from whenabouts.search.speech import SpeechEvidence
 
-VIDEO_SECONDS, QUERIES, COMMANDS = 360, 20, 5
-SCENE_SHIFT, FRAME_NOISE = 0.3, 0.1  # lengths, beside a unit vector
+COMMANDS = 5
+TIMES = "Server, s: median, worst", "Command, s: median, worst", "Memory, MB: server, command", "Top ten right, %"
+COSTS = "Index and catalog, MB an hour", "`index`, nothing new, s", "Adding a video, s", "MB written for it"
 
-
-def made_up(reels: list[Track], seed: int) -> Track:
-    rng, vectors, lengths = np.random.default_rng(seed), [], []
-    while sum(lengths) < VIDEO_SECONDS:
-        reel = reels[rng.integers(len(reels))]
-        first = rng.integers(len(reel.times) - 1)
-        rows = slice(first, first + rng.integers(10, 60))
-        noise = unit(rng.standard_normal((len(reel.vectors[rows]) + 1, reel.vectors.shape[1]), np.float32))
-        vectors.append(unit(reel.vectors[rows] + SCENE_SHIFT * noise[0] + FRAME_NOISE * noise[1:]))
-        lengths += np.diff(reel.edges)[rows].tolist()
-    times = np.cumsum([0, *lengths[:-1]])
-    kept = times < VIDEO_SECONDS - 0.1
-    return Track(times[kept], np.concatenate(vectors)[kept], VIDEO_SECONDS, reels[0].encoder)
+TopTen = set[tuple[str, float]]  # each moment's video and start
 
 
-def build(reels: list[Track], folder: Path, hours: int) -> None:
-    """The files are not videos, so a search that opened one would fail."""
-    store, encoder = Store(folder / "index"), load_encoder()
-    for number in range(hours * 3600 // VIDEO_SECONDS):
-        video = folder / f"videos/{number // 100:03}/{number:05}.mp4"
-        if not video.exists():
-            video.parent.mkdir(parents=True, exist_ok=True)
-            video.write_text(str(number))
-            record = store.look_at(video)
-            write_track(store.track_path(record, encoder.id), made_up(reels, number), encoder.name)
-            store.remember(record)
+def queries_of(sets: Path) -> list[str]:
+    """Twelve that are present, four that are absent, and four with a temporal word."""
+    present, absent, temporal = (
+        [row.query for row in read_dataset(sets / name / "labels.jsonl").rows]
+        for name in ("reels", "charades", "order")
+    )
+    return present[::25] + absent[::20][:4] + temporal[::31][:4]
 
 
-def best_on(served: Path, queries: list[str]) -> list[list[tuple[float, str, float]]]:
-    """For each query, the ten best moments in a folder of videos, with every video grounded."""
-    if not (saved := served.parents[1] / f"exhaustive-{served.name}.json").exists():
-        encoder, best = load_encoder(), [[] for _ in queries]
-        library, grounder = Library(Store(served.parents[1] / "index"), encoder), SimilarityGrounder(encoder)
-        for video in library.videos(sorted(served.iterdir()), sys.exit):
-            for at, answer in enumerate(grounder.ground(video, Request(tuple(queries)))):
-                found = [(one.score, video.path.name, one.start) for one in answer.moments]
-                best[at] = heapq.nlargest(10, best[at] + found)
+def best_in(videos: Path, queries: list[str]) -> dict[str, list[list[tuple[float, str, float]]]]:
+    """For each index and query, the ten best moments in a folder of videos, with every video grounded."""
+    if not (saved := videos.parents[1] / f"exhaustive-{videos.name}.json").exists():
+        store, request = Store(videos.parents[1] / SPOKEN), Request(tuple(queries))
+        picture = PictureEvidence(load_encoder, store.catalog)
+        speech = SpeechEvidence(load_transcripts(store, None), store.catalog)
+        best = {index: [[] for _ in queries] for index in (SILENT, SPOKEN)}
+        for video in Library(store, load_encoder()).videos(sorted(videos.iterdir()), sys.exit):
+            answers = zip(picture.ground(video, request), speech.ground(video, request), strict=True)
+            for at, (seen, said) in enumerate(answers):
+                for index, moments in ((SILENT, seen.moments), (SPOKEN, fuse([seen.moments, said.moments]))):
+                    found = [(one.score, video.path.name, one.start) for one in moments]
+                    best[index][at] = heapq.nlargest(10, best[index][at] + found, key=lambda one: one[0])
         saved.write_text(json.dumps(best))
     return json.loads(saved.read_text())
 
 
-def exhaustive(folder: Path, queries: list[str]) -> list[set[tuple[str, float]]]:
+def exhaustive(folder: Path, index: str, queries: list[str]) -> list[TopTen]:
     with workers(os.cpu_count() or 1) as pool:
-        shelves = list(pool.map(best_on, sorted(folder.glob("videos/*")), repeat(queries)))
-    return [{(name, start) for _, name, start in heapq.nlargest(10, chain(*one))} for one in zip(*shelves, strict=True)]
+        parts = [part[index] for part in pool.map(best_in, sorted(folder.glob("videos/*")), repeat(queries))]
+    best = (heapq.nlargest(10, chain(*one), key=lambda one: one[0]) for one in zip(*parts, strict=True))
+    return [{(name, start) for _, name, start in moments} for moments in best]
 
 
-def in_server(queries: list[str]) -> tuple[list[float], list[set[tuple[str, float]]], float]:
+def in_server(queries: list[str]) -> tuple[list[float], list[TopTen], float]:
     """The waits, the moments, and the memory in use at the end."""
-    with subprocess.Popen([*WHENABOUTS, "serve", "--port", "0"], stdout=subprocess.PIPE, text=True) as server:
+    command = [*WHENABOUTS, "serve", "--port", "0", "--no-browser"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
-            client = httpx.Client(base_url=server.stdout.readline().strip(), timeout=600)
-            while any(one["state"] != "ready" for one in client.get("api/library").json()["videos"]):
-                time.sleep(2)
-            names = {one["id"]: one["name"] for one in client.get("api/library").json()["videos"]}
-            replies = [client.get("api/search", params={"q": one, "top": 10, "min_score": 0}) for one in queries]
+            with closing(httpx.Client(base_url=server.stdout.readline().strip(), timeout=600)) as client:
+                while any(one["state"] != "ready" for one in client.get("api/library").json()["videos"]):
+                    time.sleep(2)
+                names = {one["id"]: one["name"] for one in client.get("api/library").json()["videos"]}
+                replies = [client.get("api/search", params={"q": one, "top": 10, "min_score": 0}) for one in queries]
             found = [{(names[one["video"]], one["start"]) for one in reply.json()["moments"]} for reply in replies]
             memory = psutil.Process(server.pid).memory_info().rss / 1e6
             return [reply.elapsed.total_seconds() for reply in replies], found, memory
@@ -95,35 +91,62 @@ def in_server(queries: list[str]) -> tuple[list[float], list[set[tuple[str, floa
             server.terminate()
 
 
-def main(sets: Path, root: Path, sizes: list[int]) -> None:
-    library = Library(Store(), load_encoder())
-    reels = [library.video(path).track() for path in sorted(sets.glob("reels*/*.mp4"))]
-    present, temporal = (
-        [one.query for one in read_dataset(sets / name / "labels.jsonl").rows] for name in ("reels", "order")
-    )
-    absent = [one.query for one in read_dataset(sets / "charades/labels.jsonl").rows]
-    queries = present[::25] + absent[::20][:4] + temporal[::31][:4]
-    assert len(queries) == QUERIES
-
-    server, command = "Server: median, worst", "Command: median, worst"
-    header("Hours", server, command, "MB: server, command", "Top ten shared, %", "MB an hour", "`index`, unchanged")
-    for hours in sizes:
-        build(reels, folder := root / str(hours), hours)
-        os.environ["WHENABOUTS_INDEX"] = str(folder / "index")
+def search_figures(folder: Path, index: str, queries: list[str], truths: list[TopTen]) -> list[str]:
+    with patch.dict(os.environ, WHENABOUTS_INDEX=str(folder / index)):
         run(*WHENABOUTS, "index", folder / "videos")
-        truths, check = exhaustive(folder, queries), run(*WHENABOUTS, "index", folder / "videos")
-        finds = [run(*WHENABOUTS, "find", one, "--min-score", 0) for one in queries[:: QUERIES // COMMANDS]]
+        finds = [run(*WHENABOUTS, "find", one, "--min-score", 0) for one in queries[:: len(queries) // COMMANDS]]
         waits, found, memory = in_server(queries)
-        stored = [*folder.glob("index/*/*"), Library(Store(), load_encoder()).catalog.path]
-        row(
-            f"{hours:,}",
-            *(f"{median(times):.2f} s, {max(times):.2f} s" for times in (waits, [one.seconds for one in finds])),
-            f"{memory:.0f}, {max(one.megabytes for one in finds):.0f}",
-            fmean(10 * len(truth & ours) for truth, ours in zip(truths, found, strict=True)),
-            f"{sum(file.stat().st_size for file in stored) / 1e6 / hours:.2f}",
-            f"{check.seconds:.1f} s",
-        )
+    return [
+        *(f"{median(times):.2f}, {max(times):.2f}" for times in (waits, [one.seconds for one in finds])),
+        f"{memory:.0f}, {max(one.megabytes for one in finds):.0f}",
+        f"{fmean(10 * len(truth & ours) for truth, ours in zip(truths, found, strict=True)):.1f}",
+    ]
+
+
+def upkeep_figures(folder: Path, hours: int) -> list[str]:
+    """What is written for a new video counts the first search after it too."""
+    new, store = PROJECT / "examples/sample.mp4", Store(folder / SILENT)
+    with patch.dict(os.environ, WHENABOUTS_INDEX=str(store.folder)):
+        unchanged = run(*WHENABOUTS, "index", folder / "videos")
+        adding, search = run(*WHENABOUTS, "index", new), run(*WHENABOUTS, "find", "a cat", "--min-score", 0)
+        run(*WHENABOUTS, "prune", new)
+    size = sum(file.stat().st_size for file in [*store.folder.glob("*/*"), store.catalog.path]) / 1e6 / hours
+    return [
+        f"{size:.2f}",
+        *(f"{one:.1f}" for one in (unchanged.seconds, adding.seconds, adding.written + search.written)),
+    ]
+
+
+def source_of(commit: str, folder: Path) -> str:
+    run("git", "-C", PROJECT, "archive", "--output", archive := folder.resolve() / "earlier.zip", commit, "src")
+    run(sys.executable, "-m", "zipfile", "--extract", archive, folder / commit)
+    return str(folder / commit / "src")
+
+
+def main(sets: Path, folder: Path, sizes: list[int], beside: str | None) -> None:
+    queries, made_up = queries_of(sets), MadeUpLibrary(sets)
+    for hours in sizes:
+        made_up.build(folder / str(hours), hours)
+    with (
+        table("large-library", "Hours", "Transcripts", *TIMES) as search_row,
+        table("large-library-upkeep", "Hours", *COSTS) as upkeep_row,
+    ):
+        for hours in sizes:
+            library = folder / str(hours)
+            truths = {index: exhaustive(library, index, queries) for index in (SILENT, SPOKEN)}
+            for index, title in ((SILENT, "None"), (SPOKEN, "Every video")):
+                search_row(f"{hours:,}", title, *search_figures(library, index, queries, truths[index]))
+            upkeep_row(f"{hours:,}", *upkeep_figures(library, hours))
+            if beside:
+                with patch.dict(os.environ, PYTHONPATH=source_of(beside, folder)):
+                    figures = search_figures(library, SILENT, queries, truths[SILENT])
+                    print(markdown_row([beside, *figures, *upkeep_figures(library, hours)[1:]]), flush=True)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]), list(map(int, sys.argv[3:])) or [10, 100, 1000])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sets", type=Path)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("sizes", nargs="*", type=int, default=[10, 100, 1000])
+    parser.add_argument("--beside")
+    main(**vars(parser.parse_args()))

@@ -8,7 +8,8 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
-from common import WHENABOUTS, header, row, run
+from common import WHENABOUTS, run
+from results import table
 
 from whenabouts.encoders import DEFAULT_ENCODER
 
@@ -32,13 +33,15 @@ def main(sets: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         videos, index = make_videos(sets, Path(scratch)), Path(scratch, "index")
         run(*WHENABOUTS, "download")
-        header("Video", "Indexing, s", "Peak memory, MB", "Track, MB", *(f'"{query}", s' for query in QUERIES))
-        for video in videos:
-            indexing = run(*WHENABOUTS, "index", video, "--index", index / video.stem)
-            size = sum(file.stat().st_size for file in (index / video.stem).glob("tracks/*")) / 1e6
-            search = [*WHENABOUTS, "find", "--index", index / video.stem, "--min-score", 0]
-            searches = [f"{median(run(*search, query).seconds for _ in range(5)):.2f}" for query in QUERIES]
-            row(video.stem, indexing.seconds, round(indexing.megabytes), f"{size:.2f}", *searches)
+        with table(
+            "long-videos", "Video", "Indexing, s", "Peak memory, MB", "Track, MB", "A search, s", 'With "after", s'
+        ) as row:
+            for video in videos:
+                indexing = run(*WHENABOUTS, "index", video, "--index", index / video.stem)
+                size = sum(file.stat().st_size for file in (index / video.stem).glob("tracks/*")) / 1e6
+                search = [*WHENABOUTS, "find", "--index", index / video.stem, "--min-score", 0]
+                searches = [f"{median(run(*search, query).seconds for _ in range(5)):.1f}" for query in QUERIES]
+                row(video.stem, round(indexing.seconds), round(indexing.megabytes), f"{size:.2f}", *searches)
     loading = median(run(sys.executable, "-c", LOAD).seconds for _ in range(5))
     print(f"\nImporting transformers and loading the model: {loading:.2f} s")
 

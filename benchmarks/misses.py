@@ -8,13 +8,14 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from common import evaluate, header, labelled_sets, row
+from common import evaluate, labelled_sets
+from results import table
 
 from whenabouts.core.types import Span
 from whenabouts.datasets.formats import read_dataset
 from whenabouts.evaluation.predictions import read_predictions
 
-CAUSES = "Too long", "Too short", "Shifted", "Ranked below another", "Not proposed"
+CAUSES = "Too long", "Too short", "Shifted", "Ranked below another", "Not in the top ten"
 MOSTLY, TOUCHING_IOU, FAIR_IOU = 0.8, 0.1, 0.3
 
 
@@ -26,10 +27,10 @@ def cause(guesses: list[Span], truth: Span) -> str:
         return "Too short"
     if best.iou(truth) >= TOUCHING_IOU:
         return "Shifted"
-    return "Ranked below another" if any(one.iou(truth) >= FAIR_IOU for one in guesses) else "Not proposed"
+    return "Ranked below another" if any(one.iou(truth) >= FAIR_IOU for one in guesses) else "Not in the top ten"
 
 
-def show(name: str, labels: Path, format: str | None, options: list[object]) -> None:
+def points_lost(labels: Path, format: str | None, options: list[object]) -> list[float]:
     with tempfile.TemporaryDirectory() as scratch:
         evaluate(labels, *options, "--save", saved := Path(scratch, "saved"))
         answers = read_predictions([saved]).answers
@@ -38,13 +39,13 @@ def show(name: str, labels: Path, format: str | None, options: list[object]) -> 
         guesses = [moment.span for moment in answers[target.id].moments]
         truth = max(target.spans, key=guesses[0].iou)
         lost[cause(guesses, truth)] += 1 - guesses[0].iou(truth)
-    row(f"`{name}`", *(100 * lost[one] / len(targets) for one in CAUSES))
+    return [100 * lost[one] / len(targets) for one in CAUSES]
 
 
 def main(sets: Path) -> None:
-    header("Set", *CAUSES)
-    for name, labelled in labelled_sets(sets).items():
-        show(name, *labelled)
+    with table("misses", "Set", *CAUSES) as row:
+        for name, labelled in labelled_sets(sets).items():
+            row(f"`{name}`", *points_lost(*labelled))
 
 
 if __name__ == "__main__":

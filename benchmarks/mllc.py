@@ -13,7 +13,8 @@ from dataclasses import replace
 from pathlib import Path
 
 import yaml
-from common import FEATURE_ENCODER, header, mean_and_spread, row, workers
+from common import FEATURE_ENCODER, mean_and_spread, workers
+from results import table
 from world import twice
 
 from whenabouts.core.files import short_hash
@@ -93,10 +94,10 @@ def trial(recipe: str, overrides: list[str], folder: Path, read_labels: Callable
     return json.loads(figures.read_text())
 
 
-def show(title: str, reports: list[dict], metrics: tuple[str, str]) -> None:
-    cells = [mean_and_spread([by_word(one, metric)[word] for one in reports]) for word in WORDS for metric in metrics]
+def cells(reports: list[dict], metric: str) -> list[str]:
     temporal = [sum(by_word(one, "mIoU")[word] for word in WORDS[1:]) / 3 for one in reports]
-    row(title, *cells, mean_and_spread(temporal))
+    by_words = ([by_word(one, metric)[word] for one in reports] for word in WORDS)
+    return [*map(mean_and_spread, by_words), mean_and_spread(temporal)]
 
 
 def main() -> None:
@@ -116,12 +117,12 @@ def main() -> None:
         common = [*(f"{key}={json.dumps(value)}" for key, value in small.items()), f"labels={folder}/twice/train.jsonl"]
         models = {title: (f"tempo/{name}", common) for title, name in TABLE_4.items()}
         models["MLLC, blind"] = "tempo/mllc", [*common, "model.blind=true"]
-        read_labels, features, metrics = world_labels, folder / "twice/features", ("R@1", "mIoU")
+        read_labels, features, metric = world_labels, folder / "twice/features", "R@1"
     else:
         write_feature_split(arguments.sets, folder)
         common = [f"labels={folder}/train.jsonl", f"encoder={FEATURE_ENCODER}", "compare_with_default=false"]
         models = {title: ("mllc", [*common, *changes]) for title, changes in ON_FEATURES.items()}
-        read_labels, features, metrics = feature_labels, arguments.sets / "charades-features", ("R1@0.5", "mIoU")
+        read_labels, features, metric = feature_labels, arguments.sets / "charades-features", "mIoU"
 
     with workers(arguments.jobs) as pool:
         trials = {
@@ -134,14 +135,15 @@ def main() -> None:
             for title, (recipe, own) in models.items()
             if title in (arguments.only or models)
         }
-        header("Model", *(f"{word} {metric}" for word in WORDS for metric in metrics), "mIoU, mean of the three words")
         test = read_labels(folder, "test")
         baselines = evaluate(test, {}, read_labels(folder, "train")).to_json()["baselines"]
-        show("Frequency prior", [baselines["frequency prior"]], metrics)
-        for title, started in trials.items():
-            show(title, [one.result() for one in started], metrics)
-    if arguments.benchmark == "features" and not arguments.only:
-        show("Default grounder, untrained", [score(None, test, features)], metrics)
+        columns = "Model", f"{metric}: plain", "Before", "After", "Then", "mIoU, mean of the three words"
+        with table(f"mllc-{arguments.benchmark}", *columns) as row:
+            row("Frequency prior", *cells([baselines["frequency prior"]], metric))
+            for title, started in trials.items():
+                row(title, *cells([one.result() for one in started], metric))
+            if arguments.benchmark == "features" and not arguments.only:
+                row("Default grounder, untrained", *cells([score(None, test, features)], metric))
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ import time
 from types import SimpleNamespace
 
 import numpy as np
+from results import table
 
 from whenabouts.core.types import Request, Track, unit
 from whenabouts.encoders.compute import choose_compute
@@ -28,7 +29,9 @@ def main() -> None:
     video, started = SimpleNamespace(id="hour", duration=SECONDS, track=lambda: rgb, flow=flow), time.perf_counter()
     grounder.ground(video, Request(("the dog sits after it jumps",)))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    print(f"{time.perf_counter() - started:.1f} s, and {peak / 1e6:.0f} MB for the whole process")
+    seconds = time.perf_counter() - started
+    with table("mllc-memory", "Video", "Seconds", "Peak memory of the process, MB") as row:
+        row("1 hour", seconds, round(peak / 1e6))
 
 
 if __name__ == "__main__":

@@ -11,17 +11,19 @@ from pathlib import Path
 from statistics import median
 
 from common import WHENABOUTS, run
+from results import table
 
 from whenabouts.datasets.formats import read_dataset
 
 
 def main(labels: str, format: str) -> None:
     rows, rng = read_dataset(Path(labels), format).rows, random.Random(0)
-    guesses = ({"id": row.target.id, "spans": [sorted(rng.sample(range(120), 2))]} for row in rows)
+    guesses = ({"id": one.target.id, "spans": [sorted(rng.sample(range(120), 2))]} for one in rows)
     with tempfile.TemporaryDirectory() as scratch:
         (predictions := Path(scratch, "predictions.jsonl")).write_text("\n".join(map(json.dumps, guesses)))
         command = [*WHENABOUTS, "eval", labels, "--format", format, "--predictions", predictions]
-        print(f"{len(rows)} predictions: {median(run(*command).seconds for _ in range(3)):.1f} s")
+        with table("scoring-speed", "Predictions", "Seconds") as row:
+            row(f"{len(rows):,}", median(run(*command).seconds for _ in range(3)))
 
 
 if __name__ == "__main__":

@@ -17,7 +17,8 @@ from pathlib import Path
 
 import httpx
 import numpy as np
-from common import WHENABOUTS, header, row, run
+from common import WHENABOUTS, run
+from results import table
 
 from whenabouts.library.store import Store
 
@@ -45,9 +46,9 @@ def search(client: httpx.Client, query: str) -> tuple[float, bool]:
     return 1000 * (time.perf_counter() - started), reply.is_error or bool(reply.json()["problems"])
 
 
-def show(title: str, searches: list[tuple[float, bool]]) -> None:
+def figures(searches: list[tuple[float, bool]]) -> list[object]:
     waits, errors = zip(*searches, strict=True)
-    row(title, len(waits), *(f"{wait:.0f}" for wait in np.percentile(waits, [50, 95])), sum(errors))
+    return [len(waits), *(f"{wait:,.0f}" for wait in np.percentile(waits, [50, 95])), sum(errors)]
 
 
 def main(sets: Path, scratch: Path) -> None:
@@ -57,16 +58,16 @@ def main(sets: Path, scratch: Path) -> None:
     labels = (sets / "reels/labels.jsonl").read_text().splitlines()
     queries = list(dict.fromkeys(json.loads(line)["query"] for line in labels))[:160]
 
-    header("Clients", "Searches", "Median, ms", "95th percentile", "Errors")
-    with serving(hour, scratch, len(hour)) as client:
-        show("One", [search(client, query) for query in queries])
+    with table("server", "Clients", "Searches", "Median, ms", "95th percentile", "Errors") as row:
+        with serving(hour, scratch, len(hour)) as client:
+            row("One", *figures([search(client, query) for query in queries]))
 
-    new = [scratch / f"new-{video.name}" for video in hour]
-    for video, copy in zip(hour, new, strict=True):
-        copy.write_bytes(video.read_bytes() + bytes(8))  # other content, so that it is indexed
-    with serving([*hour, *new], scratch, len(hour)) as client, ThreadPoolExecutor(8) as pool:
-        show("Eight, during indexing", list(pool.map(partial(search, client), queries)))
-        assert set(states(client)) > {"ready"}, "indexing ended before the searches did"
+        new = [scratch / f"new-{video.name}" for video in hour]
+        for video, copy in zip(hour, new, strict=True):
+            copy.write_bytes(video.read_bytes() + bytes(8))  # other content, so that it is indexed
+        with serving([*hour, *new], scratch, len(hour)) as client, ThreadPoolExecutor(8) as pool:
+            row("Eight, during indexing", *figures(list(pool.map(partial(search, client), queries))))
+            assert set(states(client)) > {"ready"}, "indexing ended before the searches did"
 
 
 if __name__ == "__main__":

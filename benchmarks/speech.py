@@ -11,12 +11,19 @@ import wave
 from pathlib import Path
 
 import numpy as np
-from common import WHENABOUTS, evaluate, header, row, run
+from common import WHENABOUTS, evaluate, run
+from results import table
 
 from whenabouts.media.stills import read_duration
 
 VOICE = "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"
 RATE = 22_050
+TITLES = {
+    "quoted": "Phrases, quoted",
+    "unquoted": "Phrases, unquoted",
+    "paraphrased": "Paraphrases",
+    "visual": "The reels' own captions",
+}
 
 
 def narrate(path: Path, seconds: float) -> list[tuple[str, str, list[float]]]:
@@ -76,11 +83,11 @@ def main(sets: Path, folder: Path) -> None:
     video, index = folder / "narrated.mp4", ("--index", folder / "index")
     run(*WHENABOUTS, "index", video, *index, "--speech")
 
-    header("Queries", "Count", "R1@0.5", "mIoU", "Without speech: R1@0.5", "mIoU", "Blind R1@0.5")
-    for name in ("quoted", "unquoted", "paraphrased", "visual"):
-        heard, deaf = (evaluate(folder / f"{name}.jsonl", *index, *more) for more in (["--speech"], []))
-        figures = [report["metrics"][metric] for report in (heard, deaf) for metric in ("R1@0.5", "mIoU")]
-        row(name, heard["queries"], *figures, max(one["metrics"]["R1@0.5"] for one in heard["baselines"].values()))
+    with table("speech", "Queries", "Count", "R1@0.5", "mIoU", "R1@0.5 without speech", "Blind R1@0.5") as row:
+        for name, title in TITLES.items():
+            heard, deaf = (evaluate(folder / f"{name}.jsonl", *index, *more) for more in (["--speech"], []))
+            ours, blind = heard["metrics"], max(one["metrics"]["R1@0.5"] for one in heard["baselines"].values())
+            row(title, heard["queries"], ours["R1@0.5"], ours["mIoU"], deaf["metrics"]["R1@0.5"], blind)
 
     for transcript in folder.glob("index/tracks/*-speech.*"):
         transcript.unlink()

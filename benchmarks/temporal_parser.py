@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from statistics import fmean
 
-from common import header, row
+from results import table
 
 from whenabouts.datasets.dataset import Row
 from whenabouts.datasets.formats import read_dataset
@@ -32,11 +32,11 @@ def has_context(label: Row) -> bool:
 
 def main(path: Path) -> None:
     labels = [one for one in read_dataset(path, "tempo_hl").rows if one.target.category in list(Relation)]
-    header("Sentences", "Count", "Right relation", "Right context")
-    for words in (["before"], ["after"], ["then"], ["while"], ["before", "after"], list(Relation)):
-        some = [one for one in labels if one.target.category in words]
-        context = 100 * fmean(map(has_context, some)) if set(words) <= {"before", "after"} else ""
-        row(", ".join(words), len(some), 100 * fmean(map(has_relation, some)), context)
+    with table("temporal-parser", "Sentences", "Count", "Right relation", "Right context") as row:
+        for words in (["before"], ["after"], ["then"], ["while"], ["before", "after"], list(Relation)):
+            some = [one for one in labels if one.target.category in words]
+            context = 100 * fmean(map(has_context, some)) if set(words) <= {"before", "after"} else ""
+            row(", ".join(words), len(some), 100 * fmean(map(has_relation, some)), context)
 
 
 if __name__ == "__main__":

@@ -1,8 +1,8 @@
-"""What ED-VTG starts from: the default grounder, with the ends of its spans left rough."""
+"""The default grounder without boundary refinement. An ED-VTG model with `decoder.starting_span` starts from it."""
 
 from whenabouts.grounding.similarity import SimilarityGrounder
 
 
-class StartingSpans(SimilarityGrounder):
+class Unrefined(SimilarityGrounder):
     def __init__(self, encoder) -> None:
         super().__init__(encoder, refine=False)

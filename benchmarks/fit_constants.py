@@ -1,0 +1,116 @@
+"""Fits one group of the constants in grounding/constants.py, by coordinate search on the mean mIoU of several sets.
+
+python benchmarks/fit_constants.py curve|spans|boundaries|temporal|steps SETS
+
+It starts from the present values, fits on half of each set's videos, and checks on the other half. It changes no
+file: copy the values if the check gains too, and then run calibrate.py.
+"""
+
+import re
+import sys
+import tempfile
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import fmean
+from typing import NamedTuple
+
+from common import FEATURE_ENCODER, as_articles
+
+from whenabouts.core.protocols import Video
+from whenabouts.core.types import Sample
+from whenabouts.datasets.features import Features, FeatureVideo
+from whenabouts.datasets.formats import read_dataset
+from whenabouts.encoders.encoder import Encoder
+from whenabouts.grounding import constants
+from whenabouts.grounding.similarity import SimilarityGrounder
+from whenabouts.library.library import Library
+from whenabouts.library.store import Store
+from whenabouts.loading import load_encoder
+
+STEP, PASSES = 0.25, 2  # a value is tried this share higher and lower
+LEAST_GAIN = 0.1  # points of mIoU
+FEATURE_SENTENCES = 800
+FRACTIONS = re.compile("SHARE|LEVEL|COSINE|IOU|CONTEXT|PROBABILITIES|PRIORS|END_CUT")
+
+
+class LabelledSet(NamedTuple):
+    encoder: Encoder
+    samples: list[tuple[Video, Sample]]
+
+
+def names_in(group: str) -> list[str]:
+    block = Path(constants.__file__).read_text().split(f"# fit_constants.py {group}:")[1].split("\n\n")[0]
+    return re.findall(r"^([A-Z_]+) =", block, re.MULTILINE)
+
+
+def from_videos(labels: Path, folder: Path) -> LabelledSet:
+    dataset, library = read_dataset(labels), Library(Store(), encoder := load_encoder())
+    videos = {name: FeatureVideo(name, library.video(folder / name).track()) for name in dataset.videos}
+    return LabelledSet(encoder, [(videos[one.video_id], one) for one in dataset.samples])
+
+
+def from_features(sets: Path) -> LabelledSet:
+    dataset = read_dataset(sets / "charades-sta/charades_sta_test.txt", "charades_sta")
+    features = Features(sets / "charades-features", dataset.videos, FEATURE_ENCODER)
+    samples = [(features.open(one.video_id, one.duration), one) for one in dataset.samples[:FEATURE_SENTENCES]]
+    return LabelledSet(load_encoder(FEATURE_ENCODER), samples)
+
+
+def sets_for(group: str, sets: Path, scratch: Path) -> Iterator[LabelledSet]:
+    for name in ("order" if group == "temporal" else "reels-train", "activitynet"):
+        if group == "steps":
+            for shuffled in (False, True):
+                (scratch / "labels.jsonl").write_text(as_articles(sets / name, shuffled))
+                yield from_videos(scratch / "labels.jsonl", sets / name)
+        else:
+            yield from_videos(sets / name / "labels.jsonl", sets / name)
+    if group not in ("temporal", "steps"):
+        yield from_features(sets)
+
+
+def mean_iou(labelled: list[LabelledSet], half: int) -> float:
+    def of(encoder: Encoder, samples: list[tuple[Video, Sample]]) -> float:
+        grounder = SimilarityGrounder(encoder)  # a new one, since it keeps what it has computed from the constants
+        return 100 * fmean(
+            max(map(answer.moments[0].span.iou, target.spans))
+            for video, sample in samples
+            if zlib.crc32(sample.video_id.encode()) % 2 == half
+            for answer, target in zip(grounder.ground(video, sample.request), sample.targets, strict=True)
+            if target.spans
+        )
+
+    return fmean(of(*one) for one in labelled)
+
+
+def neighbours(value: float | tuple[float, ...], highest: float) -> list:
+    if isinstance(value, tuple):
+        changes = ((at, other) for at, one in enumerate(value) for other in neighbours(one, highest))
+        return [(*value[:at], other, *value[at + 1 :]) for at, other in changes]
+    if isinstance(value, int):
+        return [max(1, value + sign * max(1, round(STEP * value))) for sign in (-1, 1)]
+    return [min(round(value + sign * (STEP * value or 1), 4), highest) for sign in (-1, 1)]
+
+
+def main(group: str, sets: Path) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        labelled = list(sets_for(group, sets, Path(scratch)))
+    values = vars(constants)
+    present = {name: values[name] for name in names_in(group)}
+    start, checked = mean_iou(labelled, half=0), mean_iou(labelled, half=1)
+    best = start
+    for name in PASSES * list(present):
+        kept = values[name]
+        for other in neighbours(kept, 0.99 if FRACTIONS.search(name) else float("inf")):
+            values[name] = other
+            if (score := mean_iou(labelled, half=0)) > best + LEAST_GAIN:
+                best, kept = score, other
+        values[name] = kept
+    for name, old in present.items():
+        print(f"{name} = {values[name]}", "" if values[name] == old else f" # was {old}")
+    print(f"mIoU where it was fitted: {start:.1f} to {best:.1f}")
+    print(f"mIoU on the other half: {checked:.1f} to {mean_iou(labelled, half=1):.1f}")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], Path(sys.argv[2]))

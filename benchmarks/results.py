@@ -1,0 +1,56 @@
+"""Saves a benchmark's table in `results/`, with the command, the processor and the commit that gave it."""
+
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import archspec.cpu
+
+FOLDER = Path(__file__).with_name("results")
+
+
+@contextmanager
+def table(name: str, *columns: str) -> Iterator[Callable[..., None]]:
+    """Gives a function that adds a row. Rows are printed as they come, and saved only if the run ends well."""
+    rows: list[list[str]] = []
+
+    def row(*cells: object) -> None:
+        rows.append([f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in cells])
+        print(markdown_row(rows[-1]), flush=True)
+
+    print(f"\n{markdown_row(columns)}", flush=True)
+    commit = subprocess.check_output(["git", "rev-parse", "--short", "HEAD"], cwd=FOLDER.parent, text=True).strip()
+    yield row
+    processor = f"{os.cpu_count()} cores of {archspec.cpu.brand_string()} ({archspec.cpu.host().name})"
+    save(name, command=_command(), processor=processor, commit=commit, columns=columns, rows=rows)
+
+
+def save(name: str, rows: list[list[str]], **facts: object) -> None:
+    """A line for each row, so that a change reads well in a diff."""
+    head = "".join(f'  "{key}": {json.dumps(value, ensure_ascii=False)},\n' for key, value in facts.items())
+    body = ",\n".join(f"    {json.dumps(row, ensure_ascii=False)}" for row in rows)
+    (FOLDER / f"{name}.json").write_text(f'{{\n{head}  "rows": [\n{body}\n  ]\n}}\n', encoding="utf-8")
+
+
+def markdown_row(cells: list[str] | tuple[str, ...]) -> str:
+    return f"| {' | '.join(cells)} |"
+
+
+def _command() -> str:
+    return " ".join([f"python benchmarks/{Path(sys.argv[0]).name}", *map(_portable, sys.argv[1:])])
+
+
+def _portable(argument: str) -> str:
+    """A path as the docs name it."""
+    if os.sep not in argument:
+        return argument
+    path = Path(argument)
+    if (path / "reels").is_dir():
+        return "SETS"
+    if (path / "labels.jsonl").is_file():
+        return f"SETS/{path.name}"
+    return path.name if path.is_file() else "FOLDER"
