@@ -62,9 +62,8 @@ def decode(path: Path, skipping: bool) -> None:
 
 
 def profile(videos: list[Path]) -> None:
-    """In minutes for an hour of video."""
-    columns = "Video", "`index`", "transformers", "Decoding alone", "Without unused frames", "Peak memory, MB"
-    with table("index-profile", *columns) as row:
+    columns = "Whenabouts, minutes an hour", "transformers", "Decoding every frame", "Skipping unused frames"
+    with table("index-profile", "Video", *columns, "Peak memory, MB") as row:
         for path in videos:
             with tempfile.TemporaryDirectory() as scratch:
                 ours = run(*WHENABOUTS, "index", path, "--index", scratch)

@@ -1,4 +1,4 @@
-"""The examples in the README and in the Python manual run as they are written."""
+"""The examples in the README and in the Python manual run as they are written, and find what is there."""
 
 import re
 import shlex
@@ -9,28 +9,52 @@ import pytest
 import uvicorn
 
 PROJECT = Path(__file__).parents[1]
-COMMANDS = re.findall(r"(?:^    |&& )whenabouts (.*)", (PROJECT / "README.md").read_text(), re.MULTILINE)
+PAGES = [PROJECT / "README.md", *sorted(PROJECT.glob("docs/*.md"))]
+COMMANDS = re.findall(r"(?:^    |&& )whenabouts (.*)", PAGES[0].read_text(), re.MULTILINE)
+FIRST_MOMENTS = {
+    "a cat": [(0, 4), (12, 16)],
+    "a cat after a cup of coffee": [(12, 16)],
+    "happy birthday": [(5, 7)],
+    "a rocket": [(16, 20)],
+}
+SHOWN = {"serve": "http://127.0.0.1", "align": "0:20.0", "eval": "mIoU", "train": "my-model"}
 
 
 @pytest.fixture
 def home(tmp_path, sample, monkeypatch):
     """Holds the files that the examples name."""
     shutil.copytree(PROJECT / "examples", tmp_path / "examples")
-    for name in ("holiday/a.mp4", "matches/a.mp4", "cooking.mp4", "sample.mp4"):
+    for name in ("holiday/a.mp4", "cooking.mp4", "sample.mp4"):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         shutil.copy(sample, tmp_path / name)
+    (tmp_path / "holiday/a.srt").write_text("1\n00:00:05,000 --> 00:00:07,000\nHappy birthday to you!\n")
     shutil.copy(PROJECT / "examples/steps.txt", tmp_path / "recipe.txt")
     shutil.copy(PROJECT / "examples/labels.csv", tmp_path)
     monkeypatch.chdir(tmp_path)
 
 
 @pytest.mark.parametrize("command", COMMANDS, ids=lambda command: command.partition("  ")[0])
-def test_a_readme_command_runs(command, home, run, monkeypatch):
+def test_a_readme_command_does_what_it_says(command, home, run, monkeypatch):
     monkeypatch.setattr(uvicorn.Server, "run", lambda server, sockets: None)  # or it would never end
-    arguments = shlex.split(command, comments=True)
-    shortened = ["training.steps=1", "model.layers=1", "model.video.frames=2"] if arguments[0] == "train" else []
-    result = run(*arguments, *shortened)
-    assert result.status == 0 or "Nothing found" in result.err, result.err
+    name, *arguments = shlex.split(command, comments=True)
+    more = {"train": ["training.steps=1", "model.layers=1", "model.video.frames=2"], "find": ["--json"]}
+    result = run(name, *arguments, *more.get(name, []))
+    assert result.status == 0, result.err
+    if name == "find":
+        assert (round(result.rows[0]["start"]), round(result.rows[0]["end"])) in FIRST_MOMENTS[arguments[0]]
+    else:
+        assert SHOWN[name] in result.out + result.err
+    for option in {"--export", "--out"} & set(arguments):
+        assert Path(arguments[arguments.index(option) + 1]).exists()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_files_and_headings_that_exist(page):
+    for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        assert (target := page.parent / name if name else page).exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", one.lower()).replace(" ", "-") for one in headings]
 
 
 def test_the_python_example_runs(home, capsys):

@@ -1,1 +1,1 @@
-"""Search, and the grounders that need no training."""
+"""The grounders that need no training."""
