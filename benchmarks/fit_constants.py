@@ -1,4 +1,4 @@
-"""Fits one group of the constants in grounding/constants.py, by coordinate search on the mean mIoU of several sets.
+"""Fits one group of the constants in grounding/constants.py, by coordinate search on several sets' mIoU and AUROC.
 
 python benchmarks/fit_constants.py curve|spans|boundaries|temporal|steps SETS
 
@@ -29,7 +29,7 @@ from whenabouts.library.store import Store
 from whenabouts.loading import load_encoder
 
 STEP, PASSES = 0.25, 2  # a value is tried this share higher and lower
-LEAST_GAIN = 0.1  # points of mIoU
+LEAST_GAIN = 0.1  # points
 FEATURE_SENTENCES = 800
 FRACTIONS = re.compile("SHARE|LEVEL|COSINE|IOU|CONTEXT|PROBABILITIES|PRIORS|END_CUT")
 
@@ -69,18 +69,22 @@ def sets_for(group: str, sets: Path, scratch: Path) -> Iterator[LabelledSet]:
         yield from_features(sets)
 
 
-def mean_iou(labelled: list[LabelledSet], half: int) -> float:
-    def of(encoder: Encoder, samples: list[tuple[Video, Sample]]) -> float:
-        grounder = SimilarityGrounder(encoder)  # a new one, since it keeps what it has computed from the constants
-        return 100 * fmean(
-            max(map(answer.moments[0].span.iou, target.spans))
-            for video, sample in samples
-            if zlib.crc32(sample.video_id.encode()) % 2 == half
-            for answer, target in zip(grounder.ground(video, sample.request), sample.targets, strict=True)
-            if target.spans
-        )
+def figures(labelled: LabelledSet, half: int) -> Iterator[float]:
+    """The mIoU, and the AUROC if some events are absent, in percent."""
+    grounder = SimilarityGrounder(labelled.encoder)  # a new one, since it keeps what it has computed from the constants
+    firsts = [
+        (answer.moments[0], target.spans)
+        for video, sample in labelled.samples
+        if zlib.crc32(sample.video_id.encode()) % 2 == half
+        for answer, target in zip(grounder.ground(video, sample.request), sample.targets, strict=True)
+    ]
+    yield 100 * fmean(max(map(moment.span.iou, truth)) for moment, truth in firsts if truth)
+    if absent := [moment.score for moment, truth in firsts if not truth]:
+        yield 100 * fmean(moment.score > other for moment, truth in firsts if truth for other in absent)
 
-    return fmean(of(*one) for one in labelled)
+
+def objective(labelled: list[LabelledSet], half: int) -> float:
+    return fmean(figure for one in labelled for figure in figures(one, half))
 
 
 def neighbours(value: float | tuple[float, ...], highest: float) -> list:
@@ -97,19 +101,19 @@ def main(group: str, sets: Path) -> None:
         labelled = list(sets_for(group, sets, Path(scratch)))
     values = vars(constants)
     present = {name: values[name] for name in names_in(group)}
-    start, checked = mean_iou(labelled, half=0), mean_iou(labelled, half=1)
+    start, checked = objective(labelled, half=0), objective(labelled, half=1)
     best = start
     for name in PASSES * list(present):
         kept = values[name]
         for other in neighbours(kept, 0.99 if FRACTIONS.search(name) else float("inf")):
             values[name] = other
-            if (score := mean_iou(labelled, half=0)) > best + LEAST_GAIN:
+            if (score := objective(labelled, half=0)) > best + LEAST_GAIN:
                 best, kept = score, other
         values[name] = kept
     for name, old in present.items():
         print(f"{name} = {values[name]}", "" if values[name] == old else f" # was {old}")
-    print(f"mIoU where it was fitted: {start:.1f} to {best:.1f}")
-    print(f"mIoU on the other half: {checked:.1f} to {mean_iou(labelled, half=1):.1f}")
+    print(f"Their mean, where it was fitted: {start:.1f} to {best:.1f}")
+    print(f"On the other half: {checked:.1f} to {objective(labelled, half=1):.1f}")
 
 
 if __name__ == "__main__":
