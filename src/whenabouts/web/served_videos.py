@@ -10,6 +10,7 @@ from typing import Literal
 
 from whenabouts.core.errors import InputError, WhenaboutsError
 from whenabouts.core.files import short_hash
+from whenabouts.core.types import Span
 from whenabouts.encoders.encoder import Encoder
 from whenabouts.library.library import IndexedVideo, Library, Progress
 from whenabouts.library.selection import Source
@@ -123,3 +124,9 @@ class ServedVideos:
         entry = self._by_path[progress.video]
         entry.state = "transcribing" if progress.is_speech else "indexing"
         entry.progress = min(progress.seconds / progress.duration, 1.0) if progress.duration else 0.0
+
+
+def inside(span: Span, video: IndexedVideo) -> Span:
+    if span.start >= video.duration:
+        raise InputError(f"{span.start:g} s is past the end of {video.path.name}")
+    return Span(span.start, min(span.end, video.duration))
