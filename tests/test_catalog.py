@@ -23,7 +23,7 @@ SAID = {"a": "the red car stop", "b": "the car is red"}
 
 
 def transcript_row(name):
-    return "model", b"", b"", SAID[name]
+    return "model", b"", b"", b"", b"", SAID[name]
 
 
 def having(catalog, words, stamps=None):
@@ -69,7 +69,7 @@ def test_a_damaged_catalog_is_made_again(damage, is_running, index_dir):
     damage(catalog.path)
     catalog = catalog if is_running else Catalog(index_dir)
     assert having(catalog, '"red car"') == {"a"}
-    assert catalog.rows("transcripts", {"a": "1"}, transcript_row) == {"a": ("model", b"", b"")}
+    assert catalog.rows("transcripts", {"a": "1"}, transcript_row) == {"a": ("model", b"", b"", b"", b"")}
 
 
 def test_a_cache_that_cannot_be_written_only_costs_time(index_dir, tmp_path):

@@ -58,5 +58,14 @@ def read_transcript(path: Path) -> Transcript | None:
     return Transcript(lines, sentences, vectors.astype(np.float32), header["source"], header["sentence_model"])
 
 
+def read_vectors(path: Path) -> Floats | None:
+    """The sentences' vectors alone and unchecked, which is many times quicker. None if they cannot be read."""
+    try:
+        with safe_open(path, "numpy") as file:
+            return np.asarray(file.get_tensor("vectors"), np.float32)
+    except (OSError, SafetensorError):
+        return None
+
+
 def _checksum(header: str, vectors: Floats) -> str:
     return f"{zlib.crc32(vectors.tobytes(), zlib.crc32(header.encode())):08x}"

@@ -15,12 +15,12 @@ from cachetools import LRUCache, cached
 from whenabouts.core.errors import InputError, StorageError, VideoError
 from whenabouts.core.files import fingerprint
 from whenabouts.core.protocols import HasFile, TextEncoder, Video
-from whenabouts.core.types import Line
+from whenabouts.core.types import Floats, Line
 from whenabouts.library import track_file, transcript_file
 from whenabouts.library.catalog import stamp_of
 from whenabouts.library.library import IndexedVideo, Progress
 from whenabouts.library.store import Store
-from whenabouts.library.transcript_file import Transcript, read_transcript, write_transcript
+from whenabouts.library.transcript_file import Transcript, read_transcript, read_vectors, write_transcript
 from whenabouts.speech import DEFAULT_SENTENCE_MODEL, Speech
 from whenabouts.speech.sentences import sentences, tidy
 
@@ -92,6 +92,9 @@ class Transcripts:
         if not (transcript := self._read(file, stamp)) and not self._speech:
             log.warning("%s is damaged; --speech makes it again", file)
         return transcript
+
+    def vectors(self, name: str) -> Floats | None:
+        return read_vectors(self._folder / name)
 
     def _sidecar(self, video: Path) -> tuple[Path | None, list[Line]]:
         from whenabouts.speech.sidecars import find_sidecar, read_sidecar

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from whenabouts.core.protocols import Video
-from whenabouts.core.types import Answer, Floats, Moment, Request
+from whenabouts.core.types import Answer, Moment, Request
 from whenabouts.language.query import Query, parse_query
 from whenabouts.library.catalog import Catalog
 from whenabouts.library.library import IndexedVideo
@@ -28,7 +28,7 @@ class SpeechEvidence:
         return [Answer(self._moments(transcript, parse_query(query))) for query in request.queries]
 
     def prepare(self, videos: Sequence[IndexedVideo]) -> None:
-        self._index(videos)
+        TranscriptIndex(videos, self._transcripts, self._catalog)
 
     def bounds(self, query: Query, videos: Sequence[IndexedVideo]) -> Bounds:
         def upper_bound(at: int) -> float:
@@ -36,13 +36,7 @@ class SpeechEvidence:
 
         if not is_large(videos):
             return Bounds(np.ones(len(videos)), upper_bound)
-        return Bounds(self._index(videos).estimates(query, self._encode), upper_bound)
-
-    def _index(self, videos: Sequence[IndexedVideo]) -> TranscriptIndex:
-        return TranscriptIndex(self._transcripts.stamps(videos), self._transcripts.read, self._catalog)
-
-    def _encode(self, model: str, sentence: str) -> Floats:
-        return np.asarray(self._transcripts.load_encoder(model).encode_text([sentence])[0])
+        return TranscriptIndex(videos, self._transcripts, self._catalog).bounds(query)
 
     def _moments(self, transcript: Transcript | None, query: Query) -> tuple[Moment, ...]:
         if not transcript or not transcript.lines:
@@ -50,4 +44,5 @@ class SpeechEvidence:
         if not (search := self._searches.get(transcript)):
             # It gets a copy, so that the key can be freed.
             search = self._searches[transcript] = TranscriptSearch(replace(transcript))
-        return tuple(search.moments(query, self._encode(transcript.sentence_model, query.text)))
+        (vector,) = self._transcripts.load_encoder(transcript.sentence_model).encode_text([query.text])
+        return tuple(search.moments(query, vector))

@@ -1,7 +1,7 @@
 """Finds a query in what is said: word for word, and by meaning."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -39,6 +39,20 @@ def meaning_score(cosines: Floats, shared: Floats) -> Floats:
     return np.asarray(_MOST_BY_MEANING / (1 + np.exp(-log_odds)))
 
 
+def shared_words(sentences_by_word: Iterable[np.ndarray], counts: np.ndarray) -> Floats:
+    """How much of a query each sentence has, from 0 to 1, for transcripts of so many sentences laid end to end.
+
+    A word weighs by its rarity in the transcript. Half the weight is needed, since unrelated sentences share a few.
+    """
+    transcript_of = np.repeat(np.arange(len(counts)), counts)
+    shared, totals = np.zeros(len(transcript_of)), np.full(len(counts), 1e-9)
+    for sentences in sentences_by_word:
+        rarity = np.log(1 + counts / np.maximum(np.bincount(transcript_of[sentences], minlength=len(counts)), 1))
+        shared[sentences] += rarity[transcript_of[sentences]]
+        totals += rarity
+    return np.asarray(np.maximum(2 * shared / totals[transcript_of] - 1, 0))
+
+
 class TranscriptSearch:
     def __init__(self, transcript: Transcript) -> None:
         self._transcript, self._lines = transcript, transcript.lines
@@ -54,20 +68,15 @@ class TranscriptSearch:
         return nms(exact + self._by_meaning(query.text, vector))
 
     def _by_meaning(self, query: str, vector: Floats) -> list[Moment]:
-        scores = meaning_score(self._transcript.vectors @ vector, self._shared(query))
+        shared = shared_words(
+            map(self._sentences_with, content_stems(query)), np.array([len(self._transcript.vectors)])
+        )
+        scores = meaning_score(self._transcript.vectors @ vector, shared)
         best = (at for at in np.argsort(-scores, kind="stable")[:_MOMENTS] if scores[at] >= _WEAKEST)
         return [self._moment(self._transcript.sentences[at], round(float(scores[at]), 6)) for at in best]
 
-    def _shared(self, query: str) -> Floats:
-        """(sentences,) from 0 to 1. Half the words are needed for any, since unrelated sentences share a few."""
-        count = len(self._transcript.sentences)
-        shared, total = np.zeros(count), 1e-9
-        for word in content_stems(query):
-            where = list({self._sentence_of[self._line_of[place]] for place in self._places.get(word, ())})
-            rarity = np.log(1 + count / max(len(where), 1))
-            shared[where] += rarity
-            total += rarity
-        return np.maximum(2 * shared / total - 1, 0)
+    def _sentences_with(self, stem: str) -> np.ndarray:
+        return np.fromiter({self._sentence_of[self._line_of[place]] for place in self._places.get(stem, ())}, int)
 
     def _phrase(self, stems: list[str], score: float) -> Iterator[Moment]:
         for place in self._places.get(stems[0], ()):
