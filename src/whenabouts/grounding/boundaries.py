@@ -8,7 +8,7 @@ import numpy as np
 
 from whenabouts.core.types import Floats
 from whenabouts.grounding import constants
-from whenabouts.grounding.timeline import Frames, Timeline
+from whenabouts.grounding.timeline import Frames, Timeline, running_sum
 
 
 def refine_boundaries(timeline: Timeline, curve: Floats, mean: float, proposed: Frames, bounds: Frames) -> Frames:
@@ -23,7 +23,7 @@ def refine_boundaries(timeline: Timeline, curve: Floats, mean: float, proposed: 
     lengths, shared = np.maximum(ends - starts, 1e-3), np.minimum(ends, end) - np.maximum(starts, start)
 
     def summed(per_second: Floats) -> Floats:
-        totals = np.append(0, np.cumsum(per_second * timeline.lengths[low:high]))
+        totals = running_sum(per_second * timeline.lengths[low:high])
         return np.asarray(totals[stops - low] - totals[firsts - low])
 
     peak, cuts = curve[first:stop].max(), timeline.cuts

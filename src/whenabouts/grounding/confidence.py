@@ -51,7 +51,7 @@ def measure(proposals: Sequence[Proposal], timeline: Timeline, curves: Curves) -
     """(proposals, 5): what each weight of the score is multiplied by."""
     peaks = np.array([_peak(curves.presence[proposal.first : proposal.stop]) for proposal in proposals])
     best = peaks[[proposal.parent is None for proposal in proposals]].max()
-    specificity = [timeline.specificity(proposal.first, proposal.stop, curves.sentence) for proposal in proposals]
+    specificity = timeline.specificities(((one.first, one.stop) for one in proposals), curves.sentence)
     return np.column_stack(
         np.broadcast_arrays(1, peaks, specificity, _log_scenes(timeline), np.maximum(best - peaks, 0))
     )

@@ -38,8 +38,8 @@ class SimilarityGrounder:
     def upper_bound(self, timeline: Timeline, query: Query) -> float:
         """No moment scores more. This is several times quicker than finding them all."""
 
-        def best(event: str) -> float:  # no span outranks the one that it was found beside
-            return self._moments(timeline, self.curves(timeline, event), constants.PROPOSAL_FLOOR, sides=False)[0].score
+        def best(event: str) -> float:
+            return self._best_score(timeline, self.curves(timeline, event), constants.PROPOSAL_FLOOR)
 
         if not query.temporal:
             return best(query.text)
@@ -76,9 +76,10 @@ class SimilarityGrounder:
         if not (temporal := query.temporal):
             return self._moments(timeline, whole, floor)
         base, context = self.curves(timeline, temporal.base), self.curves(timeline, temporal.context)
-        plain, bases, contexts = (self._moments(timeline, one, floor) for one in (whole, base, context))
-        contexts = [Moment(given, 1.0)] if given else contexts
+        bases = self._moments(timeline, base, floor)
+        contexts = [Moment(given, 1.0)] if given else self._moments(timeline, context, floor)
         if temporal.relation is Relation.WHILE:
+            plain = self._moments(timeline, whole, floor)
             if trust(contexts) < 0.5:
                 return max(bases, plain, key=lambda moments: moments[0].score)
             # The pair is one stretch of time, and cannot be much likelier than the weaker of its two events.
@@ -92,7 +93,13 @@ class SimilarityGrounder:
         paired = place(temporal.relation, bases, contexts)
         # If no pair was found, or "then" joins two steps inside one scene, the whole sentence may be the better.
         may_be_plain = paired[0].context is None or temporal.relation is Relation.THEN
-        return plain if may_be_plain and plain[0].score > max(bases[0].score, contexts[0].score) else paired
+        if may_be_plain and self._best_score(timeline, whole, floor) > max(bases[0].score, contexts[0].score):
+            return self._moments(timeline, whole, floor)
+        return paired
+
+    def _best_score(self, timeline: Timeline, curves: Curves, floor: float) -> float:
+        """No span outranks the one that it was found beside, so those need not be looked for."""
+        return self._moments(timeline, curves, floor, sides=False)[0].score
 
     def _moments(self, timeline: Timeline, curves: Curves, floor: float, sides: bool = True) -> list[Moment]:
         proposals = propose(timeline, curves.location, floor, self._refine, sides)

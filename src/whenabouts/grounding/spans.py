@@ -8,7 +8,7 @@ import numpy as np
 from whenabouts.core.types import Floats
 from whenabouts.grounding import constants
 from whenabouts.grounding.boundaries import refine_boundaries
-from whenabouts.grounding.timeline import Frames, Timeline
+from whenabouts.grounding.timeline import Frames, Timeline, running_sum
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ def _best_span(timeline: Timeline, curve: Floats, mean: float, low: int, high: i
     lasting = np.diff(timeline.edges[low + absences])[:, 0] >= constants.ABSENCE_SECONDS
     odds[absences[lasting, 0]] = -1e4  # no span reaches across
 
-    total = np.append(0, np.cumsum(odds))
+    total = running_sum(odds)
     bonus = constants.CUT_BONUS * timeline.cuts[low : high + 1]
     for edge, at_end in ((0, low == 0), (-1, high == len(curve))):
         if at_end and part[edge] < peak - constants.VIDEO_END_DROP:
@@ -84,7 +84,7 @@ def _best_span(timeline: Timeline, curve: Floats, mean: float, low: int, high: i
     inside = np.exp(started + ends_later - (started + ends_later).max())
 
     runs = _runs(inside > constants.INSIDE_SHARE)
-    mass = np.append(0, np.cumsum(inside * lengths))
+    mass = running_sum(inside * lengths)
     first, stop = runs[np.argmax(mass[runs[:, 1]] - mass[runs[:, 0]])]
     return low + int(first), low + int(stop)
 

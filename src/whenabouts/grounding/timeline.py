@@ -1,5 +1,6 @@
 """A track made ready for grounding: where its picture changes, and how well a sentence fits each frame."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import reduce
 
@@ -53,12 +54,11 @@ class Timeline:
         """(frames,) how much better the sentence fits than unrelated ones do, in the encoder's logits."""
         return np.asarray(self._logit_scale * (self._vectors @ sentence) - self._baseline, dtype=np.float64)
 
-    def specificity(self, first: int, stop: int, sentence: Floats) -> float:
-        """Above 0 if what sets these frames apart in the video is what sets the sentence apart from others."""
-        apart = unit(self._vectors[first:stop].mean(axis=0)) - unit(self._mean_frame)
-        return float(
-            apart @ unit(sentence - self._mean_sentence) - constants.SPECIFICITY_MARGIN * np.linalg.norm(apart)
-        )
+    def specificities(self, spans: Iterable[Frames], sentence: Floats) -> list[float]:
+        """Above 0 if what sets a span apart in the video is what sets the sentence apart from others."""
+        special, usual = unit(sentence - self._mean_sentence), unit(self._mean_frame)
+        differences = (unit(self._vectors[first:stop].mean(axis=0)) - usual for first, stop in spans)
+        return [float(one @ special - constants.SPECIFICITY_MARGIN * np.linalg.norm(one)) for one in differences]
 
     def similarity_to(self, low: int, high: int, first: int, weights: Floats) -> Floats:
         """(high - low,) to a blend of the frames from `first` on: 1 for the nearest of those, 0 for the mean frame."""
@@ -68,6 +68,13 @@ class Timeline:
 
     def span(self, first: int, stop: int) -> Span:
         return Span(round(float(self.edges[first]), 3), round(float(self.edges[stop]), 3))
+
+
+def running_sum(values: Floats) -> Floats:
+    """(values + 1,) from 0, so that a span's sum is the difference at its ends."""
+    totals = np.zeros(len(values) + 1)
+    totals[1:] = values.cumsum()
+    return totals
 
 
 def _count_scenes(vectors: Floats) -> int:

@@ -93,16 +93,16 @@ class Store:
     def contents_with(self, encoder_id: str) -> set[str]:
         """The fingerprints that have a track from that encoder."""
         ending = f"-{encoder_id}{track_file.SUFFIX}"
-        return {name.removesuffix(ending) for name in self._names_in("tracks") if name.endswith(ending)}
+        return {name.removesuffix(ending) for name in self.names_in("tracks") if name.endswith(ending)}
 
     def records(self) -> Iterator[Record]:
-        rows = self._catalogued(fnmatch.filter(self._names_in("videos"), f"{_HASH}.json"))
+        rows = self._catalogued(fnmatch.filter(self.names_in("videos"), f"{_HASH}.json"))
         records = sorted(map(Record.from_row, rows), key=lambda record: record.path)
         self._records.update({record.path: record for record in records})
         return iter(records)
 
     def is_empty(self) -> bool:
-        files = (self.folder / "videos" / name for name in self._names_in("videos"))
+        files = (self.folder / "videos" / name for name in self.names_in("videos"))
         return not any(_read_record(file) for file in files if file.match(f"{_HASH}.json"))
 
     def look_at(self, path: Path) -> Record:
@@ -133,7 +133,7 @@ class Store:
         """Whether a video was indexed at this path, or with this content under another name."""
         if self._record_path(os.path.realpath(path)).exists():
             return True
-        if not (names := self._names_in("tracks")):
+        if not (names := self.names_in("tracks")):
             return False
         prefix = f"{self.look_at(path).fingerprint}-"
         return any(name.startswith(prefix) for name in names)
@@ -163,7 +163,7 @@ class Store:
 
     def tidy_catalog(self) -> None:
         """Remove the rows of files that are gone."""
-        self.catalog.keep_only([*self._names_in("videos"), *self._names_in("tracks")])
+        self.catalog.keep_only([*self.names_in("videos"), *self.names_in("tracks")])
 
     def _catalogued(self, names: Iterable[str]) -> Iterable[Row]:
         folder = f"{self.folder}{os.sep}videos{os.sep}"
@@ -181,7 +181,7 @@ class Store:
             record = self._records[real] = _read_record(self._record_path(real))
         return record if record and record.state == state else None
 
-    def _names_in(self, subfolder: str) -> list[str]:
+    def names_in(self, subfolder: str) -> list[str]:
         return os.listdir(folder) if (folder := self.folder / subfolder).is_dir() else []
 
     def _record_path(self, video: str) -> Path:

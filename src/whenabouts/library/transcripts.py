@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-_REMEMBERED_LINES = 500_000
+_REMEMBERED_LINES = 100_000  # about eleven hours of words; more would slow the garbage collector
 
 
 class Transcripts:
@@ -48,14 +48,17 @@ class Transcripts:
         known = LRUCache[object, Transcript | None](_REMEMBERED_LINES, lambda one: len(one.lines) + 1 if one else 1)
         self._read = cached(known, lock=Lock())(lambda file, stamp: read_transcript(file))
 
-    def stamps(self, videos: Sequence[IndexedVideo]) -> list[tuple[str, str] | None]:
-        """The name and the stamp of each video's transcript, if it has one. The files are not read."""
+    def names(self, videos: Sequence[IndexedVideo]) -> list[str]:
+        """Of their transcripts' files, which need not exist. Those that were asked for are made."""
         for video in videos if self._speech else ():
             with suppress(VideoError):  # grounding it reports that
                 self.of(video)
-        folder, ending = f"{self._folder}{os.sep}", f"-{transcript_file.NAME}{track_file.SUFFIX}"
-        names = (video.id + ending for video in videos)
-        return [(name, stamp) if (stamp := stamp_of(folder + name)) else None for name in names]
+        return [f"{video.id}-{transcript_file.NAME}{track_file.SUFFIX}" for video in videos]
+
+    def stamps(self, names: Sequence[str]) -> dict[str, str]:
+        """Of those that exist."""
+        folder, present = f"{self._folder}{os.sep}", set(self._store.names_in("tracks"))
+        return {name: stamp for name in names if name in present and (stamp := stamp_of(folder + name))}
 
     def of(self, video: Video, rebuild: bool = False) -> Transcript | None:
         if not isinstance(video, HasFile):

@@ -22,13 +22,14 @@ class SpeechEvidence:
     def __init__(self, transcripts: Transcripts, catalog: Catalog) -> None:
         self._transcripts, self._catalog = transcripts, catalog
         self._searches: WeakKeyDictionary[Transcript, TranscriptSearch] = WeakKeyDictionary()
+        self._index: TranscriptIndex | None = None  # of the last search
 
     def ground(self, video: Video, request: Request) -> list[Answer]:
         transcript = self._transcripts.of(video)
         return [Answer(self._moments(transcript, parse_query(query))) for query in request.queries]
 
     def prepare(self, videos: Sequence[IndexedVideo]) -> None:
-        TranscriptIndex(videos, self._transcripts, self._catalog)
+        self._index_of(self._transcripts.names(videos))
 
     def bounds(self, query: Query, videos: Sequence[IndexedVideo]) -> Bounds:
         def upper_bound(at: int) -> float:
@@ -36,7 +37,14 @@ class SpeechEvidence:
 
         if not is_large(videos):
             return Bounds(np.ones(len(videos)), upper_bound)
-        return TranscriptIndex(videos, self._transcripts, self._catalog).bounds(query)
+        names = self._transcripts.names(videos)
+        return self._index_of(names).bounds(query, names)
+
+    def _index_of(self, names: Sequence[str]) -> TranscriptIndex:
+        stamps, index = self._transcripts.stamps(names), self._index
+        if not index or index.stamps != stamps:
+            index = self._index = TranscriptIndex(stamps, self._transcripts, self._catalog)
+        return index
 
     def _moments(self, transcript: Transcript | None, query: Query) -> tuple[Moment, ...]:
         if not transcript or not transcript.lines:

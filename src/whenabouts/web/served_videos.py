@@ -1,5 +1,6 @@
 """The videos that the server was given, and the thread that indexes them."""
 
+import gc
 import logging
 import threading
 from collections.abc import Callable, Sequence
@@ -86,6 +87,7 @@ class ServedVideos:
         self._each(lambda entry: self._open(entry) if self._is_known(entry) else None)
         with suppress(WhenaboutsError):  # a search does the same, and reports it
             self._pipeline.prepare(self.videos)
+        gc.freeze()  # what is known of a large library stays, and each full collection would go through it again
         self._each(self._open)
         if self._transcripts:
             self._each(self._transcribe)

@@ -1,7 +1,8 @@
 """Bounds each transcript's best score from the catalog: phrases by FTS5, and meaning by sketches of the sentences."""
 
 import zlib
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,6 @@ from whenabouts.core.types import Floats
 from whenabouts.language.query import Query
 from whenabouts.language.words import content_stems, stems_of
 from whenabouts.library.catalog import Catalog, Row
-from whenabouts.library.library import IndexedVideo
 from whenabouts.library.transcripts import Transcripts
 from whenabouts.search.evidence import Bounds
 from whenabouts.search.prefilter.sketch import SignProducts, sketch_of
@@ -28,39 +28,64 @@ class TranscriptSummary(NamedTuple):
     term_sentences: bytes  # uint32: the sentence that each of those is in
 
 
-class TranscriptIndex:
-    def __init__(self, videos: Sequence[IndexedVideo], transcripts: Transcripts, catalog: Catalog) -> None:
-        files = transcripts.stamps(videos)
-        self._names, self._stamps = [file[0] if file else "" for file in files], dict(filter(None, files))
-        self._transcripts, self._catalog = transcripts, catalog
-        rows = catalog.rows("transcripts", self._stamps, self._summarise)
-        self._summaries = {name: one for name, row in rows.items() if (one := TranscriptSummary(*row)).scales}
+class _Sentences:
+    """Those of several transcripts with one sentence model, laid end to end."""
 
-    def bounds(self, query: Query) -> Bounds:
-        models = {one.sentence_model for one in self._summaries.values()}
-        vectors = {model: self._transcripts.load_encoder(model).encode_text([query.text])[0] for model in models}
-        by_phrase, by_meaning, shared = self._phrase_scores(query), dict[str, float](), dict[str, Floats]()
-        for model, vector in vectors.items():
-            some = {name: one for name, one in self._summaries.items() if one.sentence_model == model}
-            scores, shares = _estimate(list(some.values()), query, vector)
-            by_meaning.update(zip(some, scores.tolist(), strict=True))
-            shared.update(zip(some, shares, strict=True))
+    def __init__(self, summaries: Mapping[str, TranscriptSummary]) -> None:
+        _, scales, bits, terms, term_sentences = zip(*summaries.values(), strict=True)
+        self.places = {name: at for at, name in enumerate(summaries)}
+        self._counts, term_counts = (np.array(list(map(len, one))) // 4 for one in (scales, terms))
+        self.edges = np.append(0, np.cumsum(self._counts))
+        self._scales, self._terms = np.frombuffer(b"".join(scales), "<f4"), np.frombuffer(b"".join(terms), "<u4")
+        self._bits = np.frombuffer(b"".join(bits), np.uint8).reshape(len(self._scales), -1)
+        firsts = self.edges[:-1].astype("<u4").repeat(term_counts)
+        self._term_sentences = np.frombuffer(b"".join(term_sentences), "<u4") + firsts
+
+    def shared(self, query: Query) -> Floats:
+        found = (self._term_sentences[self._terms == _hash(stem)] for stem in content_stems(query.text))
+        return shared_words(found, self._counts)
+
+    def estimates(self, vector: Floats, shared: Floats) -> Floats:
+        """(transcripts,) the best score by meaning."""
+        cosines = SignProducts(vector[None])(self._bits)[0] * self._scales + _SKETCH_ERROR
+        return np.asarray(np.maximum.reduceat(meaning_score(cosines, shared.astype(np.float32)), self.edges[:-1]))
+
+
+class TranscriptIndex:
+    """It serves for as long as the files have these stamps."""
+
+    def __init__(self, stamps: Mapping[str, str], transcripts: Transcripts, catalog: Catalog) -> None:
+        self.stamps, self._transcripts, self._catalog = stamps, transcripts, catalog
+        by_model: defaultdict[str, dict[str, TranscriptSummary]] = defaultdict(dict)
+        for name, row in catalog.rows("transcripts", stamps, self._summarise).items():
+            if (summary := TranscriptSummary(*row)).scales:
+                by_model[summary.sentence_model][name] = summary
+        self._sentences = {model: _Sentences(summaries) for model, summaries in by_model.items()}
+
+    def bounds(self, query: Query, names: Sequence[str]) -> Bounds:
+        by_phrase, by_meaning, searched = self._phrase_scores(query), dict[str, float](), []
+        for model, sentences in self._sentences.items():
+            (vector,), shared = self._transcripts.load_encoder(model).encode_text([query.text]), sentences.shared(query)
+            by_meaning.update(zip(sentences.places, sentences.estimates(vector, shared).tolist(), strict=True))
+            searched.append((sentences, vector, shared))
 
         def upper_bound(at: int) -> float:
-            sentences = self._transcripts.vectors(name := self._names[at])
-            if sentences is None or len(sentences) != len(shared[name]):  # it has just been replaced
-                return 1
-            cosines = sentences @ vectors[self._summaries[name].sentence_model]
-            return max(float(meaning_score(cosines, shared[name]).max()) + _ROUNDING, by_phrase.get(name, 0))
+            name = names[at]
+            sentences, vector, shared = next(one for one in searched if name in one[0].places)
+            first, stop = sentences.edges[sentences.places[name] :][:2]
+            if (vectors := self._transcripts.vectors(name)) is None or vectors.shape != (stop - first, len(vector)):
+                return 1  # it has just been replaced
+            best = float(meaning_score(vectors @ vector, shared[first:stop]).max())
+            return max(best + _ROUNDING, by_phrase.get(name, 0))
 
-        estimates = [max(by_meaning.get(name, 0), by_phrase.get(name, 0)) for name in self._names]
+        estimates = [max(by_meaning[name], by_phrase.get(name, 0)) if name in by_meaning else 0.0 for name in names]
         return Bounds(np.array(estimates), upper_bound)
 
     def _phrase_scores(self, query: Query) -> dict[str, float]:
         return {
             name: score
-            for stems, score in (phrases_of(query) if self._summaries else ())
-            for name in self._catalog.files_with_words(f'"{" ".join(stems)}"', self._stamps, self._summarise)
+            for stems, score in (phrases_of(query) if self._sentences else ())
+            for name in self._catalog.files_with_words(f'"{" ".join(stems)}"', self.stamps, self._summarise)
         }
 
     def _summarise(self, name: str) -> Row | None:
@@ -71,22 +96,6 @@ class TranscriptIndex:
         terms = [(_hash(stem), at) for at, text in enumerate(texts) for stem in content_stems(text)]
         arrays = scales.astype("<f4"), bits, *np.array(terms, "<u4").reshape(-1, 2).T
         return transcript.sentence_model, *(one.tobytes() for one in arrays), " ".join(stems_of(" ".join(texts)))
-
-
-def _estimate(summaries: Sequence[TranscriptSummary], query: Query, vector: Floats) -> tuple[Floats, list[Floats]]:
-    """Each transcript's best score by meaning, and how much of the query each of its sentences shares."""
-    scales, bits, terms, sentences = (b"".join(column) for column in list(zip(*summaries, strict=True))[1:])
-    counts = np.array([len(one.scales) // 4 for one in summaries])
-    firsts, term_stops = np.cumsum(counts) - counts, np.cumsum([len(one.terms) // 4 for one in summaries])
-
-    def sentences_with(stem: str) -> np.ndarray:
-        places = np.flatnonzero(np.frombuffer(terms, "<u4") == _hash(stem))
-        return np.asarray(np.frombuffer(sentences, "<u4")[places] + firsts[term_stops.searchsorted(places, "right")])
-
-    shared = shared_words(map(sentences_with, content_stems(query.text)), counts)
-    products = SignProducts(vector[None])(np.frombuffer(bits, np.uint8).reshape(counts.sum(), -1))[0]
-    scores = meaning_score(products * np.frombuffer(scales, "<f4") + _SKETCH_ERROR, shared)
-    return np.maximum.reduceat(scores, firsts), np.split(shared, firsts[1:])
 
 
 def _hash(stem: str) -> int:
