@@ -75,15 +75,15 @@ def decoder_seconds(model: EdVtg, video) -> tuple[float, float]:
 
 def main() -> None:
     video = Library(Store(), load_encoder()).video(VIDEO)
-    with table("edvtg-decoder-cost", "Inference", "Decoder, ms", "Whole answer, ms", "The decoder adds, %") as row:
+    with table("edvtg-decoder-cost", "Inference", "Decoder, ms", "The decoder adds, %") as row:
         for title, changes in list(STEPS.items())[:2]:
             decoder, whole = decoder_seconds(build(*changes), video)
-            row(title, 1000 * decoder, 1000 * whole, 100 * decoder / (whole - decoder))
+            row(title, round(1000 * decoder), 100 * decoder / (whole - decoder))
 
-    with table("edvtg-step-cost", f"A step of {BATCH}", "Seconds", "Against detect only", "Against enriched") as row:
+    with table("edvtg-step-cost", f"A step of {BATCH}", "Against detect only", "Against enriched") as row:
         times = {title: step_seconds(build(*changes), video) for title, changes in STEPS.items()}
-        for title, time_ in times.items():
-            row(title, *(f"{value:.2f}" for value in (time_, time_ / times["Detect only"], time_ / times["Enriched"])))
+        for title in ("MIL", "MIL, unpacked"):
+            row(title, *(f"{times[title] / times[other]:.2f}" for other in ("Detect only", "Enriched")))
 
 
 if __name__ == "__main__":

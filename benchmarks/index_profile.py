@@ -2,7 +2,7 @@
 
 python benchmarks/index_profile.py VIDEO FOLDER
 
-Four seconds of VIDEO are scaled up, given grain, encoded with B-frames at a camera's bit rate, and looped to a minute.
+Four seconds of VIDEO are scaled up, given grain, encoded with B-frames at a camera's bit rate, and looped to 32 s.
 """
 
 import sys
@@ -32,7 +32,7 @@ CODECS = {
     "H.264": (1.0, "-c:v libx264 -preset superfast -x264-params b-adapt=0"),
     "HEVC": (0.6, "-c:v libx265 -preset ultrafast -x265-params log-level=none"),
 }
-LOOPS, FRAMES, SIDE = 15, 100, 3072
+LOOPS, FRAMES, SIDE = 8, 100, 3072
 TOKENS, WIDTH, LAYERS = 196, 768, 12  # the default encoder's
 FRAME_OPERATIONS = 2 * TOKENS * WIDTH * (LAYERS * (12 * WIDTH + 2 * TOKENS) + 3 * WIDTH)
 

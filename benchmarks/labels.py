@@ -42,6 +42,6 @@ def accept(client: httpx.Client, video: str, query: str) -> float:
 
 if __name__ == "__main__":
     with table("labels", "Labels", "`inspect`, s", "An accept, ms") as row:
-        for count in (1_000, 10_000, 30_000, 100_000):
+        for count in (10_000, 30_000, 100_000):
             with tempfile.TemporaryDirectory() as folder:
                 row(f"{count:,}", inspect_seconds(count, Path(folder)), round(accept_milliseconds(count, Path(folder))))
