@@ -118,7 +118,7 @@ def efficiency() -> None:
             list(encoder.encode_frames(pictures[:8]))
             rate, most = FRAMES / seconds_of(partial(list, encoder.encode_frames(pictures))), peak(runtime)
             own = rate * FRAME_OPERATIONS
-            row(runtime, rate, round(own / 1e9), round(most / 1e9), round(100 * own / most))
+            row(f"`{runtime}`", rate, round(own / 1e9), round(most / 1e9), round(100 * own / most))
 
 
 if __name__ == "__main__":

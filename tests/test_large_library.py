@@ -8,13 +8,16 @@ from whenabouts import Answer, Moment, Span
 from whenabouts.core.types import Track, unit
 from whenabouts.grounding import constants
 from whenabouts.grounding.confidence import threshold
+from whenabouts.language.query import parse_query
 from whenabouts.library import library, store, transcripts
 from whenabouts.library.track_file import read_track, write_track
 from whenabouts.library.transcript_file import read_transcript
+from whenabouts.loading import load_transcripts
 from whenabouts.search import evidence, pipeline
 from whenabouts.search.prefilter import scan, summary
 from whenabouts.search.prefilter.frame_scores import smooth_within_shots
 from whenabouts.search.prefilter.sketch import SignProducts, sketch_of
+from whenabouts.search.speech import SpeechEvidence
 
 VIDEOS = 120
 
@@ -130,6 +133,25 @@ def test_what_is_said_is_found_from_few_of_the_transcripts(folder, monkeypatch):
         assert (best.video.name, best.start, best.end) == ("9.mp4", 20, 23) and len(read) < VIDEOS / 4
     for query in ("a cat", "a fine goal"):
         assert whenabouts.find(query, top=5, min_score=0) == exhaustively(query, monkeypatch)
+
+
+def test_the_bounds_from_the_catalog_hold_for_sentences_with_some_of_the_words(folder, encoder):
+    things = "kettle ladder violin tractor lantern".split()
+    for number in range(20):
+        lines = (f"She carries the {things[at]} to the {things[(at + number) % 5]}." for at in range(1 + number % 5))
+        cues = (f"{at + 1}\n00:00:{at}0,000 --> 00:00:{at}3,000\n{line}\n" for at, line in enumerate(lines))
+        (folder / f"{number}.srt").write_text("\n".join(cues))
+    whenabouts.index([folder / f"{number}.mp4" for number in range(20)], speech=True)
+    index = store.Store()
+    videos = list(library.Library(index, encoder).videos(sorted(folder.glob("*.mp4")), print))
+    speech = SpeechEvidence(load_transcripts(index, None), index.catalog)
+    for query in map(parse_query, ("a woman carries a ladder to the violin", "the kettle to", "a storm at sea")):
+        bounds = speech.bounds(query, videos)
+        assert np.count_nonzero(bounds.estimates) == 20
+        for at in np.flatnonzero(bounds.estimates):
+            for best in speech.ground(videos[at], query.request)[0].moments[:1]:
+                assert best.score <= bounds.upper_bound(at) < best.score + 1e-4
+                assert bounds.estimates[at] > best.score - 0.01
 
 
 def test_a_folder_that_is_moved_and_linked_is_known_by_its_new_path(folder):
