@@ -10,7 +10,7 @@ from pathlib import Path
 
 import archspec.cpu
 
-FOLDER = Path(__file__).with_name("results")
+FOLDER = Path(os.environ.get("BENCHMARK_RESULTS") or Path(__file__).with_name("results"))
 
 
 @contextmanager
@@ -23,7 +23,8 @@ def table(name: str, *columns: str) -> Iterator[Callable[..., None]]:
         print(markdown_row(rows[-1]), flush=True)
 
     print(f"\n{markdown_row(columns)}", flush=True)
-    commit = subprocess.check_output(["git", "rev-parse", "--short", "HEAD"], cwd=FOLDER.parent, text=True).strip()
+    git = ["git", "-C", Path(__file__).parent, "rev-parse", "--short", "HEAD"]
+    commit = subprocess.run(git, capture_output=True, text=True).stdout.strip()  # empty outside a clone
     yield row
     processor = f"{os.cpu_count()} cores of {archspec.cpu.brand_string()} ({archspec.cpu.host().name})"
     save(name, command=_command(), processor=processor, commit=commit, columns=columns, rows=rows)

@@ -46,6 +46,7 @@ def index_dir(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("index")
     monkeypatch.setenv("WHENABOUTS_INDEX", str(folder))
     monkeypatch.setattr("whenabouts.library.catalog.cache_folder", tmp_path_factory.getbasetemp)
+    monkeypatch.setattr("whenabouts.library.store._opened", set())
     for name in ("WHENABOUTS_ENCODER", "WHENABOUTS_RUNTIME", "FORCE_COLOR"):
         monkeypatch.delenv(name, raising=False)
     return folder

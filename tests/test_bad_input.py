@@ -11,10 +11,11 @@ from serving import serving, wait_until_indexed
 PROJECT = Path(__file__).parents[1]
 
 
-def test_damaged_videos_labels_and_index_files_give_no_crash_hang_or_traceback(encoder):
+def test_damaged_videos_labels_and_index_files_give_no_crash_hang_or_traceback(encoder, tmp_path, monkeypatch):
+    monkeypatch.setenv("BENCHMARK_RESULTS", str(tmp_path))
     result = subprocess.run([sys.executable, PROJECT / "benchmarks/damage.py", "40"], capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
-    assert "index: 10 answered" in result.stdout
+    assert "| Index | 0 | 10 |" in result.stdout
 
 
 def test_the_api_keeps_to_its_schema(video, tmp_path, encoder):

@@ -12,7 +12,7 @@ from whenabouts.language.query import parse_query
 from whenabouts.library import library, store, transcripts
 from whenabouts.library.track_file import read_track, write_track
 from whenabouts.library.transcript_file import read_transcript
-from whenabouts.loading import load_transcripts
+from whenabouts.loading import load_encoder, load_transcripts
 from whenabouts.search import evidence, pipeline
 from whenabouts.search.prefilter import scan, summary
 from whenabouts.search.prefilter.frame_scores import smooth_within_shots
@@ -193,7 +193,8 @@ def test_adding_a_video_does_no_work_for_the_others(folder, video, reads, summar
     assert summarised == ["b.mp4"]
 
 
-def test_summaries_follow_the_constants_and_the_background_sentences(folder, encoder, summarised, monkeypatch):
+def test_summaries_follow_the_constants_and_the_background_sentences(folder, summarised, monkeypatch):
+    encoder = load_encoder()  # the very one that a search uses
     for _ in range(2):
         whenabouts.find("a cat")
     monkeypatch.setattr(constants, "BACKGROUND_SHARE", 0.4)

@@ -111,17 +111,24 @@ def test_a_run_resumes_after_kill_9_to_the_same_weights(world, train, tmp_path):
     assert [event.step for event in logged(killed, "train/loss")][-1] == 30
 
 
-def test_two_processes_reach_the_weights_that_one_does(world, train, tmp_path):
-    present = write_labels(world, tmp_path / "present.jsonl", count=40)
-    settings = [*rounding_proof(world, tmp_path), f"validation.labels={present}", "validation.task=query"]
-    address = ["--master-addr=127.0.0.1", f"--master-port={loopback_port()}"]
-    launch = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", *address, *WHENABOUTS]
-    command = [*launch, "train", world / "world.yaml", *settings, "training.micro_batch=2", "--out", tmp_path / "two"]
-    two = json.loads(subprocess.run([*command, "--json"], stdout=subprocess.PIPE, check=True).stdout)
-    (one,) = train(*settings, "training.gradient_checkpointing=true", "--json").rows
+def test_two_processes_reach_the_weights_and_the_scores_that_one_does(world, train, tmp_path):
+    def in_two_processes(*settings, out):
+        address = ["--master-addr=127.0.0.1", f"--master-port={loopback_port()}"]
+        launch = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", *address, *WHENABOUTS]
+        command = [*launch, "train", world / "world.yaml", *settings, "training.micro_batch=2", "--out", out, "--json"]
+        return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
 
+    settings = rounding_proof(world, tmp_path)
+    two = in_two_processes(*settings, out=tmp_path / "two")
+    (one,) = train(*settings, "training.gradient_checkpointing=true", "--json").rows
     assert two["kept_step"] == one["kept_step"] == 12
     assert_close(weights(tmp_path / "two"), weights(tmp_path / "model"), atol=2e-4, rtol=0)
+
+    # Each goes on from its own weights, only to be scored: with real labels, so short a run might keep step 0.
+    present = write_labels(world, tmp_path / "present.jsonl", count=40)
+    settings += [f"validation.labels={present}", "validation.task=query", "training.steps=0"]
+    two = in_two_processes(*settings, f"start_from={tmp_path / 'two'}", out=tmp_path / "two-scored")
+    (one,) = train(*settings, f"start_from={tmp_path / 'model'}", "--json", out=tmp_path / "scored").rows
     shared, alone = two["held_out"]["validation"], one["held_out"]["validation"]
     assert shared["queries"] == alone["queries"] == 40 and alone["metrics"]["mIoU"] > 5
     assert shared["metrics"] == pytest.approx(alone["metrics"], abs=0.1)
