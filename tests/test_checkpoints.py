@@ -39,7 +39,7 @@ def test_training_ends_with_held_out_accuracy_beside_the_default_grounders(train
 
 def test_find_align_and_eval_take_a_checkpoint_and_show_the_enriched_query(model, run, sample, tmp_path, monkeypatch):
     def enrich(self, query):  # two steps of training teach no enrichment
-        (text := self._vocabulary.query("an espresso on a saucer"))
+        self._buffer.write(text := self._vocabulary.query("an espresso on a saucer"))
         return text
 
     monkeypatch.setattr("whenabouts.models.edvtg.generation.ConstrainedGeneration._text", enrich)
