@@ -3,6 +3,7 @@
 import zlib
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -56,11 +57,16 @@ class TranscriptIndex:
 
     def __init__(self, stamps: Mapping[str, str], transcripts: Transcripts, catalog: Catalog) -> None:
         self.stamps, self._transcripts, self._catalog = stamps, transcripts, catalog
+        self._rows = catalog.rows("transcripts", stamps, self._summarise)
+
+    @cached_property
+    def _sentences(self) -> dict[str, _Sentences]:
+        """By sentence model. Only a search needs this copy of the rows."""
         by_model: defaultdict[str, dict[str, TranscriptSummary]] = defaultdict(dict)
-        for name, row in catalog.rows("transcripts", stamps, self._summarise).items():
+        for name, row in self._rows.items():
             if (summary := TranscriptSummary(*row)).scales:
                 by_model[summary.sentence_model][name] = summary
-        self._sentences = {model: _Sentences(summaries) for model, summaries in by_model.items()}
+        return {model: _Sentences(summaries) for model, summaries in by_model.items()}
 
     def bounds(self, query: Query, names: Sequence[str]) -> Bounds:
         by_phrase, by_meaning, searched = self._phrase_scores(query), dict[str, float](), []
