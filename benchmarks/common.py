@@ -16,6 +16,10 @@ from pathlib import Path
 from statistics import fmean, stdev
 from unittest.mock import patch
 
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
+
 PROJECT = Path(__file__).parents[1]
 WHENABOUTS = [sys.executable, "-m", "whenabouts"]
 FEATURE_ENCODER = "microsoft/xclip-base-patch32"  # its text tower suits `charades-features`
@@ -66,6 +70,20 @@ def as_articles(folder: Path, shuffled: bool) -> str:
             rng.shuffle(steps)
         lines += [json.dumps(one | {"task": "article"}) + "\n" for one in steps]
     return "".join(lines)
+
+
+def fit_logistic(
+    features: np.ndarray, right: np.ndarray, weights: np.ndarray | float = 1.0, penalty: float = 0.0, offset=0.0
+) -> np.ndarray:
+    """`penalty` is on the squares of the weights, once each feature is scaled to a spread of 1."""
+    signs, spreads = 2 * right - 1, np.where(features.std(axis=0) > 0, features.std(axis=0), 1)
+
+    def loss(scaled: np.ndarray) -> tuple[float, np.ndarray]:
+        margins = signs * (features @ (scaled / spreads) + offset)
+        slope = -(weights * signs * expit(-margins)) @ features / spreads
+        return (weights * np.logaddexp(0, -margins)).sum() + penalty * scaled @ scaled, slope + 2 * penalty * scaled
+
+    return minimize(loss, np.zeros(features.shape[1]), jac=True).x / spreads
 
 
 def evaluate(*arguments: object) -> dict:

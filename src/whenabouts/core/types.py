@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,6 +38,32 @@ class Span:
         return overlap / self.hull(other).length if overlap else 0.0
 
 
+class Box(NamedTuple):
+    """A part of the upright picture, in fractions of its width and height from the top left corner."""
+
+    x: float
+    y: float
+    w: float
+    h: float
+
+    @property
+    def centre(self) -> tuple[float, float]:
+        return self.x + self.w / 2, self.y + self.h / 2
+
+    def meets(self, boxes: Floats) -> NDArray[np.bool_]:
+        """For each of (n, 4) boxes, whether the two share a fair part of the smaller."""
+        boxes, own = boxes.astype(np.float32), np.array(self)
+        sides = np.minimum(boxes[:, :2] + boxes[:, 2:], own[:2] + own[2:]) - np.maximum(boxes[:, :2], own[:2])
+        return np.asarray(sides.clip(0).prod(axis=1) >= 0.3 * np.minimum(boxes[:, 2:].prod(axis=1), self.w * self.h))
+
+    @classmethod
+    def around(cls, boxes: Floats) -> "Box":
+        """`boxes` is (n, 4)."""
+        corner, far = boxes[:, :2].min(axis=0), (boxes[:, :2] + boxes[:, 2:]).max(axis=0).clip(max=1)
+        x, y, right, bottom = (round(float(one), 3) for one in (*corner, *far))
+        return cls(x, y, round(right - x, 3), round(bottom - y, 3))
+
+
 @dataclass(frozen=True)
 class Moment:
     """Where an event is. `score` is the probability that it is there."""
@@ -46,6 +73,7 @@ class Moment:
     context: Span | None = None  # the other event of "X before Y"
     enriched: str | None = None  # the query as a grounder rewrote it
     words: str | None = None  # what is said there, if that matched
+    box: Box | None = None  # where in the picture, for a fixed camera
 
     @property
     def start(self) -> float:
@@ -68,6 +96,27 @@ class Match(Moment):
     approximate: bool = field(default=False, compare=False, repr=False)
 
 
+REGION = np.dtype(
+    [
+        ("frame", "<u4"),  # its place in the track
+        ("box", "<f2", 4),
+        ("area", "<f2"),  # a share of the picture
+        ("motion", "<f2"),  # the share of it that has changed since the frame before
+        ("tracklet", "<u4"),  # the same for as long as it can be followed
+        ("vector", "<i4"),  # of a crop that shows it, or -1
+    ]
+)
+
+
+@dataclass(frozen=True)
+class Foreground:
+    """What differs from the background, where a video is from a fixed camera."""
+
+    regions: NDArray[np.void]  # of REGION, by frame
+    backgrounds: NDArray[np.int32]  # (frames,) the vector of the empty scene, or -1 where the camera is not fixed
+    vectors: Floats  # (n, width) of unit length
+
+
 @dataclass(frozen=True)
 class Track:
     """A video as an encoder saw it. `vectors[i]` stands for `times[i]` up to the next time, or the end."""
@@ -77,6 +126,7 @@ class Track:
     duration: float
     encoder: str
     warnings: tuple[str, ...] = ()  # what was wrong with the file
+    foreground: Foreground | None = None
 
     @property
     def edges(self) -> Floats:
@@ -106,6 +156,7 @@ class Request:
     options: tuple[str, ...] = ()  # a question's possible answers
     transcript: tuple[Line, ...] = ()
     context: Span | None = None  # where the other event of "X before Y" is, if that is known
+    region: Box | None = None  # the only part of the picture to look in
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,6 @@ import io
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
-from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -13,6 +12,7 @@ import numpy as np
 from whenabouts.core.errors import InputError, ModelError
 from whenabouts.core.files import short_hash, write_atomically
 from whenabouts.core.types import Floats, Pixels, unit
+from whenabouts.encoders.background_sentences import background_sentences, camera_sentences
 from whenabouts.encoders.cache import repair, repair_all
 from whenabouts.encoders.checksums import DamagedModelError, check_intact, is_intact, save_checksum
 from whenabouts.encoders.manifest import MANIFEST, FrameFormat, Manifest
@@ -65,6 +65,10 @@ class Encoder:
         """(sentences, width) unit vectors. A sentence past the token limit is cut short."""
         return np.stack([self._sentence_vector(sentence) for sentence in sentences])
 
+    def encode_query(self, event: str) -> Floats:
+        """With a second wording. That evens out how high a sentence scores, but blurs where it peaks."""
+        return unit(self.encode_text([event, f"a video of {event.rstrip('. ')}"]).sum(axis=0))
+
     def reads_whole(self, sentence: str) -> bool:
         return self._tokenizer.count(sentence) <= self._manifest.tokens.limit
 
@@ -75,27 +79,33 @@ class Encoder:
 
     def prepare_for_search(self) -> None:
         """Do now the one-time work that the first search would do."""
-        _ = self.background
+        _ = self.background, self.camera_background
 
     def repair(self) -> None:
         """Read all of the converted model, and make again whatever is damaged or missing."""
         repair_all(self.name, self._folder)
         self._text = self._load_text(thorough=False)
-        self._load_background()
+        for sentences in (background_sentences(), list(camera_sentences())):
+            self._kept_vectors(sentences)
 
     @cached_property
     def background(self) -> Floats:
         """Vectors of sentences about all sorts of things: what a query is compared with."""
-        return self._load_background()
+        return self._kept_vectors(background_sentences())
 
-    def _load_background(self) -> Floats:
-        text = files("whenabouts").joinpath("data/background.txt").read_text(encoding="utf-8")
+    @cached_property
+    def camera_background(self) -> Floats:
+        """Vectors of `camera_sentences`."""
+        return self._kept_vectors(list(camera_sentences()))
+
+    def _kept_vectors(self, sentences: Sequence[str]) -> Floats:
+        text = "".join(f"{sentence}\n" for sentence in sentences)
         path = self._folder / f"background-{short_hash(text)[:12]}.npy"
         if not is_intact(path):
             with self._text_lock:
                 self._text = self._load_text(thorough=True)  # these vectors are kept
             content = io.BytesIO()
-            np.save(content, self.encode_text(text.splitlines()))
+            np.save(content, self.encode_text(sentences))
             write_atomically(path, content.getvalue())
             save_checksum(path)
         return np.asarray(np.load(path))

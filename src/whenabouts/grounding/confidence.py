@@ -49,7 +49,7 @@ def probabilities(proposals: Sequence[Proposal], timeline: Timeline, curves: Cur
 
 def measure(proposals: Sequence[Proposal], timeline: Timeline, curves: Curves) -> Floats:
     """(proposals, 5): what each weight of the score is multiplied by."""
-    peaks = np.array([_peak(curves.presence[proposal.first : proposal.stop]) for proposal in proposals])
+    peaks = np.array([smoothed_peak(curves.presence[proposal.first : proposal.stop]) for proposal in proposals])
     best = peaks[[proposal.parent is None for proposal in proposals]].max()
     specificity = timeline.specificities(((one.first, one.stop) for one in proposals), curves.sentence)
     return np.column_stack(
@@ -66,7 +66,7 @@ def _log_scenes(timeline: Timeline) -> float:
     return float(np.log(max(timeline.scenes, constants.FEWEST_SCENES)))
 
 
-def _peak(curve: Floats) -> float:
+def smoothed_peak(curve: Floats) -> float:
     # Smoothed against lucky frames, but only inside the span, so that a brief event is not watered down.
     weights = np.convolve(np.ones(len(curve)), _SMOOTHING)
     return float((np.convolve(curve, _SMOOTHING) / weights)[2:-2].max())

@@ -1,4 +1,4 @@
-"""The default grounder. It needs no training: it reads the curve of a sentence's similarity to each frame."""
+"""The default grounder. It needs no training: it reads how well a sentence fits each frame, and what moves in it."""
 
 import weakref
 from dataclasses import replace
@@ -7,17 +7,17 @@ import numpy as np
 
 from whenabouts.core.errors import ModelError
 from whenabouts.core.protocols import Video
-from whenabouts.core.types import Answer, Floats, Moment, Request, Span, Task, unit
+from whenabouts.core.types import Answer, Box, Moment, Request, Span, Task
 from whenabouts.encoders.encoder import Encoder
 from whenabouts.grounding import constants
-from whenabouts.grounding.confidence import probabilities
+from whenabouts.grounding.camera.footage import Footage
+from whenabouts.grounding.events import EventFinder
 from whenabouts.grounding.nms import nms
-from whenabouts.grounding.spans import propose
 from whenabouts.grounding.step_alignment import in_order
-from whenabouts.grounding.temporal_relations import place, trust, with_overlapping
-from whenabouts.grounding.timeline import Curves, FrameStats, Timeline
+from whenabouts.grounding.temporal_relations import during, place, trust, with_overlapping
+from whenabouts.grounding.timeline import FrameStats, Timeline
 from whenabouts.language.query import Query, parse_query
-from whenabouts.language.temporal import Relation
+from whenabouts.language.temporal import Relation, TemporalQuery
 
 
 class SimilarityGrounder:
@@ -27,27 +27,31 @@ class SimilarityGrounder:
         self._timelines: dict[int, Timeline] = {}  # by track, for as long as that is in use
 
     def ground(self, video: Video, request: Request) -> list[Answer]:
-        timeline, queries = self.timeline(video), list(map(parse_query, request.queries))
-        if request.task in (Task.PARAGRAPH, Task.ARTICLE) and len(queries) > 1:
-            steps = [self._answer(timeline, query, constants.STEP_FLOOR) for query in queries]
-            found = in_order(steps, video.duration, all_shown=request.task is Task.PARAGRAPH)
-        else:
-            found = [self._answer(timeline, query, constants.PROPOSAL_FLOOR, request.context) for query in queries]
+        queries = list(map(parse_query, request.queries))
+        is_list = request.task in (Task.PARAGRAPH, Task.ARTICLE) and len(queries) > 1
+        finder = self.finder(video, constants.STEP_FLOOR if is_list else constants.PROPOSAL_FLOOR, request.region)
+        found = [_answer(finder, query, None if is_list else request.context) for query in queries]
+        if is_list:
+            found = in_order(found, video.duration, all_shown=request.task is Task.PARAGRAPH)
         return [Answer(tuple(moments)) for moments in found]
 
-    def upper_bound(self, timeline: Timeline, query: Query) -> float:
-        """No moment scores more. This is several times quicker than finding them all."""
-
-        def best(event: str) -> float:
-            return self._best_score(timeline, self.curves(timeline, event), constants.PROPOSAL_FLOOR)
-
+    def upper_bound(self, video: Video, query: Query, stats: FrameStats | None = None) -> float:
+        """No moment scores more. In edited video, this is several times quicker than finding them all."""
+        finder = self.finder(video, constants.PROPOSAL_FLOOR, stats=stats)
         if not query.temporal:
-            return best(query.text)
+            return finder.best_score(query.event, query.is_question)
         if query.temporal.relation is Relation.WHILE:  # its spans are of neither event's own curve
-            return self._answer(timeline, query, constants.PROPOSAL_FLOOR)[0].score
+            return _answer(finder, query)[0].score
         # A context can only lower the base's score, and the whole sentence counts only if it beats both its events.
-        whole, base = best(query.text), best(query.temporal.base)
-        return whole if whole > base and whole > best(query.temporal.context) else base
+        whole, base = finder.best_score(query.event), finder.best_score(query.temporal.base, query.is_question)
+        return whole if whole > base and whole > finder.best_score(query.temporal.context) else base
+
+    def finder(
+        self, video: Video, floor: float, region: Box | None = None, stats: FrameStats | None = None
+    ) -> EventFinder:
+        timeline, track = self.timeline(video, stats), video.track()
+        footage = track.foreground and Footage(track, track.foreground, self.encoder, region)
+        return EventFinder(self.encoder, timeline, footage, floor, self._refine)
 
     def timeline(self, video: Video, stats: FrameStats | None = None) -> Timeline:
         track, encoder = video.track(), self.encoder
@@ -62,49 +66,37 @@ class SimilarityGrounder:
             weakref.finalize(track, self._timelines.pop, id(track), None)
         return timeline
 
-    def curves(self, timeline: Timeline, event: str) -> Curves:
-        plain, both = self.sentence_vectors(event)
-        return Curves(timeline.curve(plain), timeline.curve(both), both)
 
-    def sentence_vectors(self, event: str) -> tuple[Floats, Floats]:
-        """Alone, and with a second wording. That evens out how high a sentence scores, but blurs where it peaks."""
-        plain, wrapped = self.encoder.encode_text([event, f"a video of {event.rstrip('. ')}"])
-        return plain, unit(plain + wrapped)
+def _answer(finder: EventFinder, query: Query, given: Span | None = None) -> list[Moment]:
+    if not (temporal := query.temporal):
+        return finder.moments(query.event, query.is_question)
+    bases = finder.moments(temporal.base, query.is_question)
+    contexts = [Moment(given, 1.0)] if given else finder.moments(temporal.context)
+    if temporal.relation is Relation.WHILE:
+        return _at_once(finder, query.event, temporal, bases, contexts)
 
-    def _answer(self, timeline: Timeline, query: Query, floor: float, given: Span | None = None) -> list[Moment]:
-        whole = self.curves(timeline, query.text)
-        if not (temporal := query.temporal):
-            return self._moments(timeline, whole, floor)
-        base, context = self.curves(timeline, temporal.base), self.curves(timeline, temporal.context)
-        bases = self._moments(timeline, base, floor)
-        contexts = [Moment(given, 1.0)] if given else self._moments(timeline, context, floor)
-        if temporal.relation is Relation.WHILE:
-            plain = self._moments(timeline, whole, floor)
-            if trust(contexts) < 0.5:
-                return max(bases, plain, key=lambda moments: moments[0].score)
-            # The pair is one stretch of time, and cannot be much likelier than the weaker of its two events.
-            location = np.minimum(whole.location, np.minimum(base.location, context.location) + constants.WHILE_MARGIN)
-            presence = np.minimum(whole.presence, np.minimum(base.presence, context.presence) + constants.WHILE_MARGIN)
-            both = replace(whole, location=location, presence=presence)
-            # The second event is often heard rather than seen, so the whole sentence's best keeps a share.
-            doubted = replace(plain[0], score=constants.UNSEEN_CONTEXT * plain[0].score)
-            return with_overlapping(nms([*self._moments(timeline, both, floor), doubted]), contexts)
+    paired = place(temporal.relation, bases, contexts)
+    # If no pair was found, or "then" joins two steps inside one scene, the whole sentence may be the better.
+    may_be_plain = not finder.footage and (paired[0].context is None or temporal.relation is Relation.THEN)
+    if may_be_plain and finder.best_score(query.event) > max(bases[0].score, contexts[0].score):
+        return finder.moments(query.event)
+    return paired
 
-        paired = place(temporal.relation, bases, contexts)
-        # If no pair was found, or "then" joins two steps inside one scene, the whole sentence may be the better.
-        may_be_plain = paired[0].context is None or temporal.relation is Relation.THEN
-        if may_be_plain and self._best_score(timeline, whole, floor) > max(bases[0].score, contexts[0].score):
-            return self._moments(timeline, whole, floor)
-        return paired
 
-    def _best_score(self, timeline: Timeline, curves: Curves, floor: float) -> float:
-        """No span outranks the one that it was found beside, so those need not be looked for."""
-        return self._moments(timeline, curves, floor, sides=False)[0].score
-
-    def _moments(self, timeline: Timeline, curves: Curves, floor: float, sides: bool = True) -> list[Moment]:
-        proposals = propose(timeline, curves.location, floor, self._refine, sides)
-        moments = [
-            Moment(timeline.span(proposal.first, proposal.stop), score)
-            for proposal, score in zip(proposals, probabilities(proposals, timeline, curves), strict=True)
-        ]
-        return sorted(moments, key=lambda moment: (-moment.score, moment.start))
+def _at_once(
+    finder: EventFinder, event: str, temporal: TemporalQuery, bases: list[Moment], contexts: list[Moment]
+) -> list[Moment]:
+    parts = map(parse_query, (temporal.base, temporal.context))
+    if finder.footage or any(part.exclusion for part in parts):  # no curve stands for such an event
+        return during(bases, contexts)
+    whole, base, context = map(finder.curves, (event, temporal.base, temporal.context))
+    plain = finder.shots(whole)
+    if trust(contexts) < 0.5:
+        return max(bases, plain, key=lambda moments: moments[0].score)
+    # The pair is one stretch of time, and cannot be much likelier than the weaker of its two events.
+    location = np.minimum(whole.location, np.minimum(base.location, context.location) + constants.WHILE_MARGIN)
+    presence = np.minimum(whole.presence, np.minimum(base.presence, context.presence) + constants.WHILE_MARGIN)
+    both = replace(whole, location=location, presence=presence)
+    # The second event is often heard rather than seen, so the whole sentence's best keeps a share.
+    doubted = replace(plain[0], score=constants.UNSEEN_CONTEXT * plain[0].score)
+    return with_overlapping(nms([*finder.shots(both), doubted]), contexts)

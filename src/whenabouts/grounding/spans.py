@@ -8,7 +8,7 @@ import numpy as np
 from whenabouts.core.types import Floats
 from whenabouts.grounding import constants
 from whenabouts.grounding.boundaries import refine_boundaries
-from whenabouts.grounding.timeline import Frames, Timeline, running_sum
+from whenabouts.grounding.timeline import Frames, Timeline, running_sum, runs_of
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ def _best_span(timeline: Timeline, curve: Floats, mean: float, low: int, high: i
     contrast = max(peak - mean, 0)
     level = peak - (1 - constants.SPAN_LEVEL) * contrast
     odds = constants.SPAN_GAIN * (part - level) * lengths / (contrast + constants.SPAN_NOISE)
-    absences = _runs(part < peak - constants.ABSENCE_DROP)
+    absences = runs_of(part < peak - constants.ABSENCE_DROP)
     lasting = np.diff(timeline.edges[low + absences])[:, 0] >= constants.ABSENCE_SECONDS
     odds[absences[lasting, 0]] = -1e4  # no span reaches across
 
@@ -83,13 +83,7 @@ def _best_span(timeline: Timeline, curve: Floats, mean: float, low: int, high: i
     ends_later = np.logaddexp.accumulate((bonus + total)[::-1])[::-1][1:]
     inside = np.exp(started + ends_later - (started + ends_later).max())
 
-    runs = _runs(inside > constants.INSIDE_SHARE)
+    runs = runs_of(inside > constants.INSIDE_SHARE)
     mass = running_sum(inside * lengths)
     first, stop = runs[np.argmax(mass[runs[:, 1]] - mass[runs[:, 0]])]
     return low + int(first), low + int(stop)
-
-
-def _runs(mask: np.ndarray) -> np.ndarray:
-    """(runs, 2): the first and one past the last of each run of true values."""
-    padded = np.concatenate(([False], mask, [False]))
-    return np.flatnonzero(padded[1:] != padded[:-1]).reshape(-1, 2)

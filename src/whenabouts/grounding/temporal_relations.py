@@ -48,7 +48,7 @@ def place(relation: Relation, bases: Sequence[Moment], contexts: Sequence[Moment
         if pair.context.score >= (
             constants.JOINED_CONTEXT if relation is Relation.THEN else constants.REPORTED_CONTEXT
         ):
-            moments.append(Moment(span, score, pair.context.span))
+            moments.append(Moment(span, score, pair.context.span, box=pair.base.box))
         else:
             moments.append(replace(pair.base, score=score))
     return nms([*moments, *(replace(base, score=base.score * (1 - weight)) for base in bases)])
@@ -73,6 +73,18 @@ def _best_pairs(relation: Relation, bases: Sequence[Moment], contexts: Sequence[
         if options:
             pairs.append(max(options, key=lambda pair: pair.context.score * pair.nearness))
     return pairs
+
+
+def during(bases: Sequence[Moment], contexts: Sequence[Moment]) -> list[Moment]:
+    """The parts of the base moments that a context overlaps. The others keep a share as far as it is doubtful."""
+    weight, usable = trust(contexts), [one for one in contexts if one.score >= constants.JOINED_CONTEXT]
+    shared = [
+        replace(base, span=Span(max(base.start, one.start), min(base.end, one.end)), context=one.span)
+        for base in bases
+        for one in usable
+        if one.span.overlap(base.span) >= min(base.span.length, one.span.length) / 2
+    ]
+    return nms([*shared, *(replace(base, score=base.score * (1 - weight)) for base in bases)])
 
 
 def with_overlapping(moments: Sequence[Moment], contexts: Sequence[Moment]) -> list[Moment]:

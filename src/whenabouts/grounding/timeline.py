@@ -77,6 +77,12 @@ def running_sum(values: Floats) -> Floats:
     return totals
 
 
+def runs_of(mask: np.ndarray) -> np.ndarray:
+    """(runs, 2): the first and one past the last of each run of true values."""
+    padded = np.concatenate(([False], mask, [False]))
+    return np.flatnonzero(padded[1:] != padded[:-1]).reshape(-1, 2)
+
+
 def _count_scenes(vectors: Floats) -> int:
     """How many unlike pictures there are, up to a limit. A scene that comes back counts once."""
     unseen = np.ones(len(vectors), dtype=bool)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from whenabouts.core.errors import ModelError
 from whenabouts.core.protocols import Grounder, Video
-from whenabouts.core.types import Answer, Moment, Request, Span
+from whenabouts.core.types import Answer, Box, Moment, Request, Span
 
 
 def ask(grounder: Grounder, video: Video, request: Request) -> list[Answer]:
@@ -28,7 +28,8 @@ def _checked(moment: Moment, name: str) -> Moment:
     if not math.isfinite(start + end + score):
         raise ModelError(f"{name} gave a moment from {start} to {end} with the score {score}")
     context = moment.context and Span(float(moment.context.start), float(moment.context.end))
-    return Moment(Span(start, end), score, context, moment.enriched, moment.words)
+    box = moment.box and Box(*map(float, moment.box))
+    return Moment(Span(start, end), score, context, moment.enriched, moment.words, box)
 
 
 def _among(candidates: Sequence[Span], answer: Answer) -> Answer:

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from whenabouts.core.types import Request, Task
+from whenabouts.language.changes import Change, parse_change
+from whenabouts.language.exclusions import Exclusion, split_exclusions
+from whenabouts.language.questions import read_question
 from whenabouts.language.temporal import TemporalQuery, parse
 
 _QUOTED = re.compile(r'"([^"]+)"|“([^”]+)”')
@@ -13,14 +16,24 @@ _QUOTED = re.compile(r'"([^"]+)"|“([^”]+)”')
 @dataclass(frozen=True)
 class Query:
     text: str
+    event: str  # without the words that ask for it
+    is_count: bool  # it asks how many times
     temporal: TemporalQuery | None  # its two events, if it has before, after, then or while
+    change: Change | None
+    exclusion: Exclusion | None
     quoted: tuple[str, ...]  # phrases to find word for word
 
     @property
     def request(self) -> Request:
         return Request((self.text,), Task.QUESTION if self.text.rstrip().endswith(("?", "\uff1f")) else Task.QUERY)
 
+    @property
+    def is_question(self) -> bool:
+        return self.event != self.text
+
 
 @lru_cache(maxsize=1024)  # a grounder is given the text, once for each video
 def parse_query(text: str) -> Query:
-    return Query(text, parse(text), tuple("".join(match) for match in _QUOTED.findall(text)))
+    event, is_count = read_question(text)
+    quoted = tuple("".join(match) for match in _QUOTED.findall(text))
+    return Query(text, event, is_count, parse(event), parse_change(event), split_exclusions(event), quoted)

@@ -1,6 +1,7 @@
 """Turns a video file into a track."""
 
 from collections.abc import Callable, Iterator
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -8,20 +9,32 @@ import numpy as np
 from whenabouts.core.errors import ModelError
 from whenabouts.core.types import Pixels, Track
 from whenabouts.encoders.encoder import Encoder
+from whenabouts.media.fixed_shots import FixedShotFinder, HeldFrame
+from whenabouts.media.foreground import ForegroundBuilder
 from whenabouts.media.reader import KeyframeReader
 
 
 def build_track(path: Path, encoder: Encoder, on_progress: Callable[[float, float | None], None]) -> Track:
-    reader = KeyframeReader(path, encoder.frame_format.side, encoder.frame_format.crop_from, on_progress)
+    side, crop_from = encoder.frame_format.side, encoder.frame_format.crop_from
+    reader = KeyframeReader(path, side, crop_from, on_progress)
+    finder, builder = FixedShotFinder(), ForegroundBuilder(side, is_cropped=crop_from is not None)
     times: list[float] = []
+    places: list[int] = []  # of the keyframes among the pictures
 
     def pictures() -> Iterator[Pixels]:
+        given = 0
         for keyframe in reader:
+            places.append(given)
             times.append(keyframe.start)
-            yield keyframe.pixels
+            shots = finder.add(HeldFrame(len(times) - 1, keyframe))
+            for picture in chain([keyframe.pixels], *map(builder.pictures, shots)):
+                given += 1
+                yield picture
+        yield from chain(*map(builder.pictures, finder.finish(reader.duration)))
 
     # The encoder works on earlier pictures while it pulls later ones, so decoding and encoding overlap.
     vectors = np.stack(list(encoder.encode_frames(pictures())))
     if not np.isfinite(vectors).all():
         raise ModelError(f"{encoder.name} overflows in the {encoder.runtime} runtime; use --runtime fp32")
-    return Track(np.array(times), vectors, reader.duration, encoder.id, reader.warnings)
+    foreground = builder.build(len(times), np.delete(vectors, places, axis=0))
+    return Track(np.array(times), vectors[places], reader.duration, encoder.id, reader.warnings, foreground)

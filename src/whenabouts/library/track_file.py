@@ -12,11 +12,12 @@ from safetensors.numpy import save
 
 from whenabouts.core.errors import StorageError
 from whenabouts.core.files import write_atomically
-from whenabouts.core.types import Floats, Track
+from whenabouts.core.types import REGION, Floats, Foreground, Track
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SUFFIX = ".safetensors"
 _TENSORS = ("times_ms", "mean", "scales", "codes")
+_FOREGROUND_TENSORS = ("regions", "backgrounds", "foreground_mean", "foreground_scales", "foreground_codes")
 
 
 @dataclass(frozen=True)
@@ -29,16 +30,10 @@ class Packing:
 
 
 def write_track(path: Path, track: Track, encoder_name: str) -> None:
-    # Frames of one video are much alike, so what is left after their mean loses little in int8.
-    mean = track.vectors.mean(axis=0, dtype=np.float32)
-    rest = track.vectors - mean
-    scales = np.maximum(np.abs(rest).max(axis=1) / 127, 1e-6).astype(np.float16)
-    tensors = {
-        "times_ms": np.round(track.times * 1000).astype(np.uint32),
-        "mean": mean,
-        "scales": scales,
-        "codes": np.clip(np.round(rest / scales[:, None]), -127, 127).astype(np.int8),
-    }
+    tensors = {"times_ms": np.round(track.times * 1000).astype(np.uint32), **_packed(track.vectors)}
+    if foreground := track.foreground:
+        tensors |= {"regions": foreground.regions.view(np.uint8), "backgrounds": foreground.backgrounds}
+        tensors |= _packed(foreground.vectors, "foreground_")
     header = json.dumps(
         {
             "encoder": track.encoder,
@@ -56,12 +51,10 @@ def read_track(path: Path) -> Track | None:
     if not (stored := _read(path)):
         return None
     header, tensors = stored
-    vectors = tensors["codes"].astype(np.float32)  # then in place, since a large search reads hundreds
-    vectors *= tensors["scales"][:, None].astype(np.float32)
-    vectors += tensors["mean"]
-    vectors /= np.maximum(np.sqrt(np.vecdot(vectors, vectors)), 1e-12)[:, None]
-    times = tensors["times_ms"] / 1000
-    return Track(times, vectors, header["duration"], header["encoder"], tuple(header["warnings"]))
+    times, foreground = tensors["times_ms"] / 1000, None
+    if "regions" in tensors:
+        foreground = Foreground(tensors["regions"].view(REGION), tensors["backgrounds"], _unpacked(tensors, "foreground_"))
+    return Track(times, _unpacked(tensors), header["duration"], header["encoder"], tuple(header["warnings"]), foreground)
 
 
 def read_header(path: Path) -> dict[str, Any] | None:
@@ -78,22 +71,40 @@ def read_packing(path: Path) -> Packing | None:
     return Packing(stored[1]["mean"], stored[1]["scales"], 8 + size + first)
 
 
+def _packed(vectors: Floats, prefix: str = "") -> dict[str, np.ndarray]:
+    # Pictures of one video are much alike, so what is left after their mean loses little in int8.
+    mean = vectors.mean(axis=0, dtype=np.float32)
+    rest = vectors - mean
+    scales = np.maximum(np.abs(rest).max(axis=1) / 127, 1e-6).astype(np.float16)
+    codes = np.clip(np.round(rest / scales[:, None]), -127, 127).astype(np.int8)
+    return {f"{prefix}mean": mean, f"{prefix}scales": scales, f"{prefix}codes": codes}
+
+
+def _unpacked(tensors: dict[str, Any], prefix: str = "") -> Floats:
+    vectors = tensors[f"{prefix}codes"].astype(np.float32)  # then in place, since a large search reads hundreds
+    vectors *= tensors[f"{prefix}scales"][:, None].astype(np.float32)
+    vectors += tensors[f"{prefix}mean"]
+    vectors /= np.maximum(np.sqrt(np.vecdot(vectors, vectors)), 1e-12)[:, None]
+    return np.asarray(vectors)
+
+
 def _read(path: Path) -> tuple[dict[str, Any], dict[str, Any]] | None:
     try:
         with safe_open(path, "numpy") as file:
             metadata = file.metadata() or {}
             if int(metadata["version"]) > FORMAT_VERSION:
                 raise StorageError(f"{path} was written by a newer Whenabouts; upgrade to read it")
-            tensors = {name: file.get_tensor(name) for name in _TENSORS}
+            names = _TENSORS + _FOREGROUND_TENSORS * ("regions" in file.keys())  # noqa: SIM118 (it is no dict)
+            tensors = {name: file.get_tensor(name) for name in names}
         if metadata["crc32"] != _checksum(metadata["header"], tensors):
             return None
     except (OSError, SafetensorError, KeyError, ValueError):
         return None
-    return json.loads(metadata["header"]), tensors
+    return json.loads(metadata["header"]) | {"version": int(metadata["version"])}, tensors
 
 
 def _checksum(header: str, tensors: dict[str, Any]) -> str:
     crc = zlib.crc32(header.encode())
-    for name in _TENSORS:
+    for name in filter(tensors.__contains__, _TENSORS + _FOREGROUND_TENSORS):
         crc = zlib.crc32(np.ascontiguousarray(tensors[name]).data, crc)
     return f"{crc:08x}"

@@ -1,6 +1,6 @@
 """Chooses the frames to encode: at most one a second, split at cuts, and none that repeats the last."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 from statistics import median
@@ -25,6 +25,7 @@ class Keyframe:
 
     start: float
     pixels: Pixels
+    picture: Callable[[int], Pixels]  # as in `Thumbnail`
 
 
 def choose_keyframes(thumbnails: Iterable[Thumbnail]) -> Iterator[Keyframe]:
@@ -32,7 +33,7 @@ def choose_keyframes(thumbnails: Iterable[Thumbnail]) -> Iterator[Keyframe]:
     kept: Thumbnail | None = None
     for segment in _segments(thumbnails):
         if chosen := detector.choose(segment, kept):
-            yield Keyframe(_onset(segment, chosen, kept), chosen.pixels)
+            yield Keyframe(_onset(segment, chosen, kept), chosen.pixels, chosen.picture)
             kept = chosen
 
 

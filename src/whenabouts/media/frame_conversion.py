@@ -1,5 +1,6 @@
 """Turns decoded frames into upright RGB pictures."""
 
+from collections import defaultdict
 from fractions import Fraction
 
 import numpy as np
@@ -18,7 +19,8 @@ class FrameConverter:
 
     def __init__(self, stream: VideoStream | None) -> None:
         self._pixel_aspect = (stream and stream.sample_aspect_ratio) or Fraction(1)
-        self._scaler, self._tone_mapper = VideoReformatter(), VideoReformatter()
+        self._scalers = defaultdict[tuple[int, int], VideoReformatter](VideoReformatter)  # by the size made
+        self._tone_mappers = defaultdict[tuple[int, int], VideoReformatter](VideoReformatter)
         self._encoding_scaler = VideoReformatter()
 
     def display_size(self, frame: VideoFrame) -> tuple[int, int]:
@@ -32,8 +34,8 @@ class FrameConverter:
             width, height = height, width
         if frame.color_trc in _HDR_CURVES:
             # Shrink first: tone mapping is slow.
-            small = self._scaler.reformat(frame, width, height, "yuv444p10le", threads=1)
-            rgb = self._tone_mapper.reformat(
+            small = self._scalers[width, height].reformat(frame, width, height, "yuv444p10le", threads=1)
+            rgb = self._tone_mappers[width, height].reformat(
                 small,
                 format="rgb24",
                 dst_color_trc=ColorTrc.BT709,
@@ -41,8 +43,13 @@ class FrameConverter:
                 threads=1,
             )
         else:
-            rgb = self._scaler.reformat(frame, width, height, "rgb24", threads=1)
+            rgb = self._scalers[width, height].reformat(frame, width, height, "rgb24", threads=1)
         return np.ascontiguousarray(np.rot90(rgb.to_ndarray(), turns), dtype=np.uint8)
+
+    def within(self, frame: VideoFrame, most_pixels: int) -> Pixels:
+        width, height = self.display_size(frame)
+        scale = min(1.0, (most_pixels / (width * height)) ** 0.5)
+        return self.to_rgb(frame, max(1, round(width * scale)), max(1, round(height * scale)))
 
     def square(self, frame: VideoFrame, side: int, crop_from: int | None) -> Pixels:
         """The whole picture squashed, or the middle of it with its short side scaled to `crop_from`."""

@@ -1,8 +1,9 @@
 """Small pictures of a video, several a second, from which the frames worth encoding are chosen."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from av.video.frame import VideoFrame
@@ -15,6 +16,8 @@ from whenabouts.media.frame_conversion import FrameConverter
 
 THUMBNAILS_PER_SECOND = 6
 CELLS = 32  # a side; each cell averages away sensor noise, yet a small object still moves it
+_LARGEST_HELD = 1920 * 1088  # pixels: a dozen larger frames take too much memory, so those are shrunk at once
+DETAIL_PIXELS = 1280 * 720  # of the picture that regions are cut from
 
 
 @dataclass(frozen=True)
@@ -22,23 +25,27 @@ class Thumbnail:
     start: float
     pixels: Pixels  # as the encoder takes them
     cells: NDArray[np.int16]  # (3, CELLS, CELLS) mean colours
+    picture: Callable[[int], Pixels]  # all of it, in its own shape, in at most so many pixels
 
 
 def sample_thumbnails(
     frames: Iterable[TimedFrame], converter: FrameConverter, side: int, crop_from: int | None
 ) -> Iterator[Thumbnail]:
     """The frame on screen at each tick of a steady clock. A held frame is given once."""
-    shrinker = VideoReformatter()
+    shrinker, plain = VideoReformatter(), FrameConverter(None)
     seen_until: float | None = None
     for timed in frames:
         if seen_until is not None and not spans_a_tick(timed.start, timed.end):
             continue
-        pixels = converter.square(timed.frame, side, crop_from)
+        frame, own = timed.frame, converter
+        if frame.width * frame.height > _LARGEST_HELD:
+            frame, own = VideoFrame.from_numpy_buffer(converter.within(frame, DETAIL_PIXELS), format="rgb24"), plain
+        pixels = own.square(frame, side, crop_from)
         picture = VideoFrame.from_numpy_buffer(pixels, format="rgb24")
         cells = shrinker.reformat(picture, CELLS, CELLS, interpolation="AREA", threads=1).to_ndarray()
         # What this frame shows began at some point among the frames that were passed over.
         start = timed.start if seen_until is None else (seen_until + timed.start) / 2
-        yield Thumbnail(start, pixels, cells.transpose(2, 0, 1).astype(np.int16, order="C"))
+        yield Thumbnail(start, pixels, cells.transpose(2, 0, 1).astype(np.int16, order="C"), partial(own.within, frame))
         seen_until = timed.end
 
 

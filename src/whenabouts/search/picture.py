@@ -47,14 +47,14 @@ class PictureEvidence:
         @cache
         def upper_bound(at: int) -> float:
             stats = summary.frame_stats() if summaries and (summary := summaries[at]) else None
-            return self.grounder.upper_bound(self.grounder.timeline(videos[at], stats), query)
+            return self.grounder.upper_bound(videos[at], query, stats)
 
         if not summaries:
             return Bounds(np.ones(len(videos)), upper_bound)
         encoder = self.grounder.encoder
         # A context can only lower a score, so it is not scanned for.
         events = [query.text, query.temporal.base] if query.temporal else [query.text]
-        sentences = np.stack([self.grounder.sentence_vectors(one)[1] for one in events])
+        sentences = np.stack([encoder.encode_query(one) for one in events])
         sentences -= encoder.background.mean(axis=0)
         rough = scan(summaries, sentences, partial(best_frames, sentences=sentences, logit_scale=encoder.logit_scale))
         return Bounds(calibrated(rough, upper_bound), upper_bound)

@@ -1,0 +1,34 @@
+"""Labels of fixed cameras, and what counts as finding them."""
+
+import json
+from pathlib import Path
+
+from whenabouts import Moment, Span
+
+LEAST_IOU, SHORTEST_SECONDS = 0.3, 3.0  # the labels are good to about a second, so briefer spans are widened
+
+
+def read_rows(*labels: Path) -> list[dict]:
+    rows = [json.loads(line) | {"set": path} for path in labels for line in path.read_text().splitlines()]
+    return [row | {"path": row["set"].parent / row["video"]} for row in rows]
+
+
+def are_right(found: list[Moment], truth: list[list[float]]) -> list[bool]:
+    """Each true span can be found once. `found` comes best first."""
+    unmet, right = [_widened(Span(*span)) for span in truth], []
+    for span in (_widened(moment.span) for moment in found):
+        nearest = max(unmet, key=span.iou, default=None)
+        right.append(nearest is not None and span.iou(nearest) >= LEAST_IOU)
+        if right[-1]:
+            unmet.remove(nearest)
+    return right
+
+
+def f1(found: list[Moment], truth: list[list[float]]) -> float:
+    """For an absent event, 1 if nothing is found."""
+    return 2 * sum(are_right(found, truth)) / (len(found) + len(truth)) if truth else float(not found)
+
+
+def _widened(span: Span) -> Span:
+    half = max(span.length, SHORTEST_SECONDS) / 2
+    return Span(span.middle - half, span.middle + half)

@@ -1,0 +1,19 @@
+"""The sentences that a query is compared with, to know what a good fit is."""
+
+from functools import cache
+from importlib.resources import files
+
+
+def background_sentences() -> list[str]:
+    """About all sorts of things."""
+    return _lines("background.txt")
+
+
+@cache
+def camera_sentences() -> dict[str, str]:
+    """What a fixed camera often sees, each with its category: person, vehicle, animal, thing or scene."""
+    return {sentence: category for category, sentence in (line.split("\t") for line in _lines("camera_sentences.tsv"))}
+
+
+def _lines(name: str) -> list[str]:
+    return files("whenabouts").joinpath("data", name).read_text(encoding="utf-8").splitlines()

@@ -1,0 +1,36 @@
+"""The constants for fixed cameras. `benchmarks/fit_cameras.py` fits the score's weights. The rest were set by hand."""
+
+# How well a sentence fits a picture (description.py).
+RIVAL_SOFTNESS = 1.5  # logits: rival sentences this close to the best one count too
+
+# From that to spans (occurrences.py).
+FRAME_SHARE = 0.4  # of the evidence; the rest is the best crop's
+WRONG_SUBJECT = 1.0  # logits that a crop loses for each one by which it is of another category
+SUBJECT_LEVEL = -1.0  # log odds of a category, above which it is in view
+SCENE_LEAD = 2.0  # log odds by which a frame must pass its empty scene for that
+LEVEL_SHARE = 0.4  # of the way from the peak down to the usual frame: a second above that speaks for a span
+LEAST_DROP = 1.5  # logits below the peak
+BRIDGED_GAP = 4.0  # logit seconds: a dip of less does not end an occurrence
+MOST_AGAINST = 4.0  # logits that one second can count against a span
+CLEAR_SECONDS = 4.0  # in view; longer counts no more
+
+# The log odds that a span is right (occurrences.py).
+SCORE_WEIGHTS = {
+"category":0,"category odds":0,"category log seconds":0,"description":0,"crop evidence":0,"crop margin":0,"margin of the unusual":0,"specificity":0,"over shortened":0,"over recoloured":0,"shortfall":0,
+}
+
+# Changes (changes.py).
+AT_REST = 0.15  # the share of a region that changes from frame to frame
+REST_SECONDS = 2.5
+HIDDEN_SECONDS = 2.5
+ALIKE_LOGITS = 2.0
+NEARBY = 1.0  # in a region's own size
+GONE_SECONDS = 1.5
+NEWCOMER_SHARE = 0.6  # of the score, since one that was only lost for a moment looks the same
+
+# The scene itself (scene.py).
+SCENE_MARGIN = 0.0  # logits over the camera sentences
+EVENT_LOGITS = 3.0  # if a frame fits so much better than its empty scene, the sentence is about an event
+SCENE_SHARPNESS = 2.0
+PLACE_LOGITS = -1.0
+SURE_ABSENCE = 0.9  # what is small, far or hidden is missed

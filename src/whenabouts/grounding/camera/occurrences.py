@@ -1,0 +1,119 @@
+"""Each time that something is in view of a fixed camera, with the chance that it is what a sentence describes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from whenabouts.core.types import Box, Floats, Moment, Span
+from whenabouts.grounding.camera import constants
+from whenabouts.grounding.camera.description import Description
+from whenabouts.grounding.camera.footage import Footage
+from whenabouts.grounding.confidence import probability, smoothed_peak
+from whenabouts.grounding.timeline import Frames, runs_of
+
+_CLEAREST_FRAMES = 3  # which a span is scored by
+_CLEAR_SUBJECT = 3.0  # log odds; more counts no more
+
+
+@dataclass(frozen=True)
+class Occurrence:
+    span: Span
+    regions: NDArray[np.intp]  # the one that fits best in each frame
+    box: Box  # where it is clearest
+    measures: dict[str, float]
+
+    @property
+    def score(self) -> float:
+        odds = sum(constants.SCORE_WEIGHTS[name] * value for name, value in self.measures.items())
+        return max(round(probability(odds), 6), 1e-6)
+
+    @property
+    def moment(self) -> Moment:
+        return Moment(self.span, self.score, box=self.box)
+
+
+class Evidence:
+    """How well a description fits each region and each frame."""
+
+    def __init__(self, footage: Footage, description: Description) -> None:
+        self.footage, self.description = footage, description
+        crops, scenes = footage.crop_of, footage.scene_of
+        evidence, category = description.evidence(*footage.others), description.category_odds(*footage.others)
+        self._crop_evidence, self._margins = evidence[crops], description.margin(*footage.others)[crops]
+        # (regions,) What fits the whole sentence well has its subject too.
+        self.subjects = np.maximum(category[crops], np.minimum(self._margins, 0))
+        wrong = constants.WRONG_SUBJECT * np.minimum(self.subjects, 0)
+        self.fits = self.subjects if description.is_category else self._crop_evidence + wrong
+        self._best = footage.best_of(self.fits)
+
+        subject = np.append(self.subjects, -np.inf)[footage.best_of(self.subjects)]
+        if footage.is_whole and description.category:  # it may be in a region that has no crop
+            in_frame = description.category_odds(*footage.frames) - np.maximum(category[scenes] + constants.SCENE_LEAD, 0)
+            subject = np.where(footage.is_fixed, np.maximum(subject, in_frame), subject)
+        self._in_view = (subject - constants.SUBJECT_LEVEL).clip(-constants.MOST_AGAINST, constants.MOST_AGAINST)
+
+        self._frame_evidence = description.evidence(*footage.frames)
+        empty = np.minimum(evidence[scenes], np.quantile(self.fits, 0.1) if len(crops) else np.inf)
+        best_crop = np.where(self._best >= 0, np.append(self.fits, 0)[self._best], empty)
+        mixed = constants.FRAME_SHARE * self._frame_evidence + (1 - constants.FRAME_SHARE) * best_crop
+        self._curve = self._in_view if description.is_category else mixed
+
+    def occurrences(self) -> list[Occurrence]:
+        """In the order of time."""
+        runs = _best_runs(self._above_level() * self.footage.lengths)
+        runs = [(first, stop) for first, stop in runs if (self._best[first:stop] >= 0).any()]
+        peaks = [smoothed_peak(self._curve[first:stop]) for first, stop in runs]
+        return [
+            self.occurrence(run, self._best[slice(*run)][self._best[slice(*run)] >= 0], max(peaks) - peak)
+            for run, peak in zip(runs, peaks, strict=True)
+        ]
+
+    def occurrence(self, frames: Frames, regions: NDArray[np.intp], shortfall: float) -> Occurrence:
+        """`shortfall` is how many more logits the video's best occurrence has."""
+        footage, description = self.footage, self.description
+        clearness = self.fits[regions] + self._frame_evidence[footage.frame_of[regions]]
+        top = regions[np.argsort(-clearness, kind="stable")[:_CLEAREST_FRAMES]]
+        if description.is_category:
+            seconds = min(footage.lengths[slice(*frames)].sum(), constants.CLEAR_SECONDS)
+            subject = min(np.sort(self.subjects[regions])[-_CLEAREST_FRAMES:].mean(), _CLEAR_SUBJECT)
+            measures = {"category": 1.0, "category odds": subject, "category log seconds": np.log(seconds)}
+        else:
+            crop = footage.others.vectors[footage.crop_of[top]].mean(axis=0)
+            frame, usual = footage.frames.vectors[footage.frame_of[top]].mean(axis=0), footage.usual_beside(*frames)
+            unusual = (crop + frame - usual)[None] / 2
+            measures = {
+                "description": 1.0,
+                "crop evidence": self._crop_evidence[top].mean(),
+                "crop margin": self._margins[top].mean(),
+                "margin of the unusual": description.margin(unusual, description.logits(unusual))[0],
+                "specificity": description.specificity(frame - usual),
+                "over shortened": description.over_shortened((crop + frame) / 2),
+                "over recoloured": description.over_recoloured(crop),
+                "shortfall": shortfall,
+            }
+        return Occurrence(footage.span(*frames), regions, Box.around(footage.boxes[top[:1]]), measures)
+
+    def _above_level(self) -> Floats:
+        if self.description.is_category:
+            return self._curve
+        curve, may_be = self._curve, self._in_view > min(0, self._in_view.max() - 1)
+        peak = (smoothed_peak(np.where(may_be, curve, curve.min())) + curve[may_be].max()) / 2
+        usual = np.quantile(curve[self.footage.is_fixed], 0.2)
+        above = curve - peak + max(constants.LEVEL_SHARE * (peak - usual), constants.LEAST_DROP)
+        return np.where(may_be, above, np.minimum(above, self._in_view)).clip(-constants.MOST_AGAINST)
+
+
+def _best_runs(gains: Floats) -> Sequence[Frames]:
+    """The runs of positive gains. Two are one if the gap between them loses less than either gains, and little."""
+    runs: list[Frames] = []
+    worth = 0.0
+    for first, stop in runs_of(gains > 0).tolist():
+        gain = float(gains[first:stop].sum())
+        if runs and (loss := -float(gains[runs[-1][1] : first].sum())) < min(constants.BRIDGED_GAP, worth, gain):
+            runs[-1], worth = (runs[-1][0], stop), worth + gain - loss
+        else:
+            runs.append((first, stop))
+            worth = gain
+    return runs

@@ -1,0 +1,103 @@
+"""What a fixed camera sees when nothing is there, and where each picture differs from that."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import ndimage
+
+from whenabouts.core.types import Floats, Pixels
+
+Mask = NDArray[np.bool_]
+
+_SAMPLES = 48  # pictures that the median is taken over
+_LEAST_DIFFERENCE = 16.0  # levels of 255
+_NOISE_FACTOR = 3.0  # times what a pixel usually changes from one picture to the next, as leaves and water do
+_FAINT = 0.6  # of the threshold: such pixels belong to a region, but cannot start one
+_SMALLEST_SHARE = 0.0005  # of the picture
+_GHOST_RATIO = 1.4
+_LIGHT_CELLS = 6  # a side
+_SHADOW_SIDE, _DEEPEST_SHADOW = 7, 0.6  # pixels, and the share of the light that is left
+_STEADY = 0.8  # of a region's pixels, till the next picture: what is passing is no background
+_GREY = np.full(3, 1 / 3, np.float32)
+NEIGHBOURS = np.ones((3, 3), bool)
+
+
+class Background:
+    """The median picture, less whatever stood in it for most of the time but was once seen to be gone."""
+
+    def __init__(self, pictures: Sequence[Pixels], earlier: "Background | None" = None) -> None:
+        """`earlier` is of the minutes before, and remembers what is behind someone who has stood there since."""
+        places = np.unique(np.linspace(0, len(pictures) - 1, _SAMPLES).astype(int))
+        rough = np.median([pictures[at] for at in places], axis=0).astype(np.float32)
+        samples = np.stack([relit(pictures[at], rough) for at in places])
+        self.picture: Floats = np.median(samples, axis=0)
+        following = [relit(pictures[min(at + 1, len(pictures) - 1)], rough) for at in places]
+        steps, deviations = _distance(samples, np.stack(following)), _distance(samples, self.picture)
+        self.steady_share = float(np.median((deviations < _LEAST_DIFFERENCE).mean(axis=(1, 2))))
+        self._threshold = np.maximum(_NOISE_FACTOR * _noise(steps, deviations), _LEAST_DIFFERENCE)
+        if earlier:
+            self._remove_ghosts(relit(earlier.picture, rough), np.ones(self._threshold.shape, bool))
+        for sample, step in zip(samples, steps, strict=True):
+            self._remove_ghosts(sample, step < self._threshold)
+
+    def differing(self, picture: Floats, other: Floats | None = None) -> Mask:
+        """Where a relit picture differs from the background, or from `other`, by more than a shadow."""
+        other = self.picture if other is None else other
+        ours, theirs = (ndimage.uniform_filter(one @ _GREY + 8, _SHADOW_SIDE) for one in (picture, other))
+        light = (ours / np.maximum(theirs, 1)).clip(_DEEPEST_SHADOW, 1 / _DEEPEST_SHADOW)[..., None]
+        difference = np.minimum(_distance(picture, other), _distance(picture, other * light))
+        difference = ndimage.uniform_filter(difference, 2)
+        labels, count = ndimage.label(difference > _FAINT * self._threshold, NEIGHBOURS)
+        kept = np.bincount(labels[difference > self._threshold], minlength=count + 1) >= _SMALLEST_SHARE * labels.size
+        kept[0] = False
+        return np.asarray(kept[labels])
+
+    def _remove_ghosts(self, picture: Floats, steady: Mask) -> None:
+        """Of two pictures that differ in a region, the one with edges along its outline has the object."""
+        differing = solid(self.differing(picture))
+        labels, count = ndimage.label(differing, NEIGHBOURS)
+        if not count:
+            return
+        outlines = labels * (differing & ~ndimage.binary_erosion(differing, iterations=2, border_value=1))
+        ours, theirs = (np.bincount(outlines.flat, _edges(one).ravel(), count + 1) for one in (self.picture, picture))
+        is_steady = np.bincount(labels.flat, steady.ravel()) > _STEADY * np.bincount(labels.flat)
+        is_ghost = (ours > _GHOST_RATIO * theirs) & is_steady
+        is_ghost[0] = False
+        if is_ghost.any():
+            patch = ndimage.binary_dilation(is_ghost[labels], iterations=3)
+            self.picture[patch] = picture[patch]
+
+
+def solid(mask: Mask) -> Mask:
+    """With narrow gaps closed and holes filled."""
+    closed = ndimage.minimum_filter(ndimage.maximum_filter(mask, 5), 5)
+    return np.asarray(ndimage.binary_fill_holes(closed))
+
+
+def relit(picture: Pixels | Floats, reference: Floats) -> Floats:
+    """In the reference's light: a cloud, a lamp or the camera's exposure brightens wide areas alike."""
+    lifted = picture.astype(np.float32) + 8  # so that black has a ratio
+    ratios = ((reference + 8) / lifted)[::2, ::2]
+    rows, columns = ratios.shape[0] // _LIGHT_CELLS, ratios.shape[1] // _LIGHT_CELLS
+    cells = ratios[: rows * _LIGHT_CELLS, : columns * _LIGHT_CELLS].reshape(_LIGHT_CELLS, rows, _LIGHT_CELLS, columns, 3)
+    gains = np.median(cells, axis=(1, 3))
+    overall = np.median(gains, axis=(0, 1))
+    local = ndimage.median_filter((gains / overall).mean(axis=2), 5, mode="reflect").clip(0.8, 1.25)
+    zoom = np.divide(picture.shape[:2], _LIGHT_CELLS)
+    return np.asarray(lifted * overall * ndimage.zoom(local, zoom, order=1, mode="nearest", grid_mode=True)[..., None] - 8)
+
+
+def _distance(one: Floats, other: Floats) -> Floats:
+    apart = np.abs(one - other)
+    return np.asarray(np.maximum(np.maximum(apart[..., 0], apart[..., 1]), apart[..., 2]))
+
+
+def _edges(picture: Floats) -> Floats:
+    down, across = np.gradient(picture, axis=(0, 1))
+    return _distance(np.hypot(down, across), np.zeros(3, np.float32))
+
+
+def _noise(steps: Floats, deviations: Floats) -> Floats:
+    """Leaves are never at rest. A busy lane is, between the cars."""
+    return np.asarray(ndimage.maximum_filter(np.minimum(*np.quantile([steps, deviations], 0.4, axis=1)), 3))
