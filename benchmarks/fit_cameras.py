@@ -26,13 +26,16 @@ from whenabouts.library.store import Store
 from whenabouts.loading import load_encoder
 
 NON_COMMERCIAL = {"living-room.mp4", "office-falls.mp4"}  # of the UR Fall Detection Dataset
-ADDED_ABSENT_WEIGHT = 0.4  # so that about a third of the queries are absent, as in the labels
+ADDED_ABSENT_WEIGHT = 0.6  # so that about a third of the queries are absent, as in the labels
 KINDS = "present", "thing", "any", "change", "without", "absent"
 
 
 def added_rows(rows: list[dict], durations: dict[Path, float]) -> list[dict]:
     """More wordings of the labelled events, and more absent ones. They are only fitted on."""
-    known, paths = {(row["video"], row["query"]): row["spans"] for row in rows}, {row["video"]: row["path"] for row in rows}
+    known, paths = (
+        {(row["video"], row["query"]): row["spans"] for row in rows},
+        {row["video"]: row["path"] for row in rows},
+    )
     added = []
     for row in read_rows(Path(__file__).with_name("camera_queries.jsonl")):
         spans = known[row["video"], row["same_as"]] if "same_as" in row else []

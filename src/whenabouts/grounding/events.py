@@ -30,7 +30,13 @@ class EventFinder:
         self, encoder: Encoder, timeline: Timeline, footage: Footage | None, floor: float, refine: bool
     ) -> None:
         """`floor` and `refine` are as in `propose`."""
-        self._encoder, self._timeline, self.footage, self._floor, self._refine = encoder, timeline, footage, floor, refine
+        self._encoder, self._timeline, self.footage, self._floor, self._refine = (
+            encoder,
+            timeline,
+            footage,
+            floor,
+            refine,
+        )
         self._whole = timeline.span(0, len(timeline.lengths))
 
     def moments(self, event: str, is_asked: bool = False) -> list[Moment]:
@@ -75,7 +81,11 @@ class EventFinder:
     def _changes(self, event: str, change: Change) -> list[Moment]:
         if not self.footage:
             # If the camera moves, there is no telling what rests.
-            return self._in_view(event) if change.kind.is_of_rest else nms(changes_of(self._in_view(change.state), change.kind, self._whole.end))
+            return (
+                self._in_view(event)
+                if change.kind.is_of_rest
+                else nms(changes_of(self._in_view(change.state), change.kind, self._whole.end))
+            )
         found = nms(changes(Evidence(self.footage, describe(change.state, self._encoder)), change.kind))
         if change.kind.is_of_rest and not (found and found[0].score >= DEFAULT_MIN_SCORE):
             # The thing may be too small to have a region of its own, while the act is plain to see.

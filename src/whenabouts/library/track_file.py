@@ -53,8 +53,12 @@ def read_track(path: Path) -> Track | None:
     header, tensors = stored
     times, foreground = tensors["times_ms"] / 1000, None
     if "regions" in tensors:
-        foreground = Foreground(tensors["regions"].view(REGION), tensors["backgrounds"], _unpacked(tensors, "foreground_"))
-    return Track(times, _unpacked(tensors), header["duration"], header["encoder"], tuple(header["warnings"]), foreground)
+        foreground = Foreground(
+            tensors["regions"].view(REGION), tensors["backgrounds"], _unpacked(tensors, "foreground_")
+        )
+    return Track(
+        times, _unpacked(tensors), header["duration"], header["encoder"], tuple(header["warnings"]), foreground
+    )
 
 
 def read_header(path: Path) -> dict[str, Any] | None:

@@ -80,12 +80,16 @@ def relit(picture: Pixels | Floats, reference: Floats) -> Floats:
     lifted = picture.astype(np.float32) + 8  # so that black has a ratio
     ratios = ((reference + 8) / lifted)[::2, ::2]
     rows, columns = ratios.shape[0] // _LIGHT_CELLS, ratios.shape[1] // _LIGHT_CELLS
-    cells = ratios[: rows * _LIGHT_CELLS, : columns * _LIGHT_CELLS].reshape(_LIGHT_CELLS, rows, _LIGHT_CELLS, columns, 3)
+    cells = ratios[: rows * _LIGHT_CELLS, : columns * _LIGHT_CELLS].reshape(
+        _LIGHT_CELLS, rows, _LIGHT_CELLS, columns, 3
+    )
     gains = np.median(cells, axis=(1, 3))
     overall = np.median(gains, axis=(0, 1))
     local = ndimage.median_filter((gains / overall).mean(axis=2), 5, mode="reflect").clip(0.8, 1.25)
     zoom = np.divide(picture.shape[:2], _LIGHT_CELLS)
-    return np.asarray(lifted * overall * ndimage.zoom(local, zoom, order=1, mode="nearest", grid_mode=True)[..., None] - 8)
+    return np.asarray(
+        lifted * overall * ndimage.zoom(local, zoom, order=1, mode="nearest", grid_mode=True)[..., None] - 8
+    )
 
 
 def _distance(one: Floats, other: Floats) -> Floats:

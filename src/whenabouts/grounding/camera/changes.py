@@ -21,12 +21,22 @@ def changes(evidence: Evidence, kind: Kind) -> Iterator[Moment]:
         return
     for occurrence in evidence.occurrences():
         box = Box.around(footage.boxes[occurrence.regions[:2] if kind.is_onset else occurrence.regions[-2:]])
-        yield from changes_of([replace(occurrence.moment, box=box)], kind, duration)
+        for change in changes_of([replace(occurrence.moment, box=box)], kind, duration):
+            # Whoever falls or sits down was there before, and whoever gets up is there afterwards.
+            beside = np.searchsorted(footage.edges[1:-1], change.start if kind.is_onset else change.end)
+            is_unseen = (
+                kind in (Kind.STARTS, Kind.STOPS) and evidence.description.category and evidence.in_view[beside] < 0
+            )
+            yield replace(change, score=change.score * constants.UNSEEN_SHARE) if is_unseen else change
         if kind in (Kind.APPEARS, Kind.DISAPPEARS):
             level = np.median(evidence.fits[occurrence.regions]) - constants.ALIKE_LOGITS
             for region in _newcomers(footage, evidence.fits > level, occurrence.regions, kind.is_onset):
                 time = footage.edges[footage.frame_of[region] + (not kind.is_onset)]
-                moment = Moment(occurrence.span, constants.NEWCOMER_SHARE * occurrence.score, box=Box.around(footage.boxes[[region]]))
+                moment = Moment(
+                    occurrence.span,
+                    constants.NEWCOMER_SHARE * occurrence.score,
+                    box=Box.around(footage.boxes[[region]]),
+                )
                 yield at_change(moment, float(time), kind, duration)
 
 
@@ -40,9 +50,14 @@ def _newcomers(footage: Footage, alike: NDArray[np.bool_], during: NDArray[np.in
     centres, sizes = boxes[:, :2] + boxes[:, 2:] / 2, boxes[:, 2:].max(axis=1)
     for at, place in enumerate(places.tolist()):
         before = slice(np.searchsorted(ends, starts[at] - constants.GONE_SECONDS), np.searchsorted(frames, frames[at]))
-        after = slice(np.searchsorted(frames, frames[at] + 1), np.searchsorted(starts, ends[at] + constants.GONE_SECONDS))
+        after = slice(
+            np.searchsorted(frames, frames[at] + 1), np.searchsorted(starts, ends[at] + constants.GONE_SECONDS)
+        )
         earlier, later = (
-            (np.linalg.norm(centres[some] - centres[at], axis=1) < constants.NEARBY * np.maximum(sizes[some], sizes[at])).any()
+            (
+                np.linalg.norm(centres[some] - centres[at], axis=1)
+                < constants.NEARBY * np.maximum(sizes[some], sizes[at])
+            ).any()
             for some in (before, after)
         )
         if first < frames[at] < last and (earlier, later) == (not forwards, forwards):

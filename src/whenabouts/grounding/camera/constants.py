@@ -6,17 +6,29 @@ RIVAL_SOFTNESS = 1.5  # logits: rival sentences this close to the best one count
 # From that to spans (occurrences.py).
 FRAME_SHARE = 0.4  # of the evidence; the rest is the best crop's
 WRONG_SUBJECT = 1.0  # logits that a crop loses for each one by which it is of another category
-SUBJECT_LEVEL = -1.0  # log odds of a category, above which it is in view
-SCENE_LEAD = 2.0  # log odds by which a frame must pass its empty scene for that
+SUBJECT_LEVEL = 0.0  # log odds of a category, above which it is in view...
+SUBJECT_DROP = 3.0  # ...or else this far below the most that it reaches, since a small figure is never certain...
+FAINTEST_SUBJECT = -2.0  # ...but no lower than this
+SCENE_LEAD = 2.0  # log odds by which a whole frame must pass its empty scene to show a category
+VISITS_GAP = 0.15  # people come and go if nobody is there for this share of the time
+CLEAR_MARGIN = 1.5  # logits over its rivals: such a crop counts, however much better another is
 LEVEL_SHARE = 0.4  # of the way from the peak down to the usual frame: a second above that speaks for a span
 LEAST_DROP = 1.5  # logits below the peak
 BRIDGED_GAP = 4.0  # logit seconds: a dip of less does not end an occurrence
 MOST_AGAINST = 4.0  # logits that one second can count against a span
-CLEAR_SECONDS = 4.0  # in view; longer counts no more
 
 # The log odds that a span is right (occurrences.py).
 SCORE_WEIGHTS = {
-"category":0,"category odds":0,"category log seconds":0,"description":0,"crop evidence":0,"crop margin":0,"margin of the unusual":0,"specificity":0,"over shortened":0,"over recoloured":0,"shortfall":0,
+    "category": 0.279,
+    "category odds": 0.635,
+    "description": -1.002,
+    "crop evidence": 0.047,
+    "crop margin": 0.314,
+    "specificity": 6.659,
+    "over shortened": 0.315,
+    "over recoloured": 0.204,
+    "shortfall": -8.141,
+    "subject": 0.5,
 }
 
 # Changes (changes.py).
@@ -26,6 +38,7 @@ HIDDEN_SECONDS = 2.5
 ALIKE_LOGITS = 2.0
 NEARBY = 1.0  # in a region's own size
 GONE_SECONDS = 1.5
+UNSEEN_SHARE = 0.5  # of the score, for a start or a stop with nobody in view on its other side
 NEWCOMER_SHARE = 0.6  # of the score, since one that was only lost for a moment looks the same
 
 # The scene itself (scene.py).

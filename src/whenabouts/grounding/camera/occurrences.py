@@ -50,15 +50,18 @@ class Evidence:
 
         subject = np.append(self.subjects, -np.inf)[footage.best_of(self.subjects)]
         if footage.is_whole and description.category:  # it may be in a region that has no crop
-            in_frame = description.category_odds(*footage.frames) - np.maximum(category[scenes] + constants.SCENE_LEAD, 0)
+            in_frame = description.category_odds(*footage.frames) - np.maximum(
+                category[scenes] + constants.SCENE_LEAD, 0
+            )
             subject = np.where(footage.is_fixed, np.maximum(subject, in_frame), subject)
-        self._in_view = (subject - constants.SUBJECT_LEVEL).clip(-constants.MOST_AGAINST, constants.MOST_AGAINST)
+        level = np.clip(subject.max() - constants.SUBJECT_DROP, constants.FAINTEST_SUBJECT, constants.SUBJECT_LEVEL)
+        self.in_view = (subject - level).clip(-constants.MOST_AGAINST, constants.MOST_AGAINST)
 
         self._frame_evidence = description.evidence(*footage.frames)
         empty = np.minimum(evidence[scenes], np.quantile(self.fits, 0.1) if len(crops) else np.inf)
         best_crop = np.where(self._best >= 0, np.append(self.fits, 0)[self._best], empty)
         mixed = constants.FRAME_SHARE * self._frame_evidence + (1 - constants.FRAME_SHARE) * best_crop
-        self._curve = self._in_view if description.is_category else mixed
+        self._curve = self.in_view if description.is_category else mixed
 
     def occurrences(self) -> list[Occurrence]:
         """In the order of time."""
@@ -76,33 +79,33 @@ class Evidence:
         clearness = self.fits[regions] + self._frame_evidence[footage.frame_of[regions]]
         top = regions[np.argsort(-clearness, kind="stable")[:_CLEAREST_FRAMES]]
         if description.is_category:
-            seconds = min(footage.lengths[slice(*frames)].sum(), constants.CLEAR_SECONDS)
             subject = min(np.sort(self.subjects[regions])[-_CLEAREST_FRAMES:].mean(), _CLEAR_SUBJECT)
-            measures = {"category": 1.0, "category odds": subject, "category log seconds": np.log(seconds)}
+            measures = {"category": 1.0, "category odds": subject}
         else:
             crop = footage.others.vectors[footage.crop_of[top]].mean(axis=0)
             frame, usual = footage.frames.vectors[footage.frame_of[top]].mean(axis=0), footage.usual_beside(*frames)
-            unusual = (crop + frame - usual)[None] / 2
             measures = {
                 "description": 1.0,
                 "crop evidence": self._crop_evidence[top].mean(),
                 "crop margin": self._margins[top].mean(),
-                "margin of the unusual": description.margin(unusual, description.logits(unusual))[0],
                 "specificity": description.specificity(frame - usual),
                 "over shortened": description.over_shortened((crop + frame) / 2),
                 "over recoloured": description.over_recoloured(crop),
-                "shortfall": shortfall,
+                "subject": min(self.subjects[top].mean(), 0),
+                "shortfall": shortfall / (np.ptp(np.quantile(self._curve, [0.1, 1])) + 1),
             }
         return Occurrence(footage.span(*frames), regions, Box.around(footage.boxes[top[:1]]), measures)
 
     def _above_level(self) -> Floats:
-        if self.description.is_category:
-            return self._curve
-        curve, may_be = self._curve, self._in_view > min(0, self._in_view.max() - 1)
+        comes_and_goes = np.average(self.in_view < 0, weights=self.footage.lengths) > constants.VISITS_GAP
+        if self.description.is_category or (self.description.is_of_visits and comes_and_goes):
+            return self.in_view
+        curve, may_be = self._curve, self.in_view > min(-1, self.in_view.max() - constants.SUBJECT_DROP)
         peak = (smoothed_peak(np.where(may_be, curve, curve.min())) + curve[may_be].max()) / 2
         usual = np.quantile(curve[self.footage.is_fixed], 0.2)
         above = curve - peak + max(constants.LEVEL_SHARE * (peak - usual), constants.LEAST_DROP)
-        return np.where(may_be, above, np.minimum(above, self._in_view)).clip(-constants.MOST_AGAINST)
+        above = np.maximum(above, np.append(self._margins, -np.inf)[self._best] - constants.CLEAR_MARGIN)
+        return np.where(may_be, above, np.minimum(above, self.in_view)).clip(-constants.MOST_AGAINST)
 
 
 def _best_runs(gains: Floats) -> Sequence[Frames]:

@@ -28,7 +28,9 @@ def of_the_scene(moments: Iterable[Moment], footage: Footage, description: Descr
             description.category_odds(*scene)[0] if description.category else np.inf,
             constants.EVENT_LOGITS - (frames[inside].max() - description.evidence(*scene)[0]),
         ]
-        yield replace(moment, score=max(round(moment.score * probability(constants.SCENE_SHARPNESS * min(odds)), 6), 1e-6))
+        yield replace(
+            moment, score=max(round(moment.score * probability(constants.SCENE_SHARPNESS * min(odds)), 6), 1e-6)
+        )
 
 
 def as_place(footage: Footage, description: Description) -> Iterator[Moment]:
