@@ -1,15 +1,16 @@
 """Find when something happens in a video. The names exported here are the whole public Python API."""
 
-from whenabouts.api import Indexed, align, find, index
+from whenabouts.api import Indexed, activity, align, find, index
 from whenabouts.core.errors import InputError, ModelError, StorageError, VideoError, WhenaboutsError
 from whenabouts.core.protocols import Grounder, TextEncoder, Video
-from whenabouts.core.types import Answer, Line, Match, Moment, Request, Span, Task, Track
+from whenabouts.core.types import Answer, Box, Line, Match, Moment, Request, Span, Task, Track
 from whenabouts.export.saving import save, save_clips
 from whenabouts.library.library import Progress
 from whenabouts.speech import Speech
 
 __all__ = [
     "Answer",
+    "Box",
     "Grounder",
     "Indexed",
     "InputError",
@@ -28,6 +29,7 @@ __all__ = [
     "Video",
     "VideoError",
     "WhenaboutsError",
+    "activity",
     "align",
     "find",
     "index",

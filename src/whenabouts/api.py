@@ -2,6 +2,7 @@
 
 import logging
 import os
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -14,16 +15,20 @@ from whenabouts.core.protocols import Grounder
 from whenabouts.core.sorting import parse_sort, sort_matches
 from whenabouts.core.types import Match
 from whenabouts.encoders.encoder import Encoder
+from whenabouts.grounding.activity import moving_boxes
 from whenabouts.grounding.confidence import DEFAULT_MIN_SCORE
+from whenabouts.language.questions import read_question
 from whenabouts.language.steps import parse_steps
 from whenabouts.library.forgotten_query import check_not_a_path
-from whenabouts.library.library import Library, Progress
+from whenabouts.library.library import IndexedVideo, Library, Progress
 from whenabouts.library.selection import Source, select
 from whenabouts.library.store import Store
-from whenabouts.loading import StrPath, encoder_for, load_encoder, load_pipeline, load_transcripts
+from whenabouts.loading import DEFAULT_MODEL, StrPath, encoder_for, load_encoder, load_pipeline, load_transcripts
+from whenabouts.search.activity import list_activity
 from whenabouts.search.image_query import ImageEvidence
+from whenabouts.search.narrowing import Narrowing
 from whenabouts.search.picture import PictureEvidence
-from whenabouts.search.pipeline import Pipeline
+from whenabouts.search.pipeline import Pipeline, Results
 from whenabouts.search.steps import PlacedStep, align_steps
 from whenabouts.speech import Speech
 
@@ -45,9 +50,11 @@ def find(
     query: str | os.PathLike[str],
     paths: StrPath | Iterable[StrPath] | None = None,
     *,
-    top: int = DEFAULT_TOP,
+    top: int | None = None,
     min_score: float | None = None,
     sort: str = "score",
+    without: str | Sequence[str] = (),
+    region: str | Sequence[float] | None = None,
     model: StrPath | Grounder | None = None,
     enrich: bool | StrPath = False,
     speech: bool | Speech | None = None,
@@ -59,41 +66,78 @@ def find(
 ) -> list[Match]:
     """When `query` happens in the videos and folders at `paths`, best first. New videos are indexed.
 
-    A `Path` as the query is a picture to look for. With no paths, everything indexed is searched. With no
-    `min_score`, it rises from 0.4 with the hours searched. A video that cannot be read is passed to `on_error`.
-    Without that it is logged, or raised if no video could be read. With `sort="time"`, the same matches come in
-    the order in which they happen.
+    A `Path` as the query is a picture to look for. With no paths, everything indexed is searched. With no `top`, ten
+    matches are given, or all if the query asks how many times. With no `min_score`, it follows what is searched.
+    `without` leaves out the times when something is seen, and `region` is (x, y, w, h) in fractions of the picture.
+    A video that cannot be read is passed to `on_error`. Without that it is logged, or raised if no video could be
+    read. With `sort="time"`, the same matches come in the order in which they happen.
     """
+    top = default_top(query) if top is None else top
     check_search(query, top, min_score)
-    order = parse_sort(sort)
+    order, narrowing = parse_sort(sort), Narrowing.of(region, without)
     if isinstance(query, str):
         check_not_a_path(query, paths is not None)
     if not isinstance(query, str) and (model or enrich):
         raise InputError("a picture is searched by likeness alone, so leave out the model and enrichment")
+    narrowing.check(is_default=isinstance(query, str) and model in (None, DEFAULT_MODEL) and not enrich)
     store, failures = Store(index_dir), _Failures(on_error)
-    if paths is None and store.is_empty():
-        raise InputError(f"nothing is indexed in {store.folder} yet; name a video or a folder")
-    sources = None if paths is None else _select(store, paths, failures)
-    if sources == []:
+    if (sources := _sources(store, paths, failures)) == []:
         return []
 
     frame_encoder = partial(load_encoder, encoder_for(model, encoder), runtime)
     if isinstance(query, str):
         pipeline = load_pipeline(store, frame_encoder, model, enrich, speech, on_progress)
-        frame_encoder().check_length(query)
+        for text in (query, *narrowing.without):
+            frame_encoder().check_length(text)
     else:
         pipeline, query = _image_pipeline(Path(query), store, frame_encoder()), f"like {Path(query).name}"
-    library = Library(store, frame_encoder(), on_progress, may_be_read_only=True)
-    videos = list(library.videos(library.everything() if sources is None else sources, failures.add))
-    results = pipeline.search(query, videos, top, min_score, failures.add)
+    videos = _opened(store, frame_encoder(), sources, failures, on_progress)
+    results = pipeline.search(query, videos, top, min_score, failures.add, narrowing)
     failures.settle(videos)
-    if guess := results.best_guess:
-        log.info(
-            "Nothing found. The best guess scores %.2f, under %.2f; --min-score 0 shows it.",
-            guess.score,
-            results.min_score,
-        )
+    _log(results)
     return sort_matches(results.matches, order)
+
+
+def default_top(query: str | os.PathLike[str]) -> int:
+    return sys.maxsize if isinstance(query, str) and read_question(query)[1] else DEFAULT_TOP
+
+
+def activity(
+    paths: StrPath | Iterable[StrPath] | None = None,
+    *,
+    region: str | Sequence[float] | None = None,
+    picture: StrPath | None = None,
+    overwrite: bool = False,
+    index_dir: StrPath | None = None,
+    encoder: StrPath | None = None,
+    runtime: str | None = None,
+    on_progress: Callable[[Progress], None] | None = None,
+    on_error: Callable[[VideoError], None] | None = None,
+) -> list[Match]:
+    """What moved before fixed cameras, by video and time. A match's `query` says what it was, as far as that is known.
+
+    `picture` is a PNG file to draw it in. The other arguments are as in `find`.
+    """
+    from whenabouts.export.activity_picture import check_picture, write_picture  # loads PyAV
+
+    box, drawn = Narrowing.of(region, ()).region, Path(picture).expanduser() if picture else None
+    store, failures = Store(index_dir), _Failures(on_error)
+    if drawn:
+        check_picture(drawn, overwrite)
+    if (sources := _sources(store, paths, failures)) == []:
+        return []
+    frame_encoder = load_encoder(encoder, runtime)
+    videos = _opened(store, frame_encoder, sources, failures, on_progress)
+    failures.settle(videos)
+    results = list_activity(videos, frame_encoder, box)
+    _log(results)
+    if drawn:
+        write_picture(
+            drawn,
+            [(video, moving_boxes(video.track(), box)) for video in videos if video.has_foreground],
+            results.matches,
+        )
+    return results.matches
 
 
 def align(
@@ -142,7 +186,7 @@ def place_steps(
     for number, step in enumerate(steps, 1):
         if not frame_encoder.reads_whole(step):
             log.warning("step %d is longer than the encoder reads, so only its beginning counts", number)
-    videos = list(Library(store, frame_encoder, on_progress, may_be_read_only=True).videos(sources, failures.add))
+    videos = _opened(store, frame_encoder, sources, failures, on_progress)
     failures.settle(videos)
     return align_steps(videos[0], steps, pipeline, min_score)
 
@@ -210,7 +254,16 @@ def _image_pipeline(picture: Path, store: Store, encoder: Encoder) -> Pipeline:
     from whenabouts.media.images import read_image  # loads PyAV
 
     (vector,) = encoder.encode_frames([read_image(picture, encoder.frame_format.side, encoder.frame_format.crop_from)])
-    return Pipeline(ImageEvidence(vector, PictureEvidence(lambda: encoder, store.catalog)))
+    default = PictureEvidence(lambda: encoder, store.catalog)
+    return Pipeline(ImageEvidence(vector, default), default=default)
+
+
+def _log(results: Results) -> None:
+    for note in results.notes:
+        log.warning("%s", note)
+    if guess := results.best_guess:
+        advice = "--min-score 0 shows it"
+        log.info("Nothing found. The best guess scores %.2f, under %.2f; %s.", guess.score, results.min_score, advice)
 
 
 class _Failures:
@@ -230,6 +283,24 @@ class _Failures:
             self.raise_held()
         for error in self._held:
             log.warning("%s", error)
+
+
+def _sources(store: Store, paths: StrPath | Iterable[StrPath] | None, failures: _Failures) -> list[Source] | None:
+    """None for all that is indexed."""
+    if paths is None and store.is_empty():
+        raise InputError(f"nothing is indexed in {store.folder} yet; name a video or a folder")
+    return None if paths is None else _select(store, paths, failures)
+
+
+def _opened(
+    store: Store,
+    encoder: Encoder,
+    sources: list[Source] | None,
+    failures: _Failures,
+    on_progress: Callable[[Progress], None] | None,
+) -> list[IndexedVideo]:
+    library = Library(store, encoder, on_progress, may_be_read_only=True)
+    return list(library.videos(library.everything() if sources is None else sources, failures.add))
 
 
 def _select(store: Store, paths: StrPath | Iterable[StrPath], failures: _Failures) -> list[Source]:

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from whenabouts.cli import (
+    activity,
     align,
     download,
     evaluate,
@@ -34,6 +35,7 @@ app = typer.Typer(
 )
 app.command("find")(find.run)
 app.command("align")(align.run)
+app.command("activity")(activity.run)
 app.command("serve")(serve.run)
 app.command("index")(index.run)
 app.command("status")(status.run)

@@ -19,6 +19,11 @@ def times(span: Span) -> str:
     return f"{format_time(span.start)} - {format_time(span.end)}"
 
 
+def box(match: Match) -> Text:
+    """As `--region` takes it."""
+    return Text(f"box {','.join(f'{one:.2f}' for one in match.box)}" if match.box else "", "dim")
+
+
 def strip(match: Match) -> Text:
     """The video as a row of cells, with the moment and its context marked."""
     rest, context, moment = ".=#" if terminal.out.options.ascii_only else "·░█"

@@ -11,9 +11,10 @@ from whenabouts.core import limits
 from whenabouts.core.errors import InputError
 from whenabouts.core.sorting import Sort, sort_matches
 from whenabouts.core.types import Match
+from whenabouts.core.wording import count
 from whenabouts.export.tables import as_record
 from whenabouts.grounding.confidence import DEFAULT_MIN_SCORE
-from whenabouts.library.store import Store
+from whenabouts.language.questions import read_question
 
 
 def run(
@@ -22,16 +23,25 @@ def run(
     like: Annotated[
         Path | None, typer.Option(metavar="IMAGE", readable=False, help="Look for this picture, in place of a QUERY.")
     ] = None,
-    top: Annotated[int, typer.Option(metavar="N", help="Show at most this many moments.")] = api.DEFAULT_TOP,
+    top: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N", help="Show at most this many moments.", show_default=f"{api.DEFAULT_TOP}, or all for a count"
+        ),
+    ] = None,
     min_score: Annotated[
         float | None,
         typer.Option(
             metavar="P",
             help="Hide moments less probable than this.",
-            show_default=f"{DEFAULT_MIN_SCORE}, and more in hours of video",
+            show_default=f"{DEFAULT_MIN_SCORE}, unless much is searched",
         ),
     ] = None,
     sort: Annotated[Sort, typer.Option(help="The order of the moments that are shown and exported.")] = Sort.SCORE,
+    without: Annotated[
+        list[str] | None, typer.Option(metavar="TEXT", help="Leave out the times when this is seen. Repeatable.")
+    ] = None,
+    region: options.RegionOption = None,
     model: options.ModelOption = None,
     enrich: options.EnrichOption = False,
     enricher: options.EnricherOption = None,
@@ -52,12 +62,15 @@ def run(
         paths = [Path(query), *(paths or ())]
     if (wanted := like or query) is None:
         raise InputError('say what to look for, such as "a red car", or give a picture with --like')
+    is_count, top = (
+        query is not None and not like and read_question(query)[1],
+        api.default_top(wanted) if top is None else top,
+    )
     limits.check_search(wanted, top, min_score)
     heard = options.speech_choice(speech, whisper, language)
 
     def files_read() -> Iterator[Path]:
-        store = Store(index)  # from here on, the guard knows its videos
-        videos = list(inputs.videos_at(paths)) if paths else [Path(record.path) for record in store.records()]
+        videos = inputs.videos_searched(paths, index)
         yield from filter(None, [like, *videos, *inputs.model_files(model, enricher, encoder)])
         if heard:
             yield from inputs.subtitles_of(videos, language, export or ())
@@ -69,8 +82,10 @@ def run(
         found = api.find(
             wanted,
             paths or None,
-            top=top + 1,  # to be able to say that there are more
+            top=None if is_count else top + 1,  # to be able to say that there are more
             min_score=min_score,
+            without=without or (),
+            region=region,
             model=model,
             enrich=enricher or enrich,
             speech=heard,
@@ -88,6 +103,8 @@ def run(
         terminal.print_columns([_as_row(match) for match in shown], right=(0, 1))
         if len(found) > top:
             terminal.note(f"There are more than these {top}; raise --top to see them.")
+    if is_count:
+        (terminal.note if as_json else terminal.out.print)(f"{count(len(found), 'time')}.")
     exports.write(shown)
     bad_files.exit_if_any()
     if not found:
@@ -100,6 +117,7 @@ def _as_row(match: Match) -> list[Text | str]:
         f"{match.score:.2f}",
         columns.strip(match),
         str(match.video),
+        columns.box(match),
         Text(f"context {columns.times(match.context)}" if match.context else "", "cyan"),
         Text(terminal.printable(match.enriched or ""), "italic"),
         Text(terminal.printable(f'said: "{match.words}"' if match.words else ""), "magenta"),

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from whenabouts.core.imports import IMPORT_NAME
 from whenabouts.encoders.sources import MODEL_FILES
+from whenabouts.library.store import Store
 from whenabouts.media.discovery import all_files, is_video
 
 if TYPE_CHECKING:
@@ -45,3 +46,8 @@ def dataset_files(dataset: "Dataset", videos: Path | None, *features: Path | Non
     yield from map(VideoFolder(dataset, videos).find, dataset.videos)
     for source in filter(None, features):
         yield from (source / name for name in feature_files(source)) if source.is_dir() else [source]
+
+
+def videos_searched(paths: Iterable[Path] | None, index: Path | None) -> list[Path]:
+    store = Store(index)  # from here on, the guard knows its videos
+    return list(videos_at(paths)) if paths else [Path(record.path) for record in store.records()]

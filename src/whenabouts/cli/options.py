@@ -54,6 +54,10 @@ LanguageOption = Annotated[
 RayOption = Annotated[
     str | None, typer.Option("--ray", metavar="ADDRESS", help="Share the videos out over this Ray cluster.")
 ]
+RegionOption = Annotated[
+    str | None,
+    typer.Option("--region", metavar="X,Y,W,H", help="Only this part of a fixed camera's picture, in fractions of it."),
+]
 OverwriteOption = Annotated[bool, typer.Option("--overwrite", help="Replace files that are already there.")]
 VideosOption = Annotated[
     Path | None, typer.Option("--videos", metavar="DIR", exists=True, file_okay=False, help="Where the videos are.")

@@ -1,10 +1,12 @@
 from dataclasses import asdict
 
+from rich.text import Text
+
 from whenabouts.cli import terminal
 from whenabouts.cli.options import IndexOption, JsonOption
 from whenabouts.core.times import format_time
 from whenabouts.core.wording import count
-from whenabouts.library.maintenance import list_entries
+from whenabouts.library.maintenance import Entry, list_entries
 from whenabouts.library.store import Store
 
 
@@ -16,11 +18,18 @@ def run(as_json: JsonOption = False, index: IndexOption = None) -> None:
         for entry in entries:
             terminal.print_json(asdict(entry))
         return
-    terminal.print_columns(
-        [[entry.state, format_time(entry.duration or 0), entry.video, ", ".join(entry.encoders)] for entry in entries],
-        right=(1,),
-    )
+    terminal.print_columns(list(map(_as_row, entries)), right=(1,))
     length = format_time(sum(entry.duration or 0 for entry in entries))
     megabytes = sum(file.stat().st_size for files in store.tracks().values() for file in files) / 1e6
     videos = count(len(entries), "video")
     terminal.out.print(terminal.printable(f"{videos} ({length}), {megabytes:.1f} MB in {store.folder}"))
+    if older := sum(entry.lacks_regions for entry in entries):
+        terminal.out.print(
+            f"{count(older, 'video')} may be from a fixed camera, and would then gain from regions of what moves."
+            ' "whenabouts index --force PATH" adds them.'
+        )
+
+
+def _as_row(entry: Entry) -> list[Text | str]:
+    advice = Text("index again for regions" if entry.lacks_regions else "", "yellow")
+    return [entry.state, format_time(entry.duration or 0), entry.video, ", ".join(entry.encoders), advice]

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from whenabouts.core.errors import InputError, VideoError
@@ -21,7 +22,8 @@ MAX_ROWS = 200
 
 _STILLS, _CELL = 4, (320, 180)
 _GAP, _CAPTION = 12, 46
-_PAPER, _INK, _DIM, _BLANK = "#ffffff", "#16191f", "#5d6673", "#e9ecf0"
+PAPER, INK, DIM, BLANK = "#ffffff", "#16191f", "#5d6673", "#e9ecf0"
+MARK = "#ff9d1c"
 _FONTS = ("Arial Unicode.ttf", "segoeui.ttf", "NotoSans-Regular.ttf", "DejaVuSans.ttf")  # Pillow's own is Latin only
 
 
@@ -29,20 +31,23 @@ def contact_sheet(matches: Sequence[Match]) -> bytes:
     if len(matches) > MAX_ROWS:
         raise InputError(f"a contact sheet takes at most {MAX_ROWS} moments, not {len(matches)}")
     width, row_height = _GAP + _STILLS * (_CELL[0] + _GAP), _CAPTION + _CELL[1] + _GAP
-    sheet = Image.new("RGB", (width, _GAP + row_height * len(matches)), _PAPER)
-    pen, large, small = ImageDraw.Draw(sheet), _font(17), _font(13)
-    names = _distinct_names({match.video for match in matches})
+    sheet = Image.new("RGB", (width, _GAP + row_height * len(matches)), PAPER)
+    pen, large, small = ImageDraw.Draw(sheet), font(17), font(13)
+    names = distinct_names({match.video for match in matches})
     for number, match in enumerate(matches):
         top = _GAP + number * row_height
         times = f"{format_time(match.start)} - {format_time(match.end)}"
-        pen.text((_GAP, top), one_line(f"{number + 1}. {match.query}")[:300], _INK, large)
+        pen.text((_GAP, top), one_line(f"{number + 1}. {match.query}")[:300], INK, large)
         details = times, _source_timecodes(match), f"score {match.score:.2f}", names[match.video]
-        pen.text((_GAP, top + 24), one_line(" | ".join(filter(None, details))), _DIM, small)
+        pen.text((_GAP, top + 24), one_line(" | ".join(filter(None, details))), DIM, small)
         stills = _stills(match)
         for column in range(_STILLS):
-            cell = Image.new("RGB", _CELL, _BLANK)
+            cell = Image.new("RGB", _CELL, BLANK)
             for still in stills[column : column + 1]:
                 still.thumbnail(_CELL)
+                if match.box:
+                    x, y, w, h = np.multiply(match.box, still.size * 2)
+                    ImageDraw.Draw(still).rectangle((x, y, x + w - 1, y + h - 1), outline=MARK, width=2)
                 cell.paste(still, ((_CELL[0] - still.width) // 2, (_CELL[1] - still.height) // 2))
             sheet.paste(cell, (_GAP + column * (_CELL[0] + _GAP), top + _CAPTION))
     content = io.BytesIO()
@@ -50,7 +55,7 @@ def contact_sheet(matches: Sequence[Match]) -> bytes:
     return content.getvalue()
 
 
-def _distinct_names(videos: set[Path]) -> dict[Path, str]:
+def distinct_names(videos: set[Path]) -> dict[Path, str]:
     """Each with as many of its folders as tell it from the others."""
     parts = {video: (*video.parent.resolve().parts, video.name) for video in videos}
 
@@ -78,7 +83,7 @@ def _stills(match: Match) -> list[Image.Image]:
         return []
 
 
-def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
+def font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
     for name in _FONTS:
         with suppress(OSError):
             return ImageFont.truetype(name, size)

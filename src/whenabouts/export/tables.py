@@ -9,7 +9,7 @@ from typing import Any
 
 from whenabouts.core.types import Match
 
-_COLUMNS = ("video", "query", "start", "end", "score", "context start", "context end", "enriched", "words")
+_COLUMNS = ("video", "query", "start", "end", "score", "context start", "context end", "enriched", "words", "box")
 _FORMULA = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\r\n]")
 
 
@@ -22,6 +22,7 @@ def as_record(match: Match) -> dict[str, Any]:
         "score": round(match.score, 4),
         "enriched": match.enriched,
         "context": match.context and [match.context.start, match.context.end],
+        "box": match.box and list(match.box),
         **({"words": match.words} if match.words else {}),
         **({"offline": True} if match.offline else {}),
     }
@@ -44,9 +45,8 @@ def as_csv(matches: Sequence[Match]) -> str:
     for match in matches:
         context = (match.context.start, match.context.end) if match.context else ("", "")
         numbers = match.start, match.end, round(match.score, 4), *context
-        writer.writerow(
-            [_inert(match.video.absolute()), _inert(match.query), *numbers, _inert(match.enriched), _inert(match.words)]
-        )
+        texts = match.enriched, match.words, match.box and " ".join(map(str, match.box))
+        writer.writerow([_inert(match.video.absolute()), _inert(match.query), *numbers, *map(_inert, texts)])
     return content.getvalue()
 
 

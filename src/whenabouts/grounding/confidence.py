@@ -8,6 +8,7 @@ from whenabouts.core.types import Floats
 from whenabouts.grounding import constants
 from whenabouts.grounding.spans import Proposal
 from whenabouts.grounding.timeline import Curves, Timeline
+from whenabouts.language.subjects import meaning_stems
 
 DEFAULT_MIN_SCORE = 0.4  # present and absent events are told right about equally often
 _PLAIN_SECONDS, _ODDS_POWER, _HIGHEST_THRESHOLD = 3600, 0.7, 0.8  # past that, most real events would be hidden
@@ -29,6 +30,11 @@ def threshold(seconds: float) -> float:
     """The default least score, for a search of so much video: the more there is, the more scores high by luck."""
     odds = DEFAULT_MIN_SCORE / (1 - DEFAULT_MIN_SCORE) * max(seconds / _PLAIN_SECONDS, 1) ** _ODDS_POWER
     return round(min(odds / (1 + odds), _HIGHEST_THRESHOLD), 2)
+
+
+def brevity(event: str) -> float:
+    """0 from a few words on. "A dog" fits no picture as well as a whole caption fits its own."""
+    return float(np.log(max(constants.CAPTION_WORDS / max(len(meaning_stems(event)), 1), 1)))
 
 
 def probabilities(proposals: Sequence[Proposal], timeline: Timeline, curves: Curves) -> list[float]:

@@ -43,6 +43,34 @@ PER_SPECIFICITY = 15.91
 PER_LOG_SCENE = -1.066  # the best of many scenes is high by luck more often than the best of a few
 PER_SHORTFALL = -0.088  # for each logit that the video's best span has more
 
+# calibrate.py: what a short query's evidence is raised by (confidence.py).
+CAPTION_WORDS = 3  # that carry meaning; with fewer, a query is short
+PER_BREVITY = 3.0  # logits
+
+# fit_library.py: the log odds that a short clip among many is right (search/calibration.py).
+CLIP_WEIGHTS = {
+    "bias": -4,
+    "evidence": 0.67,
+    "background": 0.4,
+    "evidence elsewhere": -0.2,
+    "brevity": 2.5,
+    "log scenes": -0.9,
+}
+
+# Set by hand, for video of one place (uncut.py).
+UNCUT_SCENES = 2
+PER_MOTION = 0.2  # logits for each standard deviation
+PER_ODDITY = 0.2
+FEEDBACK_SHARE = 0.8  # of the curve's own spread
+
+# Set by hand, for a collection of videos (search/calibration.py).
+FEWEST_VIDEOS = 6
+SAME_VIDEO_COSINE = 0.93  # of two videos' mean vectors
+UNDISCOUNTED_SCENES, MOST_COLLECTION_SCENES = 16, 1000
+DISCOUNT_PER_LOG_SCENE = 0.6
+CLIP_SECONDS = 60.0
+CLIP_SOFTNESS = 1.5  # logits: a clip's frames this close to its best one count too
+
 # fit_constants.py temporal: before, after, then and while (temporal_relations.py).
 NEAR_SECONDS = 10.0  # a pair this far apart counts half as much as one that touches
 THEN_SECONDS = 60.0  # two events further apart than this do not make one moment

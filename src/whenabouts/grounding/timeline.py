@@ -42,7 +42,7 @@ class FrameStats:
 
 class Timeline:
     def __init__(self, track: Track, background: Floats, logit_scale: float, stats: FrameStats | None = None) -> None:
-        self._vectors, self._logit_scale = track.vectors, logit_scale
+        self.vectors, self._logit_scale = track.vectors, logit_scale
         self.frame_stats = stats or FrameStats.of(track, background, logit_scale)
         self._baseline, self.scenes = self.frame_stats.baseline, self.frame_stats.scenes
         self.edges = track.edges  # (frames + 1,)
@@ -52,17 +52,17 @@ class Timeline:
 
     def curve(self, sentence: Floats) -> Floats:
         """(frames,) how much better the sentence fits than unrelated ones do, in the encoder's logits."""
-        return np.asarray(self._logit_scale * (self._vectors @ sentence) - self._baseline, dtype=np.float64)
+        return np.asarray(self._logit_scale * (self.vectors @ sentence) - self._baseline, dtype=np.float64)
 
     def specificities(self, spans: Iterable[Frames], sentence: Floats) -> list[float]:
         """Above 0 if what sets a span apart in the video is what sets the sentence apart from others."""
         special, usual = unit(sentence - self._mean_sentence), unit(self._mean_frame)
-        differences = (unit(self._vectors[first:stop].mean(axis=0)) - usual for first, stop in spans)
+        differences = (unit(self.vectors[first:stop].mean(axis=0)) - usual for first, stop in spans)
         return [float(one @ special - constants.SPECIFICITY_MARGIN * np.linalg.norm(one)) for one in differences]
 
     def similarity_to(self, low: int, high: int, first: int, weights: Floats) -> Floats:
         """(high - low,) to a blend of the frames from `first` on: 1 for the nearest of those, 0 for the mean frame."""
-        apart, own = self._vectors[low:high] - self._mean_frame, slice(first - low, first - low + len(weights))
+        apart, own = self.vectors[low:high] - self._mean_frame, slice(first - low, first - low + len(weights))
         products = apart @ (weights.astype(np.float32) @ apart[own])
         return np.asarray(products / (products[own].max() + 1e-6))
 

@@ -108,7 +108,7 @@ _RULES = [
     ),
 ]
 _NOT_BEFORE_A_VERB = r"an?|the|his|her|their|my|of|on|in|to|with|from|at|some|and|green|autumn|fallen|dry"
-_SUBJECT = rf"(?P<who>.*?\w)(?:\s+(?:is|are|was|were|has|have|been|being|gets|got|get|then|first|last))*?\s+"
+_SUBJECT = r"(?P<who>.*?\w)(?:\s+(?:is|are|was|were|has|have|been|being|gets|got|get|then|first|last))*?\s+"
 _PATTERNS = [
     (kind, re.compile(rf"{_SUBJECT}(?P<verb>{verb})\b(?P<rest>.*)", re.I), state) for kind, verb, state in _RULES
 ]

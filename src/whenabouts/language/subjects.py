@@ -1,6 +1,7 @@
 """What an English sentence is about: a person, a vehicle, an animal or something else."""
 
 import re
+from functools import lru_cache
 from itertools import pairwise
 
 from whenabouts.language.actions import subject
@@ -9,7 +10,7 @@ from whenabouts.language.words import PREPOSITIONS, content_stems, is_content, s
 CATEGORY_NAMES = {"person": "a person", "vehicle": "a vehicle", "animal": "an animal"}
 
 _ALL_OF = {
-    "person": "person people someone somebody anyone anybody human pedestrian visitor intruder stranger he she they hand",
+    "person": "person people someone somebody anyone anybody human pedestrian visitor intruder he she they hand",
     "vehicle": "vehicle traffic",
     "animal": "animal wildlife pet creature",
 }
@@ -17,7 +18,7 @@ _SOME_OF = {
     "person": """man men woman women boy girl child children kid baby toddler teenager guy lady couple crowd group
         shopper customer worker courier postman driver student teacher guard officer cyclist runner jogger player
         skateboarder""",
-    "vehicle": "car van lorry truck bus taxi motorbike motorcycle tractor ambulance suv pickup forklift boat train motorhome",
+    "vehicle": "car van lorry truck bus taxi motorbike motorcycle tractor ambulance suv pickup forklift boat train",
     "animal": "dog puppy cat kitten bird deer fox squirrel horse cow sheep bear raccoon rabbit hedgehog badger",
 }
 _SYNONYMS = {stem(word): name for name, words in _ALL_OF.items() for word in words.split()}
@@ -39,8 +40,14 @@ def head_noun(sentence: str) -> str:
     return "".join(doer[-1:])
 
 
+@lru_cache(maxsize=1024)  # asked again for each video
 def category(sentence: str) -> str | None:
     return _CATEGORIES.get(stem(head_noun(sentence)))
+
+
+def is_category(sentence: str) -> bool:
+    """Whether it says no more than "a person", "a vehicle" or "an animal"."""
+    return meaning_stems(sentence) == {category(sentence)}
 
 
 def names_only_a_person(sentence: str) -> bool:
@@ -49,6 +56,7 @@ def names_only_a_person(sentence: str) -> bool:
     return len(words) == 1 and _CATEGORIES.get(stem(words[0])) == "person"
 
 
+@lru_cache(maxsize=1024)
 def meaning_stems(sentence: str) -> frozenset[str]:
     """With one name for "someone", "people" and the like."""
     return frozenset(_SYNONYMS.get(one, one) for one in content_stems(sentence))

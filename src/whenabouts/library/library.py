@@ -47,6 +47,7 @@ class IndexedVideo:
     read: Callable[[], Track]  # a large library's tracks do not fit in memory
     offline: bool = False
     is_new: bool = False
+    has_foreground: bool = False
 
     @property
     def id(self) -> str:
@@ -139,13 +140,13 @@ class Library:
             track() if offline else self._build(path, file, place)
         if not (described := known or self._describe(file)):
             raise StorageError(f"cannot read back {file}")
-        stamp, duration, warnings = described
+        stamp, duration, warnings, has_foreground = described
         if not offline:
             with suppress(StorageError) if known and self._may_be_read_only else nullcontext():
                 self._store.remember(record)
         for warning in json.loads(warnings):
             log.warning("%s: %s", path, warning)
-        return IndexedVideo(path, record, duration, file, stamp, track, offline, is_new=not known)
+        return IndexedVideo(path, record, duration, file, stamp, track, offline, not known, bool(has_foreground))
 
     def _stored(self, file: Path) -> Track | None:
         with self._tracks_lock:
@@ -154,10 +155,12 @@ class Library:
         return track
 
     def _describe(self, file: Path) -> Row | None:
-        """A track's stamp, duration and warnings. None if it is missing or damaged."""
+        """A track's stamp, duration and warnings, and whether it has a foreground. None if it is missing or damaged."""
 
         def read(name: str) -> Row | None:
-            return (track.duration, json.dumps(track.warnings)) if (track := self._stored(file)) else None
+            if not (track := self._stored(file)):
+                return None
+            return track.duration, json.dumps(track.warnings), int(track.foreground is not None)
 
         stamp = stamp_of(file)
         row = self._store.catalog.rows("tracks", {file.name: stamp}, read).get(file.name) if stamp else None

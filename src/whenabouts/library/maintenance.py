@@ -6,15 +6,20 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+import numpy as np
+
 from whenabouts.core.errors import VideoError
 from whenabouts.core.files import PARTIAL_SUFFIX, writing_to
+from whenabouts.core.types import unit
 from whenabouts.library.moves import find_moved
 from whenabouts.library.selection import without_moved
 from whenabouts.library.store import Record, Store
-from whenabouts.library.track_file import read_header
+from whenabouts.library.track_file import read_header, read_track
 
 State = Literal["ok", "changed", "deleted", "offline", "damaged"]
 
+_FEWEST_FRAMES, _CLIP_SECONDS = 4, 30
+_ONE_VIEW_COSINE, _ONE_CLIP_VIEW_COSINE = 0.92, 0.975  # of a usual frame and the mean; any short clip changes little
 _ABANDONED_SECONDS = 3600  # a younger partial file may belong to a process that is still writing
 
 
@@ -25,6 +30,7 @@ class Entry:
     duration: float | None
     encoders: tuple[str, ...]
     bytes: int
+    lacks_regions: bool  # it looks like a fixed camera's, and was indexed before those had regions
 
 
 @dataclass(frozen=True)
@@ -39,7 +45,8 @@ def list_entries(store: Store) -> list[Entry]:
     tracks, entries = store.tracks(), []
     for record in without_moved(store.records()):
         files = tracks.get(record.fingerprint, [])
-        headers = [header for header in map(read_header, files) if header]
+        read = {file: read_header(file) for file in files}
+        headers = list(filter(None, read.values()))
         entries.append(
             Entry(
                 record.path,
@@ -47,6 +54,7 @@ def list_entries(store: Store) -> list[Entry]:
                 headers[0]["duration"] if headers else None,
                 tuple(header["encoder_name"] for header in headers),
                 sum(file.stat().st_size for file in files),
+                any(_lacks_regions(file) for file, header in read.items() if header and header["version"] == 1),
             )
         )
     return entries
@@ -94,6 +102,13 @@ def _state(store: Store, record: Record) -> State:
         return "ok" if store.look_at(Path(record.path)).fingerprint == record.fingerprint else "changed"
     except VideoError:
         return "offline"
+
+
+def _lacks_regions(file: Path) -> bool:
+    if not (track := read_track(file)) or len(track.times) < _FEWEST_FRAMES:
+        return False
+    least = _ONE_VIEW_COSINE if track.duration >= _CLIP_SECONDS else _ONE_CLIP_VIEW_COSINE
+    return bool(np.median(track.vectors @ unit(track.vectors.mean(axis=0))) > least)
 
 
 def _is_abandoned(file: Path) -> bool:

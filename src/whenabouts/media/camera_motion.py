@@ -18,7 +18,7 @@ class View:
         side = _BLOCKS * _BLOCK_SIDE
         grey = np.asarray(Image.fromarray(pixels).convert("L").resize((side, side), Image.Resampling.BOX), np.float32)
         self._brightness = _in_blocks(grey).mean(axis=1)
-        self._edges = np.concatenate([_in_blocks(one) for one in np.gradient(grey)], axis=1)
+        self._edges = np.concatenate([_in_blocks(np.gradient(grey, axis=axis)) for axis in (0, 1)], axis=1)
         self._texture = np.sqrt(2 * (self._edges**2).mean(axis=1))
 
     def matches(self, other: "View") -> bool:

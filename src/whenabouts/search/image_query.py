@@ -16,7 +16,10 @@ from whenabouts.search.prefilter.scan import scan
 
 _LOGITS = 50.0  # for a cosine of 1: this puts the contrast between scenes where a sentence's is
 _EVEN_COSINE, _PER_COSINE = 0.72, 20.0  # with the default encoder, few unrelated scenes reach that
-_WEAKEST_COSINE = 0.6
+_WEAKEST_COSINE, _SURE_COSINE = 0.6, 0.85
+_USUAL_SHARE = 0.4  # the quantile of a video's cosines that counts as usual
+_LEAST_LEAD, _PER_LEAD = 0.08, 60.0
+_SAME_SHOT = 0.04  # so near the best cosine, a frame is a match however alike the others are
 
 
 class ImageEvidence:
@@ -29,8 +32,13 @@ class ImageEvidence:
     def ground(self, video: Video, request: Request) -> list[Answer]:
         timeline = self._picture.grounder.timeline(video)
         cosines = (video.track().vectors @ self._vector).astype(np.float64)
+        # All the shots of one film look somewhat alike, so a match must stand out from the usual frame.
+        usual = np.quantile(cosines, _USUAL_SHARE)
+        level = max(
+            min(usual + _LEAST_LEAD, _SURE_COSINE), min((usual + cosines.max()) / 2, cosines.max() - _SAME_SHOT)
+        )
         moments = [
-            Moment(timeline.span(one.first, one.stop), _score(cosines[one.first : one.stop].max()))
+            Moment(timeline.span(one.first, one.stop), _score(cosines[one.first : one.stop].max(), level))
             for one in propose(timeline, _LOGITS * cosines, _LOGITS * _WEAKEST_COSINE)
         ]
         if self._leaves_out and self._leaves_out[0] is video:
@@ -50,5 +58,5 @@ class ImageEvidence:
         return Bounds(calibrated(_PER_COSINE * (cosines - _EVEN_COSINE), upper_bound), upper_bound)
 
 
-def _score(cosine: float) -> float:
-    return round(probability(_PER_COSINE * (float(cosine) - _EVEN_COSINE)), 6)
+def _score(cosine: float, level: float = 0) -> float:
+    return round(probability(min(_PER_COSINE * (cosine - _EVEN_COSINE), _PER_LEAD * (cosine - level))), 6)

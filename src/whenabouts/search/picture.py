@@ -10,9 +10,12 @@ from whenabouts.core.errors import VideoError
 from whenabouts.core.protocols import Video
 from whenabouts.core.types import Answer, Floats, Request
 from whenabouts.encoders.encoder import Encoder
+from whenabouts.grounding.camera.constants import SURE_ABSENCE
+from whenabouts.grounding.camera.occurrences import surest_category
 from whenabouts.grounding.confidence import log_odds
 from whenabouts.grounding.similarity import SimilarityGrounder
-from whenabouts.language.query import Query
+from whenabouts.language.query import Query, parse_query
+from whenabouts.language.subjects import is_category
 from whenabouts.library.catalog import Catalog
 from whenabouts.library.library import IndexedVideo
 from whenabouts.search.evidence import Bounds, is_large
@@ -49,14 +52,23 @@ class PictureEvidence:
             stats = summary.frame_stats() if summaries and (summary := summaries[at]) else None
             return self.grounder.upper_bound(videos[at], query, stats)
 
+        main = parse_query(query.temporal.base) if query.temporal else query  # a context can only lower a score
         if not summaries:
             return Bounds(np.ones(len(videos)), upper_bound)
+        # No scan can tell of these, but most videos reach the highest score that there is, which ends the search.
+        if main.exclusion and not main.exclusion.wanted:
+            return Bounds(np.full(len(videos), SURE_ABSENCE), upper_bound)
+        if is_category(main.change.state if main.change else main.event):
+            return Bounds(np.full(len(videos), surest_category()), upper_bound)
+        events = {query.event, main.event, *([main.change.state] if main.change else [])}
         encoder = self.grounder.encoder
-        # A context can only lower a score, so it is not scanned for.
-        events = [query.text, query.temporal.base] if query.temporal else [query.text]
-        sentences = np.stack([encoder.encode_query(one) for one in events])
+        sentences = np.stack(
+            list(map(encoder.encode_query, [main.exclusion.wanted] if main.exclusion else sorted(events)))
+        )
         sentences -= encoder.background.mean(axis=0)
-        rough = scan(summaries, sentences, partial(best_frames, sentences=sentences, logit_scale=encoder.logit_scale))
+        # Whole frames say too little of what a fixed camera saw, so each of those is looked at.
+        scanned = [None if video.has_foreground else one for video, one in zip(videos, summaries, strict=True)]
+        rough = scan(scanned, sentences, partial(best_frames, sentences=sentences, logit_scale=encoder.logit_scale))
         return Bounds(calibrated(rough, upper_bound), upper_bound)
 
 

@@ -10,11 +10,16 @@ from whenabouts.core.errors import VideoError
 from whenabouts.core.protocols import Grounder, HasShortlist, Shortlist, Video
 from whenabouts.core.types import Answer, Match, Moment, Request
 from whenabouts.grounding.confidence import threshold
+from whenabouts.grounding.exclusions import without
 from whenabouts.grounding.validation import ask
-from whenabouts.language.query import parse_query
+from whenabouts.language.query import Query, parse_query
 from whenabouts.library.library import IndexedVideo
+from whenabouts.search.calibration import Calibration, calibration_for
 from whenabouts.search.evidence import EvidenceSource, is_large
 from whenabouts.search.fusion import fuse
+from whenabouts.search.narrowing import Narrowing
+from whenabouts.search.notes import fixed_cameras, unseen_context
+from whenabouts.search.picture import PictureEvidence
 from whenabouts.search.selection import ground_best
 
 log = logging.getLogger(__name__)
@@ -29,13 +34,23 @@ class Results:
     matches: list[Match]  # best first
     best_guess: Match | None  # only if there is no match
     min_score: float
+    notes: Sequence[str] = ()  # what the user must know to read these rightly
+    count: int | None = None  # of all matches, however few are given, if the query asks how many
 
 
 class Pipeline:
     def __init__(
-        self, picture: EvidenceSource, others: Sequence[EvidenceSource] = (), refiners: Sequence[Grounder] = ()
+        self,
+        picture: EvidenceSource,
+        others: Sequence[EvidenceSource] = (),
+        refiners: Sequence[Grounder] = (),
+        default: PictureEvidence | None = None,
     ) -> None:
-        """Each of the `refiners` looks at the best videos so far, and its moments replace those of `picture`."""
+        """Each of the `refiners` looks at the best videos so far, and its moments replace those of `picture`.
+
+        `default` finds what is to be left out, if `picture` reads no sentences.
+        """
+        self._default = default or picture
         self._picture, self._others, self._refiners = picture, others, refiners
 
     def prepare(self, videos: Sequence[IndexedVideo]) -> None:
@@ -49,49 +64,71 @@ class Pipeline:
         top: int,
         min_score: float | None,
         on_error: Callable[[VideoError], None],
+        narrowing: Narrowing | None = None,
     ) -> Results:
-        """Without `min_score`, it rises with the hours searched. Equal scores keep the order of the videos."""
-        query = parse_query(sentence)
-        min_score = threshold(sum(video.duration for video in videos)) if min_score is None else min_score
+        """Without `min_score`, it follows what is searched. Equal scores keep the order of the videos."""
+        query, narrowing = parse_query(sentence), narrowing or Narrowing()
+        reader = self._picture if isinstance(self._picture, PictureEvidence) and not self._refiners else None
+        narrowing.check(is_default=reader is not None)
+        videos, notes = fixed_cameras(videos) if narrowing.region else (videos, [])
+        # Another model's scores are its own.
+        calibration = calibration_for(query, videos, reader) if reader and not narrowing.region else Calibration()
+        if min_score is None:
+            min_score = round(calibration.shown(threshold(sum(video.duration for video in videos))), 2)
         shortlists = [_shortlist(refiner, videos, top) for refiner in self._refiners]
 
         def ground(at: int, grounder: Grounder = self._picture) -> Sequence[Moment]:
             try:
-                return self._fused(grounder, videos[at], query.request)[0].moments
+                return self._moments(grounder, videos[at], query, narrowing, calibration)
             except VideoError as error:  # such as an offline video, for a grounder that looks at pictures
                 on_error(error)
                 return ()
 
         found: Found
-        if shortlists and shortlists[0].videos >= len(videos):
-            found = dict.fromkeys(range(len(videos)), ())  # all will be refined, so there is nothing to choose
+        if narrowing.region or (shortlists and shortlists[0].videos >= len(videos)):
+            # There is nothing to choose: the bounds are of the whole picture, or all will be refined.
+            found = {at: () if shortlists else ground(at) for at in range(len(videos))}
         else:
-            bounds = [source.bounds(query, videos) for source in (self._picture, *self._others)]
-            wanted = max([top, *(one.videos for one in shortlists)])
-            found = ground_best(bounds, ground, wanted, 0 if shortlists else min_score)  # refining may raise any score
+            bounds = [calibration.bounds(self._picture.bounds(query, videos), videos)]
+            bounds += [source.bounds(query, videos) for source in self._others]
+            wanted = max([len(videos) if query.is_count else top, *(one.videos for one in shortlists)])
+            least = 0 if shortlists else calibration.unshown(min_score)  # refining may raise any score
+            found = ground_best(bounds, ground, wanted, least)
 
         for refiner, shortlist in zip(self._refiners, shortlists, strict=True):
             if shortlist.videos < len(videos):
                 log.info("Looking closely at the likeliest %d of %d videos.", shortlist.videos, len(videos))
             kept = found if shortlist.keeps_rest else {}
             found = kept | {at: moments for at in _best(found, shortlist.videos) if (moments := ground(at, refiner))}
-        return _ranked(found, videos, sentence, top, min_score)
+        results = _ranked(found, videos, query, top, min_score, calibration.shown)
+        return replace(
+            results, notes=notes + (unseen_context(query, results.matches, videos, reader) if reader else [])
+        )
 
     def ground(self, video: Video, request: Request) -> list[Answer]:
         """In one video there is nothing to select or rank. This makes a pipeline a `Grounder`."""
-        return self._fused(self.picture_grounder, video, request)
+        seen, others = ask(self.picture_grounder, video, request), [one.ground(video, request) for one in self._others]
+        return [
+            replace(answer, moments=fuse([answer.moments, *(other.moments for other in rest)]))
+            for answer, *rest in zip(seen, *others, strict=True)
+        ]
 
     @property
     def picture_grounder(self) -> Grounder:
         """The one that has the last word on the picture."""
         return self._refiners[-1] if self._refiners else self._picture
 
-    def _fused(self, picture: Grounder, video: Video, request: Request) -> list[Answer]:
-        seen, others = ask(picture, video, request), [source.ground(video, request) for source in self._others]
-        return [
-            replace(answer, moments=fuse([answer.moments, *(other.moments for other in rest)]))
-            for answer, *rest in zip(seen, *others, strict=True)
-        ]
+    def _moments(
+        self, grounder: Grounder, video: IndexedVideo, query: Query, narrowing: Narrowing, calibration: Calibration
+    ) -> Sequence[Moment]:
+        request = replace(query.request, region=narrowing.region)
+        seen = calibration.rescored(video, ask(grounder, video, request)[0].moments)
+        others = () if narrowing.region else self._others  # what is said has no place in the picture
+        moments = fuse([seen, *(source.ground(video, request)[0].moments for source in others)])
+        if not narrowing.without:
+            return moments
+        unwanted = self._default.ground(video, Request(narrowing.without, region=narrowing.region))
+        return without(moments, [moment for answer in unwanted for moment in answer.moments])
 
 
 def as_match(video: IndexedVideo, query: str, moment: Moment) -> Match:
@@ -109,10 +146,19 @@ def _best(found: Found, count: int) -> list[int]:
     return sorted(heapq.nlargest(count, sorted(found), key=lambda at: found[at][0].score if found[at] else 0))
 
 
-def _ranked(found: Found, videos: Sequence[IndexedVideo], sentence: str, top: int, min_score: float) -> Results:
-    moments = ((videos[at], moment) for at in sorted(found) for moment in found[at])
+def _ranked(
+    found: Found,
+    videos: Sequence[IndexedVideo],
+    query: Query,
+    top: int,
+    min_score: float,
+    shown: Callable[[float], float],
+) -> Results:
+    moments = [(videos[at], moment) for at in sorted(found) for moment in found[at]]
     best = [
-        as_match(video, sentence, one) for video, one in heapq.nlargest(top, moments, key=lambda pair: pair[1].score)
+        as_match(video, query.text, replace(one, score=shown(one.score)))
+        for video, one in heapq.nlargest(top, moments, key=lambda pair: pair[1].score)
     ]
     matches = [match for match in best if match.score >= min_score]
-    return Results(matches, best[0] if best and not matches else None, min_score)
+    count = sum(shown(one.score) >= min_score for _, one in moments) if query.is_count else None
+    return Results(matches, best[0] if best and not matches else None, min_score, count=count)

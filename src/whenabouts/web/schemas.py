@@ -64,6 +64,7 @@ class Moment(BaseModel):
     context: tuple[float, float] | None
     enriched: str | None
     words: str | None
+    box: tuple[float, float, float, float] | None = Field(description="x, y, width and height, for a fixed camera")
 
 
 class Found(BaseModel):
@@ -72,6 +73,8 @@ class Found(BaseModel):
     more: bool
     searched: int = Field(description="How many videos were ready")
     problems: list[str]
+    notes: list[str] = Field(description="What was left out or not found, so that the moments are not misread")
+    count: int | None = Field(description="Of all the moments, if the query asks how many times")
 
 
 class Curve(BaseModel):

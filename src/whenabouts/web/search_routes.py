@@ -17,7 +17,9 @@ from whenabouts.export.text import one_line
 from whenabouts.language.query import parse_query
 from whenabouts.language.steps import parse_steps
 from whenabouts.loading import DEFAULT_MODEL
+from whenabouts.search.activity import list_activity
 from whenabouts.search.image_query import ImageEvidence
+from whenabouts.search.narrowing import Narrowing
 from whenabouts.search.picture import PictureEvidence
 from whenabouts.search.pipeline import Pipeline, Results
 from whenabouts.search.steps import align_steps
@@ -26,6 +28,7 @@ from whenabouts.web.schemas import Probability, Seconds
 from whenabouts.web.served_videos import ServedVideos
 
 Top = Annotated[int, Query(ge=1, le=500)]
+Region = Annotated[str | None, Query(description="X,Y,W,H in fractions of a fixed camera's picture")]
 
 _TOP = 24
 _CURVE_POINTS = 4000
@@ -53,6 +56,8 @@ def routes(served: ServedVideos, picture: PictureEvidence, pipelines: Mapping[st
             more=len(results.matches) > top,
             searched=searched,
             problems=[one_line(str(one)) for one in problems],
+            notes=list(map(one_line, results.notes)),
+            count=results.count,
         )
 
     @router.get("/search")
@@ -62,14 +67,26 @@ def routes(served: ServedVideos, picture: PictureEvidence, pipelines: Mapping[st
         top: Top = _TOP,
         min_score: Probability | None = None,
         sort: Sort = Sort.SCORE,
+        without: Annotated[list[str] | None, Query(description="Leaves out the times when this is seen")] = None,
+        region: Region = None,
     ) -> schemas.Found:
         """When a sentence happens, in all the videos that are ready."""
         limits.check_search(q, top, min_score)
-        encoder.check_length(q)
+        narrowing = Narrowing.of(region, without or ())
+        for text in (q, *narrowing.without):
+            encoder.check_length(text)
         videos, problems = served.videos, list[Exception]()
         with using(model) as pipeline:
-            results = pipeline.search(q, videos, top + 1, min_score, problems.append)
+            results = pipeline.search(q, videos, top + 1, min_score, problems.append, narrowing)
         return as_found(results, top, sort, len(videos), problems)
+
+    @router.get("/activity")
+    def activity(top: Top = _TOP, region: Region = None) -> schemas.Found:
+        """What moved before the fixed cameras, by video and time."""
+        videos = served.videos
+        return as_found(
+            list_activity(videos, encoder, Narrowing.of(region, ()).region), top, Sort.TIME, len(videos), []
+        )
 
     @router.get("/similar")
     def similar(
@@ -92,9 +109,9 @@ def routes(served: ServedVideos, picture: PictureEvidence, pipelines: Mapping[st
     def curve(video: str, q: str) -> schemas.Curve:
         """How well the sentence's main event fits each moment, as the default grounder sees it."""
         limits.check_search(q, 1, 0)
-        timeline, temporal = picture.grounder.timeline(served.video(video)), parse_query(q).temporal
-        (sentence,) = encoder.encode_text([temporal.base if temporal else q])
-        logits = timeline.curve(sentence)
+        source, query = served.video(video), parse_query(q)
+        main = parse_query(query.temporal.base) if query.temporal else query
+        timeline, logits = picture.grounder.timeline(source), picture.grounder.finder(source).curve(main)
         firsts = np.arange(0, len(logits), -(-len(logits) // _CURVE_POINTS))
         values = (np.maximum.reduceat(logits, firsts) - logits.min()) / max(np.ptp(logits), _CURVE_RANGE)
         edges = np.append(timeline.edges[firsts], timeline.edges[-1])

@@ -34,7 +34,7 @@ def changes(evidence: Evidence, kind: Kind) -> Iterator[Moment]:
                 time = footage.edges[footage.frame_of[region] + (not kind.is_onset)]
                 moment = Moment(
                     occurrence.span,
-                    constants.NEWCOMER_SHARE * occurrence.score,
+                    constants.NEWCOMER_SHARE * occurrence.moment.score,
                     box=Box.around(footage.boxes[[region]]),
                 )
                 yield at_change(moment, float(time), kind, duration)

@@ -9,7 +9,7 @@ from whenabouts.encoders.background_sentences import camera_sentences
 from whenabouts.encoders.encoder import Encoder
 from whenabouts.grounding.camera import constants
 from whenabouts.grounding.constants import BACKGROUND_SOFTNESS
-from whenabouts.language.subjects import CATEGORY_NAMES, category, meaning_stems, names_only_a_person
+from whenabouts.language.subjects import CATEGORY_NAMES, category, is_category, meaning_stems, names_only_a_person
 from whenabouts.language.variants import recoloured, shortened
 
 
@@ -19,7 +19,7 @@ class Description:
     def __init__(self, sentence: str, encoder: Encoder) -> None:
         self.sentence, self._encoder = sentence, encoder
         self.category, stems = category(sentence), meaning_stems(sentence)
-        self.is_category = stems == {self.category}  # it says no more than "a person", "a vehicle" or "an animal"
+        self.is_category = is_category(sentence)
         self.is_of_visits = names_only_a_person(sentence)
         others = list(map(meaning_stems, camera_sentences()))
         self._members = np.array([one == self.category for one in camera_sentences().values()])

@@ -1,6 +1,6 @@
 """Each time that something is in view of a fixed camera, with the chance that it is what a sentence describes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +11,7 @@ from whenabouts.grounding.camera import constants
 from whenabouts.grounding.camera.description import Description
 from whenabouts.grounding.camera.footage import Footage
 from whenabouts.grounding.confidence import probability, smoothed_peak
-from whenabouts.grounding.timeline import Frames, runs_of
+from whenabouts.grounding.timeline import Frames, Timeline, runs_of
 
 _CLEAREST_FRAMES = 3  # which a span is scored by
 _CLEAR_SUBJECT = 3.0  # log odds; more counts no more
@@ -21,17 +21,12 @@ _CLEAR_SUBJECT = 3.0  # log odds; more counts no more
 class Occurrence:
     span: Span
     regions: NDArray[np.intp]  # the one that fits best in each frame
-    box: Box  # where it is clearest
+    box: Box  # around all the places where it is seen
     measures: dict[str, float]
 
     @property
-    def score(self) -> float:
-        odds = sum(constants.SCORE_WEIGHTS[name] * value for name, value in self.measures.items())
-        return max(round(probability(odds), 6), 1e-6)
-
-    @property
     def moment(self) -> Moment:
-        return Moment(self.span, self.score, box=self.box)
+        return Moment(self.span, _score(self.measures), box=self.box)
 
 
 class Evidence:
@@ -61,13 +56,13 @@ class Evidence:
         empty = np.minimum(evidence[scenes], np.quantile(self.fits, 0.1) if len(crops) else np.inf)
         best_crop = np.where(self._best >= 0, np.append(self.fits, 0)[self._best], empty)
         mixed = constants.FRAME_SHARE * self._frame_evidence + (1 - constants.FRAME_SHARE) * best_crop
-        self._curve = self.in_view if description.is_category else mixed
+        self.curve = self.in_view if description.is_category else mixed
 
     def occurrences(self) -> list[Occurrence]:
         """In the order of time."""
         runs = _best_runs(self._above_level() * self.footage.lengths)
         runs = [(first, stop) for first, stop in runs if (self._best[first:stop] >= 0).any()]
-        peaks = [smoothed_peak(self._curve[first:stop]) for first, stop in runs]
+        peaks = [smoothed_peak(self.curve[first:stop]) for first, stop in runs]
         return [
             self.occurrence(run, self._best[slice(*run)][self._best[slice(*run)] >= 0], max(peaks) - peak)
             for run, peak in zip(runs, peaks, strict=True)
@@ -78,9 +73,9 @@ class Evidence:
         footage, description = self.footage, self.description
         clearness = self.fits[regions] + self._frame_evidence[footage.frame_of[regions]]
         top = regions[np.argsort(-clearness, kind="stable")[:_CLEAREST_FRAMES]]
+        alike = regions[self.fits[regions] >= np.median(self.fits[regions]) - constants.ALIKE_LOGITS]
         if description.is_category:
-            subject = min(np.sort(self.subjects[regions])[-_CLEAREST_FRAMES:].mean(), _CLEAR_SUBJECT)
-            measures = {"category": 1.0, "category odds": subject}
+            measures = _category_measures(self.subjects[regions])
         else:
             crop = footage.others.vectors[footage.crop_of[top]].mean(axis=0)
             frame, usual = footage.frames.vectors[footage.frame_of[top]].mean(axis=0), footage.usual_beside(*frames)
@@ -92,20 +87,40 @@ class Evidence:
                 "over shortened": description.over_shortened((crop + frame) / 2),
                 "over recoloured": description.over_recoloured(crop),
                 "subject": min(self.subjects[top].mean(), 0),
-                "shortfall": shortfall / (np.ptp(np.quantile(self._curve, [0.1, 1])) + 1),
+                "shortfall": shortfall / (np.ptp(np.quantile(self.curve, [0.1, 1])) + 1),
             }
-        return Occurrence(footage.span(*frames), regions, Box.around(footage.boxes[top[:1]]), measures)
+        return Occurrence(footage.span(*frames), regions, Box.around(footage.boxes[alike]), measures)
 
     def _above_level(self) -> Floats:
         comes_and_goes = np.average(self.in_view < 0, weights=self.footage.lengths) > constants.VISITS_GAP
         if self.description.is_category or (self.description.is_of_visits and comes_and_goes):
-            return self.in_view
-        curve, may_be = self._curve, self.in_view > min(-1, self.in_view.max() - constants.SUBJECT_DROP)
+            return np.asarray(self.in_view)
+        curve, may_be = self.curve, self.in_view > min(-1, self.in_view.max() - constants.SUBJECT_DROP)
         peak = (smoothed_peak(np.where(may_be, curve, curve.min())) + curve[may_be].max()) / 2
         usual = np.quantile(curve[self.footage.is_fixed], 0.2)
         above = curve - peak + max(constants.LEVEL_SHARE * (peak - usual), constants.LEAST_DROP)
         above = np.maximum(above, np.append(self._margins, -np.inf)[self._best] - constants.CLEAR_MARGIN)
-        return np.where(may_be, above, np.minimum(above, self.in_view)).clip(-constants.MOST_AGAINST)
+        return np.asarray(np.where(may_be, above, np.minimum(above, self.in_view)).clip(-constants.MOST_AGAINST))
+
+
+def category_in_frames(timeline: Timeline, description: Description) -> Iterator[Moment]:
+    """Where "a person" or the like is, in a video that has no regions."""
+    odds = description.category_odds(timeline.vectors, description.logits(timeline.vectors))
+    for first, stop in _best_runs((odds - constants.SUBJECT_LEVEL).clip(-constants.MOST_AGAINST) * timeline.lengths):
+        yield Moment(timeline.span(first, stop), _score(_category_measures(odds[first:stop])))
+
+
+def surest_category() -> float:
+    return _score(_category_measures(np.array([np.inf])))
+
+
+def _category_measures(odds: Floats) -> dict[str, float]:
+    return {"category": 1.0, "category odds": min(np.sort(odds)[-_CLEAREST_FRAMES:].mean(), _CLEAR_SUBJECT)}
+
+
+def _score(measures: dict[str, float]) -> float:
+    odds = sum(constants.SCORE_WEIGHTS[name] * value for name, value in measures.items())
+    return max(round(probability(odds), 6), 1e-6)
 
 
 def _best_runs(gains: Floats) -> Sequence[Frames]:

@@ -8,8 +8,7 @@ from cachetools import LRUCache, cached
 from whenabouts.core.protocols import Video
 from whenabouts.core.types import Floats, Moment, Request, Span
 from whenabouts.encoders.encoder import Encoder
-from whenabouts.grounding.similarity import SimilarityGrounder
-from whenabouts.grounding.timeline import Timeline
+from whenabouts.grounding.similarity import CaptionGrounder
 from whenabouts.grounding.windows import candidate_windows, mostly_in
 from whenabouts.models.edvtg.settings import WindowSettings
 
@@ -35,7 +34,7 @@ class Proposals:
 
 class Proposer:
     def __init__(self, encoder: Encoder) -> None:
-        self._grounder = SimilarityGrounder(encoder, refine=False)  # checkpoints have learnt to fit these ends
+        self._grounder = CaptionGrounder(encoder, refine=False)  # checkpoints have learnt to fit these ends
         # Training asks the same again in every epoch.
         rows = LRUCache[object, list[Proposals]](
             _REMEMBERED_ROWS, lambda made: sum(len(one.curve) + 256 for one in made)
@@ -43,9 +42,9 @@ class Proposer:
         self.propose = cached(rows, _cache_key, Lock())(self._propose)
 
     def _propose(self, video: Video, request: Request) -> list[Proposals]:
-        timeline: Timeline = self._grounder.timeline(video)
+        timeline, finder = self._grounder.timeline(video), self._grounder.finder(video)
         return [
-            Proposals(self._grounder.curves(timeline, query).location, timeline.cuts, answer.moments)
+            Proposals(finder.curves(query).location, timeline.cuts, answer.moments)
             for query, answer in zip(request.queries, self._grounder.ground(video, request), strict=True)
         ]
 

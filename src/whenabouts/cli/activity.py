@@ -1,0 +1,66 @@
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.text import Text
+
+from whenabouts import api
+from whenabouts.cli import columns, export_options, inputs, options, terminal
+from whenabouts.core.types import Match
+from whenabouts.export.saving import check_exports
+from whenabouts.export.tables import as_record
+
+
+def run(
+    paths: options.PathsArgument = None,
+    region: options.RegionOption = None,
+    picture: Annotated[
+        Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Draw where and when it moved, in a PNG file.")
+    ] = None,
+    export: export_options.ExportOption = None,
+    clips: export_options.ClipsOption = None,
+    padding: export_options.PaddingOption = 0.0,
+    overwrite: options.OverwriteOption = False,
+    as_json: options.JsonOption = False,
+    index: options.IndexOption = None,
+    encoder: options.EncoderOption = None,
+    runtime: options.RuntimeOption = None,
+) -> None:
+    """List what moved before a fixed camera, and when. It needs no query."""
+
+    def files_read() -> Iterator[Path]:
+        yield from [*inputs.videos_searched(paths, index), *inputs.model_files(encoder)]
+
+    exports = export_options.Exports(export or (), clips, padding, overwrite, files_read)
+    exports.check()
+    if picture:
+        check_exports([*exports.files, picture], files_read(), overwrite)
+    bad_files = terminal.BadFiles()
+    with terminal.indexing_progress() as on_progress:
+        found = api.activity(
+            paths or None,
+            region=region,
+            picture=picture,
+            overwrite=overwrite,
+            index_dir=index,
+            encoder=encoder,
+            runtime=runtime,
+            on_progress=on_progress,
+            on_error=bad_files.report,
+        )
+    if as_json:
+        for match in found:
+            terminal.print_json(as_record(match))
+    elif found:
+        terminal.print_columns(list(map(_as_row, found)), right=(0,))
+    exports.write(found)
+    bad_files.exit_if_any()
+    if not found:
+        terminal.note("No activity was found.")
+        raise typer.Exit(terminal.NOTHING_FOUND)
+
+
+def _as_row(match: Match) -> list[Text | str]:
+    times = Text(columns.times(match.span), "bold")
+    return [times, columns.strip(match), match.query, str(match.video), columns.box(match)]

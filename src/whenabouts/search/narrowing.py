@@ -1,0 +1,46 @@
+"""Limits a search to part of the picture, or to the times when something is not seen."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from whenabouts.core.errors import InputError
+from whenabouts.core.limits import check_text
+from whenabouts.core.types import Box
+
+MOST_EXCLUSIONS = 10
+_ROUNDED_ONE = 1.011  # a box that was printed to two places may be given back
+
+
+@dataclass(frozen=True)
+class Narrowing:
+    region: Box | None = None
+    without: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, region: str | Sequence[float] | None, without: str | Sequence[str]) -> "Narrowing":
+        texts = (without,) if isinstance(without, str) else tuple(without)
+        if len(texts) > MOST_EXCLUSIONS:
+            raise InputError(f"at most {MOST_EXCLUSIONS} things can be left out, not {len(texts)}")
+        for text in texts:
+            check_text(text, "what to leave out")
+        return cls(None if region is None else parse_region(region), texts)
+
+    def check(self, is_default: bool) -> None:
+        if self.region and not is_default:
+            raise InputError("a region can be searched only for a sentence, and only by the default grounder")
+
+
+def parse_region(given: str | Sequence[float]) -> Box:
+    parts = given.strip("[]() ").replace(",", " ").split() if isinstance(given, str) else given
+    try:
+        x, y, w, h = map(float, parts)
+    except (TypeError, ValueError):
+        raise InputError(
+            f"a region is four numbers, X,Y,W,H, such as 0.5,0,0.5,1 for the right half; not {given!r}"
+        ) from None
+    if not (x >= 0 and y >= 0 and w > 0 and h > 0 and max(x + w, y + h) <= _ROUNDED_ONE):
+        raise InputError(
+            f"the region {x:g},{y:g},{w:g},{h:g} is not a part of the picture. Give its left edge, top edge, width and"
+            " height as fractions from 0 to 1"
+        )
+    return Box(x, y, w, h)
