@@ -1,29 +1,26 @@
-"""Fits the score's weights in grounding/constants.py on `reels-train`, and checks the present ones on `reels`.
+"""Fits the score's weights in grounding/constants.py on `reels-train`.
 
 python benchmarks/calibrate.py SETS
 """
 
 import sys
 from collections.abc import Iterator
-from itertools import groupby, pairwise
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
-from results import table
-from scipy.optimize import minimize
+from common import fit_logistic
 
 from whenabouts.core.types import Sample, Track
 from whenabouts.datasets.features import FeatureVideo
 from whenabouts.datasets.formats import read_dataset
 from whenabouts.grounding import constants
 from whenabouts.grounding.confidence import measure, probabilities
-from whenabouts.grounding.similarity import SimilarityGrounder
+from whenabouts.grounding.similarity import CaptionGrounder
 from whenabouts.grounding.spans import propose
 from whenabouts.library.library import Library
 from whenabouts.library.store import Store
 from whenabouts.loading import load_encoder
-
-BINS = (0, 0.2, 0.4, 0.6, 0.8, 1.0)
 
 
 def excerpts(track: Track, samples: list[Sample], clips: int) -> Iterator[tuple[Track, list[Sample]]]:
@@ -41,13 +38,13 @@ def excerpts(track: Track, samples: list[Sample], clips: int) -> Iterator[tuple[
 def proposals_of(folder: Path, clips: int) -> np.ndarray:
     """A row for each proposal: its measures, its score, whether it is first, whether it is right."""
     encoder = load_encoder()
-    library, grounder = Library(Store(), encoder), SimilarityGrounder(encoder)
+    library, grounder = Library(Store(), encoder), CaptionGrounder(encoder)
     rows = []
     for video, samples in groupby(read_dataset(folder / "labels.jsonl").samples, lambda sample: sample.video_id):
         for track, asked in excerpts(library.video(folder / video).track(), list(samples), clips):
-            timeline = grounder.timeline(FeatureVideo(video, track))
+            timeline = grounder.timeline(video_part := FeatureVideo(video, track))
             for sample in asked:
-                curves = grounder.curves(timeline, sample.request.queries[0])
+                curves = grounder.finder(video_part).curves(sample.request.queries[0])
                 proposals = propose(timeline, curves.location, constants.PROPOSAL_FLOOR)
                 scores, measures = probabilities(proposals, timeline, curves), measure(proposals, timeline, curves)
                 for proposal, measured, score in zip(proposals, measures, scores, strict=True):
@@ -57,30 +54,17 @@ def proposals_of(folder: Path, clips: int) -> np.ndarray:
     return np.array(rows)
 
 
-def fit(features: np.ndarray, right: np.ndarray, offset: np.ndarray | float = 0.0) -> np.ndarray:
-    """Logistic regression."""
-    signs = 2 * right - 1
-    start = np.zeros(features.shape[1])
-    return minimize(lambda weights: np.logaddexp(0, -signs * (features @ weights + offset)).sum(), start).x
-
-
 def main(sets: Path) -> None:
     rows = np.concatenate([proposals_of(sets / "reels-train", clips) for clips in (4, 10, 20)])
     features, (shortfall, _, first, right) = rows[:, :-4], rows[:, -4:].T
     top = first == 1
     # The main terms come from first proposals alone. A reel shows each event once, and a fit to all
     # proposals would learn that a second occurrence is unlikely.
-    weights = fit(features[top], right[top])
-    (per_shortfall,) = fit(shortfall[~top, None], right[~top], features[~top] @ weights)
+    weights = fit_logistic(features[top], right[top])
+    (per_shortfall,) = fit_logistic(shortfall[~top, None], right[~top], offset=features[~top] @ weights)
     names = "SCORE_BIAS", "PER_LOGIT", "PER_SPECIFICITY", "PER_LOG_SCENE", "PER_SHORTFALL"
     for name, weight in zip(names, [*weights, per_shortfall], strict=True):
         print(f"{name} = {weight:.3f}")
-
-    *_, score, _, right = proposals_of(sets / "reels", 20).T
-    with table("calibration", "Score", "Moments", "Mean score", "Share that are right") as row:
-        for low, high in pairwise(BINS):
-            inside = (score >= low) & (score < high)
-            row(f"{low:g} to {high:g}", inside.sum(), f"{score[inside].mean():.2f}", f"{right[inside].mean():.2f}")
 
 
 if __name__ == "__main__":

@@ -6,11 +6,27 @@ from pathlib import Path
 from whenabouts import Moment, Span
 
 LEAST_IOU, SHORTEST_SECONDS = 0.3, 3.0  # the labels are good to about a second, so briefer spans are widened
+KINDS = {
+    "present": "F1, all present",
+    "thing": "Things",
+    "any": "General",
+    "change": "Changes",
+    "without": "Exclusions",
+    "absent": "Absent rejected",
+}
 
 
 def read_rows(*labels: Path) -> list[dict]:
     rows = [json.loads(line) | {"set": path} for path in labels for line in path.read_text().splitlines()]
     return [row | {"path": row["set"].parent / row["video"]} for row in rows]
+
+
+def set_name(labels: Path) -> str:
+    return f"`{labels.parent.name if labels.name == 'labels.jsonl' else labels.name}`"
+
+
+def kinds_of(row: dict) -> list[str]:
+    return [row["kind"], *["present"] * bool(row["spans"])]
 
 
 def are_right(found: list[Moment], truth: list[list[float]]) -> list[bool]:

@@ -10,7 +10,7 @@ from statistics import fmean
 from unittest.mock import patch
 
 import numpy as np
-from camera_labels import are_right, f1, read_rows
+from camera_labels import KINDS, are_right, f1, kinds_of, read_rows, set_name
 from common import fit_logistic
 from results import table
 
@@ -27,7 +27,6 @@ from whenabouts.loading import load_encoder
 
 NON_COMMERCIAL = {"living-room.mp4", "office-falls.mp4"}  # of the UR Fall Detection Dataset
 ADDED_ABSENT_WEIGHT = 0.6  # so that about a third of the queries are absent, as in the labels
-KINDS = "present", "thing", "any", "change", "without", "absent"
 
 
 def added_rows(rows: list[dict], durations: dict[Path, float]) -> list[dict]:
@@ -79,11 +78,11 @@ def main(labels: list[Path]) -> None:
         with patch.dict(constants.SCORE_WEIGHTS, fitted(by_camera, row["video"])):
             (answer,) = grounder.ground(videos[row["path"]], parse_query(row["query"]).request)
         score = f1([one for one in answer.moments if one.score >= DEFAULT_MIN_SCORE], row["spans"])
-        for kind in [row["kind"]] + ["present"] * bool(row["spans"]):
+        for kind in kinds_of(row):
             scores[row["set"], kind].append(100 * score)
-    with table("cameras-held-out", "Set", *map(str.capitalize, KINDS)) as add:
+    with table("cameras-held-out", "Set", *KINDS.values()) as add:
         for path in labels:
-            add(f"`{path.parent.name}`", *(fmean(scores[path, kind]) for kind in KINDS))
+            add(set_name(path), *(fmean(scores[path, kind]) for kind in KINDS))
 
 
 if __name__ == "__main__":

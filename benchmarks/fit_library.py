@@ -56,7 +56,11 @@ def short_queries(folder: Path, library: Library, encoder: Encoder) -> np.ndarra
         answers = grounder.ground(library.video(folder / reel), Request(tuple(SHORT_QUERIES)))
         for query, answer in zip(SHORT_QUERIES, answers, strict=True):
             for clip in (one for one in clips if one.reel == reel and one.shows(query) is not None):
-                inside = (one for one in answer.moments if one.span.overlap(clip.span) >= min(one.span.length, clip.span.length) / 2)
+                inside = (
+                    one
+                    for one in answer.moments
+                    if one.span.overlap(clip.span) >= min(one.span.length, clip.span.length) / 2
+                )
                 rows.append((brevity(query), max((one.score for one in inside), default=0), clip.shows(query)))
     return np.array(rows)
 

@@ -54,4 +54,6 @@ def _portable(argument: str) -> str:
         return "SETS"
     if (path / "labels.jsonl").is_file():
         return f"SETS/{path.name}"
+    if path.name == "labels.jsonl":
+        return f"SETS/{path.parent.name}/{path.name}"
     return path.name if path.is_file() else "FOLDER"

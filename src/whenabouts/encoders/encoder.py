@@ -44,6 +44,7 @@ class Encoder:
         self._text: OpenVinoText | None = None
         self._frames: OpenVinoFrames | TorchFrames | None = None
         self._sentence_vector = lru_cache(maxsize=16384)(self._encode_sentence)
+        self.encode_query = lru_cache(maxsize=1024)(self._encode_query)
 
     @cached_property
     def runtime(self) -> Runtime:
@@ -64,10 +65,6 @@ class Encoder:
     def encode_text(self, sentences: Sequence[str]) -> Floats:
         """(sentences, width) unit vectors. A sentence past the token limit is cut short."""
         return np.stack([self._sentence_vector(sentence) for sentence in sentences])
-
-    def encode_query(self, event: str) -> Floats:
-        """With a second wording. That evens out how high a sentence scores, but blurs where it peaks."""
-        return unit(self.encode_text([event, f"a video of {event.rstrip('. ')}"]).sum(axis=0))
 
     def reads_whole(self, sentence: str) -> bool:
         return self._tokenizer.count(sentence) <= self._manifest.tokens.limit
@@ -109,6 +106,10 @@ class Encoder:
             write_atomically(path, content.getvalue())
             save_checksum(path)
         return np.asarray(np.load(path))
+
+    def _encode_query(self, event: str) -> Floats:
+        """With a second wording. That evens out how high a sentence scores, but blurs where it peaks."""
+        return unit(self.encode_text([event, f"a video of {event.rstrip('. ')}"]).sum(axis=0))
 
     def _encode_sentence(self, sentence: str) -> Floats:
         # Always alone, so that a vector never depends on what else was asked.

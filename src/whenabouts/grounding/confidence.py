@@ -1,6 +1,7 @@
 """The probability that an event is in a proposed span."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -32,6 +33,7 @@ def threshold(seconds: float) -> float:
     return round(min(odds / (1 + odds), _HIGHEST_THRESHOLD), 2)
 
 
+@lru_cache(maxsize=1024)
 def brevity(event: str) -> float:
     """0 from a few words on. "A dog" fits no picture as well as a whole caption fits its own."""
     return float(np.log(max(constants.CAPTION_WORDS / max(len(meaning_stems(event)), 1), 1)))

@@ -43,21 +43,21 @@ PER_SPECIFICITY = 15.91
 PER_LOG_SCENE = -1.066  # the best of many scenes is high by luck more often than the best of a few
 PER_SHORTFALL = -0.088  # for each logit that the video's best span has more
 
-# calibrate.py: what a short query's evidence is raised by (confidence.py).
+# fit_library.py: what a short query's evidence is raised by (confidence.py).
 CAPTION_WORDS = 3  # that carry meaning; with fewer, a query is short
-PER_BREVITY = 3.0  # logits
+PER_BREVITY = 2.86  # logits
 
 # fit_library.py: the log odds that a short clip among many is right (search/calibration.py).
 CLIP_WEIGHTS = {
-    "bias": -4,
-    "evidence": 0.67,
-    "background": 0.4,
-    "evidence elsewhere": -0.2,
-    "brevity": 2.5,
-    "log scenes": -0.9,
+    "bias": -7.038,
+    "evidence": 0.76,
+    "background": 0.474,
+    "evidence elsewhere": -0.212,
+    "brevity": 4.029,
+    "log scenes": -0.58,
 }
 
-# Set by hand, for video of one place (uncut.py).
+# fit_constants.py uncut: the curve in a video of one place (uncut.py).
 UNCUT_SCENES = 2
 PER_MOTION = 0.2  # logits for each standard deviation
 PER_ODDITY = 0.2
@@ -67,7 +67,8 @@ FEEDBACK_SHARE = 0.8  # of the curve's own spread
 FEWEST_VIDEOS = 6
 SAME_VIDEO_COSINE = 0.93  # of two videos' mean vectors
 UNDISCOUNTED_SCENES, MOST_COLLECTION_SCENES = 16, 1000
-DISCOUNT_PER_LOG_SCENE = 0.6
+DISCOUNT_PER_LOG_SCENE = 0.7
+CAMERA_DISCOUNTS = 1.5  # so many more for an event in a fixed clip, whose score was fitted on single cameras
 CLIP_SECONDS = 60.0
 CLIP_SOFTNESS = 1.5  # logits: a clip's frames this close to its best one count too
 

@@ -34,7 +34,7 @@ class EventFinder(ShotFinder):
         self, encoder: Encoder, timeline: Timeline, floor: float, refine: bool, footage: Footage | None
     ) -> None:
         self._is_uncut = timeline.scenes <= constants.UNCUT_SCENES
-        super().__init__(encoder, timeline, floor, refine)
+        super().__init__(encoder, timeline, floor, refine and not self._is_uncut)  # there are no cuts to fit ends to
         self._footage, self._whole = footage, timeline.span(0, len(timeline.lengths))
 
     def moments(self, event: str, is_asked: bool = False) -> list[Moment]:
@@ -42,7 +42,7 @@ class EventFinder(ShotFinder):
         query = parse_query(event)
         if query.exclusion:
             found = self._excluding(query.exclusion)
-        elif query.change and (self._footage or is_asked or query.change.is_bare):
+        elif query.change and (self._footage or is_asked or (query.change.is_bare and not self._is_uncut)):
             found = self._changes(event, query.change)
         else:
             found = self._in_view(event)

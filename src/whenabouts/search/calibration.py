@@ -98,7 +98,8 @@ class _AmongMany(Calibration):
             return moments
         best, score = moments[0], self._clip_score(video)
         if best.box:  # a small figure that a fixed camera saw is lost in the whole clip
-            score = best.score if self._query.change else max(score, best.score)
+            seen = shifted(best.score, -constants.CAMERA_DISCOUNTS * self._collection.discount)
+            score = seen if self._query.change else max(score, seen)
         gain = log_odds(score) - log_odds(best.score)
         rest = (replace(one, score=min(shifted(one.score, gain), score)) for one in moments[1:])
         return [replace(best, score=score), *rest]

@@ -74,7 +74,7 @@ class Pipeline:
         # Another model's scores are its own.
         calibration = calibration_for(query, videos, reader) if reader and not narrowing.region else Calibration()
         if min_score is None:
-            min_score = round(calibration.shown(threshold(sum(video.duration for video in videos))), 2)
+            min_score = round(calibration.shown(threshold(sum(video.duration for video in videos))), 3)
         shortlists = [_shortlist(refiner, videos, top) for refiner in self._refiners]
 
         def ground(at: int, grounder: Grounder = self._picture) -> Sequence[Moment]:
