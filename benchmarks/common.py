@@ -52,6 +52,12 @@ def workers(count: int) -> Iterator[ProcessPoolExecutor]:
         yield pool
 
 
+def source_of(commit: str, folder: Path) -> str:
+    run("git", "-C", PROJECT, "archive", "--output", archive := folder.resolve() / "earlier.zip", commit, "src")
+    run(sys.executable, "-m", "zipfile", "--extract", archive, folder / commit)
+    return str(folder / commit / "src")
+
+
 def labelled_sets(sets: Path) -> dict[str, tuple[Path, str | None, list[object]]]:
     """Each one's labels, their format, and what else `eval` needs."""
     named = {name: (sets / name / "labels.jsonl", None, []) for name in ("reels", "order", "activitynet", "charades")}

@@ -1,4 +1,4 @@
-"""Fits `CLIP_WEIGHTS` and `PER_BREVITY` in grounding/constants.py on `reels-train`, and checks short queries on `reels`.
+"""Fits `CLIP_WEIGHTS` and `PER_BREVITY` on `reels-train`, and checks short queries on `reels`.
 
 python benchmarks/fit_library.py SETS
 """

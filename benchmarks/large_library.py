@@ -21,7 +21,7 @@ from unittest.mock import patch
 
 import httpx
 import psutil
-from common import PROJECT, WHENABOUTS, run, workers
+from common import PROJECT, WHENABOUTS, run, source_of, workers
 from made_up_library import SILENT, SPOKEN, MadeUpLibrary
 from results import markdown_row, table
 
@@ -115,12 +115,6 @@ def upkeep_figures(folder: Path, hours: int) -> list[str]:
         f"{size:.2f}",
         *(f"{one:.1f}" for one in (unchanged.seconds, adding.seconds, adding.written + search.written)),
     ]
-
-
-def source_of(commit: str, folder: Path) -> str:
-    run("git", "-C", PROJECT, "archive", "--output", archive := folder.resolve() / "earlier.zip", commit, "src")
-    run(sys.executable, "-m", "zipfile", "--extract", archive, folder / commit)
-    return str(folder / commit / "src")
 
 
 def main(sets: Path, folder: Path, sizes: list[int], beside: str | None) -> None:

@@ -12,8 +12,8 @@ from whenabouts.language.words import content_stems
 from whenabouts.library.library import Library
 
 SHORT_QUERIES = """a dog, a cat, a car, a woman, a man, a child, a baby, a horse, food, a kitchen, a cartoon, a stage,
-a video game, a phone, a guitar, a ball, a crowd, a beach, a bird, a computer, a road, a dance, a football match, a girl,
-a bowl, a toy, a fish""".replace("\n", " ").split(", ")
+a video game, a phone, a guitar, a ball, a crowd, a beach, a bird, a computer, a road, a dance, a football match,
+a girl, a bowl, a toy, a fish""".replace("\n", " ").split(", ")
 NAMED_SHARE = 0.3  # of a clip's captions
 
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from whenabouts.core.types import Box, Floats, Foreground, Moment, Span, Track
 from whenabouts.encoders.encoder import Encoder
-from whenabouts.grounding.camera.constants import AT_REST, FAINTEST_SUBJECT
+from whenabouts.grounding.camera.constants import AT_REST, SUBJECT_LEVEL
 from whenabouts.grounding.camera.description import describe
 from whenabouts.grounding.confidence import probability
 from whenabouts.language.subjects import CATEGORY_NAMES
@@ -58,7 +58,7 @@ def episodes(
         crops = np.unique(regions["vector"][regions["vector"] >= 0])
         best = {name: np.sort(one[crops])[-2:].mean() for name, one in odds.items()} if len(crops) else {UNKNOWN: 0}
         most = max(best.values())
-        names = [name for name, one in best.items() if one >= min(most, 1) and most > FAINTEST_SUBJECT / 2]
+        names = [name for name, one in best.items() if one >= min(most, 1) and most > SUBJECT_LEVEL]
         box, span = Box.around(regions["box"].astype(np.float32)), Span(round(span.start, 3), round(span.end, 3))
         yield " and ".join(names) or UNKNOWN, Moment(span, round(probability(most), 6), box=box)
 

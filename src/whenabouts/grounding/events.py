@@ -12,7 +12,7 @@ from whenabouts.grounding.camera.constants import SURE_ABSENCE
 from whenabouts.grounding.camera.description import describe
 from whenabouts.grounding.camera.footage import Footage
 from whenabouts.grounding.camera.occurrences import Evidence, category_in_frames
-from whenabouts.grounding.camera.scene import as_place, of_the_scene
+from whenabouts.grounding.camera.scene import as_place, in_whole_frames
 from whenabouts.grounding.changes import CHANGE_SECONDS, changes_of
 from whenabouts.grounding.confidence import DEFAULT_MIN_SCORE, brevity
 from whenabouts.grounding.exclusions import without
@@ -78,7 +78,10 @@ class EventFinder(ShotFinder):
         passing = [one.moment for one in Evidence(footage, description).occurrences()]
         if not footage.is_whole:
             return nms(passing)
-        return nms([*passing, *of_the_scene(self.shots(self.curves(event)), footage, description)])
+        # What was found in regions has the better ends, and a box.
+        found = nms(one for one in passing if one.score >= DEFAULT_MIN_SCORE)
+        lasting = list(in_whole_frames(self.shots(self.curves(event)), footage, description))
+        return nms([*passing, *(one for one in lasting if not _is_made_of(one, found))])
 
     def _changes(self, event: str, change: Change) -> list[Moment]:
         if self._footage:
@@ -100,6 +103,10 @@ class EventFinder(ShotFinder):
         else:
             wanted = self._in_view(exclusion.wanted)
         return without(wanted, [moment for one in exclusion.unwanted for moment in self._in_view(one)])
+
+
+def _is_made_of(moment: Moment, parts: list[Moment]) -> bool:
+    return sum(one.span.overlap(moment.span) for one in parts) > moment.span.length / 5
 
 
 def _has_any(moments: list[Moment]) -> bool:

@@ -15,8 +15,11 @@ _LEAST_DIFFERENCE = 16.0  # levels of 255
 _NOISE_FACTOR = 3.0  # times what a pixel usually changes from one picture to the next, as leaves and water do
 _FAINT = 0.6  # of the threshold: such pixels belong to a region, but cannot start one
 _SMALLEST_SHARE = 0.0005  # of the picture
-_GHOST_RATIO = 1.4
-_LIGHT_CELLS = 6  # a side
+_GHOST_RATIO = 1.4  # of the edges along a region's outline
+_SMALL_GHOST, _SMALL_GHOST_RATIO = 0.01, 2.0  # a short outline may have fewer edges by chance
+_HELD_SAMPLES, _HELD_SECONDS = 8, 2.0  # an empty scene is one picture, however long it lasts
+_LIGHT_ROUNDS, _NEAR_BLACK = 4, 8.0
+_FLAT = 50.0  # a picture with less variance cannot tell a gain from an offset
 _SHADOW_SIDE, _DEEPEST_SHADOW = 7, 0.6  # pixels, and the share of the light that is left
 _STEADY = 0.8  # of a region's pixels, till the next picture: what is passing is no background
 _GREY = np.full(3, 1 / 3, np.float32)
@@ -26,7 +29,9 @@ NEIGHBOURS = np.ones((3, 3), bool)
 class Background:
     """The median picture, less whatever stood in it for most of the time but was once seen to be gone."""
 
-    def __init__(self, pictures: Sequence[Pixels], earlier: "Background | None" = None) -> None:
+    def __init__(
+        self, pictures: Sequence[Pixels], starts: Sequence[float], earlier: "Background | None" = None
+    ) -> None:
         """`earlier` is of the minutes before, and remembers what is behind someone who has stood there since."""
         places = np.unique(np.linspace(0, len(pictures) - 1, _SAMPLES).astype(int))
         rough = np.median([pictures[at] for at in places], axis=0).astype(np.float32)
@@ -37,14 +42,17 @@ class Background:
         self.steady_share = float(np.median((deviations < _LEAST_DIFFERENCE).mean(axis=(1, 2))))
         self._threshold = np.maximum(_NOISE_FACTOR * _noise(steps, deviations), _LEAST_DIFFERENCE)
         if earlier:
-            self._remove_ghosts(relit(earlier.picture, rough), np.ones(self._threshold.shape, bool))
+            self._remove_ghosts(relit(earlier.picture, rough), True)
+        lengths = np.diff(starts)
+        for at in (one for one in np.argsort(-lengths, kind="stable")[:_HELD_SAMPLES] if lengths[one] >= _HELD_SECONDS):
+            self._remove_ghosts(relit(pictures[at], rough), True)
         for sample, step in zip(samples, steps, strict=True):
             self._remove_ghosts(sample, step < self._threshold)
 
     def differing(self, picture: Floats, other: Floats | None = None) -> Mask:
         """Where a relit picture differs from the background, or from `other`, by more than a shadow."""
         other = self.picture if other is None else other
-        ours, theirs = (ndimage.uniform_filter(one @ _GREY + 8, _SHADOW_SIDE) for one in (picture, other))
+        ours, theirs = (ndimage.uniform_filter(one @ _GREY + _NEAR_BLACK, _SHADOW_SIDE) for one in (picture, other))
         light = (ours / np.maximum(theirs, 1)).clip(_DEEPEST_SHADOW, 1 / _DEEPEST_SHADOW)[..., None]
         difference = np.minimum(_distance(picture, other), _distance(picture, other * light))
         difference = ndimage.uniform_filter(difference, 2)
@@ -53,7 +61,7 @@ class Background:
         kept[0] = False
         return np.asarray(kept[labels])
 
-    def _remove_ghosts(self, picture: Floats, steady: Mask) -> None:
+    def _remove_ghosts(self, picture: Floats, steady: Mask | bool) -> None:
         """Of two pictures that differ in a region, the one with edges along its outline has the object."""
         differing = solid(self.differing(picture))
         labels, count = ndimage.label(differing, NEIGHBOURS)
@@ -61,8 +69,10 @@ class Background:
             return
         outlines = labels * (differing & ~ndimage.binary_erosion(differing, iterations=2, border_value=1))
         ours, theirs = (np.bincount(outlines.flat, _edges(one).ravel(), count + 1) for one in (self.picture, picture))
-        is_steady = np.bincount(labels.flat, steady.ravel()) > _STEADY * np.bincount(labels.flat)
-        is_ghost = (ours > _GHOST_RATIO * theirs) & is_steady
+        areas = np.bincount(labels.flat)
+        is_steady = np.bincount(labels.flat, np.broadcast_to(steady, labels.shape).ravel()) > _STEADY * areas
+        ratios = np.where(areas > _SMALL_GHOST * labels.size, _GHOST_RATIO, _SMALL_GHOST_RATIO)
+        is_ghost = (ours > ratios * theirs) & is_steady
         is_ghost[0] = False
         if is_ghost.any():
             patch = ndimage.binary_dilation(is_ghost[labels], iterations=3)
@@ -76,20 +86,18 @@ def solid(mask: Mask) -> Mask:
 
 
 def relit(picture: Pixels | Floats, reference: Floats) -> Floats:
-    """In the reference's light: a cloud, a lamp or the camera's exposure brightens wide areas alike."""
-    lifted = picture.astype(np.float32) + 8  # so that black has a ratio
-    ratios = ((reference + 8) / lifted)[::2, ::2]
-    rows, columns = ratios.shape[0] // _LIGHT_CELLS, ratios.shape[1] // _LIGHT_CELLS
-    cells = ratios[: rows * _LIGHT_CELLS, : columns * _LIGHT_CELLS].reshape(
-        _LIGHT_CELLS, rows, _LIGHT_CELLS, columns, 3
-    )
-    gains = np.median(cells, axis=(1, 3))
-    overall = np.median(gains, axis=(0, 1))
-    local = ndimage.median_filter((gains / overall).mean(axis=2), 5, mode="reflect").clip(0.8, 1.25)
-    zoom = np.divide(picture.shape[:2], _LIGHT_CELLS)
-    return np.asarray(
-        lifted * overall * ndimage.zoom(local, zoom, order=1, mode="nearest", grid_mode=True)[..., None] - 8
-    )
+    """In the reference's light: a cloud, a lamp or the camera's exposure changes all of the picture alike."""
+    ours, theirs = picture[::4, ::4].reshape(-1, 3).astype(np.float32), reference[::4, ::4].reshape(-1, 3)
+    gain = np.median((theirs + _NEAR_BLACK) / (ours + _NEAR_BLACK), axis=0)
+    usual_gain, offset = gain, _NEAR_BLACK * (gain - 1)
+    for _ in range(_LIGHT_ROUNDS):  # a line for each colour, fitted less and less to what is in the foreground
+        weights = 1 / (_distance(gain * ours + offset, theirs) ** 2 + _NEAR_BLACK)
+        weights /= weights.sum()
+        our_mean, their_mean = weights @ ours, weights @ theirs
+        apart = ours - our_mean
+        gain = (weights @ (apart * (theirs - their_mean)) + _FLAT * usual_gain) / (weights @ apart**2 + _FLAT)
+        offset = their_mean - gain * our_mean
+    return np.asarray(picture * gain.astype(np.float32) + offset.astype(np.float32))
 
 
 def _distance(one: Floats, other: Floats) -> Floats:

@@ -15,7 +15,7 @@ from whenabouts.media.thumbnails import DETAIL_PIXELS
 
 _HIDDEN_SECONDS = 8.0  # for which something may block the view
 _SHORTEST_SECONDS = 30.0  # a shorter shot is part of an edit, unless it is the whole video
-_SHORTEST_VIDEO_FRAMES = 4
+_SHORTEST_VIDEO_SECONDS, _LEAST_MATCHED = 5.0, 0.8
 _LEAST_SHARE = 0.5  # of the video so far: a film has long fixed shots too
 _MOST_FRAMES, _LONGEST_SECONDS = 240, 1200.0  # with one background: these bound the memory, and the light's drift
 _JPEG_QUALITY = 92
@@ -58,9 +58,8 @@ class FixedShotFinder:
         frames.append(frame)
         if frame.view.matches(frames[0].view):
             self._matched = len(frames)
-            # Long enough for two, so that what is left at the video's end is never too short for a background.
             is_full = len(frames) >= _MOST_FRAMES or frame.start - frames[0].start >= _LONGEST_SECONDS
-            if is_full and len(frames) > _SHORTEST_VIDEO_FRAMES:
+            if is_full:  # some are kept back, so that what is left at the video's end is enough for a background
                 yield from self._close(len(frames) * 3 // 4, frame.start, goes_on=True)
             elif frame.start - frames[0].start > _HIDDEN_SECONDS:  # edited video seldom gets this far
                 for one in frames:
@@ -72,7 +71,7 @@ class FixedShotFinder:
         frames = self._frames
         if frames and frames[0].place == 0 and duration < _SHORTEST_SECONDS:
             # A clip may end while something blocks the view, but an edited one ends in another shot.
-            if self._matched >= max(_SHORTEST_VIDEO_FRAMES, 0.8 * len(frames)):
+            if duration >= _SHORTEST_VIDEO_SECONDS and self._matched >= _LEAST_MATCHED * len(frames):
                 yield FixedShot(frames, continues=False)
         elif frames:
             yield from self._close(len(frames), duration)
@@ -82,7 +81,7 @@ class FixedShotFinder:
         end = rest[0].start if rest else now
         is_long = self._continues or end - shot[0].start >= _SHORTEST_SECONDS
         self._fixed_seconds += is_long * (end - shot[0].start)
-        if is_long and self._fixed_seconds >= _LEAST_SHARE * end and (len(shot) > 1 or self._continues):
+        if is_long and self._fixed_seconds >= _LEAST_SHARE * end:
             yield FixedShot(shot, self._continues)
         self._frames, self._matched, self._continues = [], 0, goes_on
         for frame in rest:

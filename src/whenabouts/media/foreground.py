@@ -28,7 +28,8 @@ class ForegroundBuilder:
     def pictures(self, shot: FixedShot) -> Iterator[Pixels]:
         """The empty scene, and then the crops."""
         small = [frame.shrunk(_SIZE) for frame in shot.frames]
-        background = self._background = Background(small, self._background if shot.continues else None)
+        starts, earlier = [frame.start for frame in shot.frames], self._background if shot.continues else None
+        background = self._background = Background(small, starts, earlier)
         if background.steady_share < _LEAST_STEADY_SHARE:
             return
         blobs, (width, height) = find_blobs(small, background), shot.frames[0].picture().size
@@ -50,10 +51,8 @@ class ForegroundBuilder:
         for blob in (blobs[at] for at in chosen):
             yield cut_out(shot.frames[blob.frame].picture(), crop_box(blob.box, width / height), self._side)
 
-    def build(self, frames: int, vectors: Floats) -> Foreground | None:
+    def build(self, frames: int, vectors: Floats) -> Foreground:
         """`vectors` are those of all the pictures that were given."""
-        if not self._regions:
-            return None
         backgrounds = np.array([self._backgrounds.get(at, -1) for at in range(frames)], np.int32)
         return Foreground(np.concatenate(self._regions), backgrounds, vectors)
 

@@ -42,7 +42,8 @@ UNSEEN_SHARE = 0.5  # of the score, for a start or a stop with nobody in view on
 NEWCOMER_SHARE = 0.6  # of the score, since one that was only lost for a moment looks the same
 
 # The scene itself (scene.py).
-SCENE_MARGIN = 0.0  # logits over the camera sentences
+SCENE_MARGIN = -2.0  # logits over the camera sentences, several of which may be true of a scene too
+DISTINCT_MARGIN, DISTINCT_LOGITS = 3.0, 5.0  # over those sentences, and over the usual frame
 EVENT_LOGITS = 3.0  # if a frame fits so much better than its empty scene, the sentence is about an event
 SCENE_SHARPNESS = 2.0
 PLACE_LOGITS = -1.0

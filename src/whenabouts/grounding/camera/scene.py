@@ -13,24 +13,32 @@ from whenabouts.grounding.confidence import probability
 from whenabouts.grounding.timeline import runs_of
 
 
-def of_the_scene(moments: Iterable[Moment], footage: Footage, description: Description) -> Iterator[Moment]:
-    """Moments that were found in whole frames count only as far as the sentence is true of the empty scene itself."""
+def in_whole_frames(moments: Iterable[Moment], footage: Footage, description: Description) -> Iterator[Moment]:
+    """The scene fills a frame, and so fits any sentence that names part of it. Whole frames count only in two cases.
+
+    The sentence may be true of the empty scene itself. Or it may fit these frames far better than the rest, as the
+    title of a slide does.
+    """
     frames = description.evidence(*footage.frames)
     for moment in moments:
-        first, stop = np.searchsorted(footage.edges, [moment.start + 1e-3, moment.end - 1e-3])
-        inside = np.arange(max(first - 1, 0), min(max(stop, first), len(frames)))
-        if footage.is_fixed[inside].mean() < 0.5:
+        first, stop = np.searchsorted(footage.edges[1:-1], [moment.start + 1e-3, moment.end - 1e-3]) + np.array([0, 1])
+        if footage.is_fixed[first:stop].mean() < 0.5:
             yield moment
             continue
-        scene = footage.others.at(footage.scene_of[inside].max(keepdims=True))
-        odds = [
-            description.margin(*scene)[0] - constants.SCENE_MARGIN,
+        best = first + frames[first:stop].argmax(keepdims=True)
+        scene = footage.others.at(footage.scene_of[first:stop].max(keepdims=True))
+        lead = frames[best][0] - description.evidence(*scene)[0]
+        of_scene = min(
+            description.margin(*scene)[0] - (0 if description.category else constants.SCENE_MARGIN),
             description.category_odds(*scene)[0] if description.category else np.inf,
-            constants.EVENT_LOGITS - (frames[inside].max() - description.evidence(*scene)[0]),
-        ]
-        yield replace(
-            moment, score=max(round(moment.score * probability(constants.SCENE_SHARPNESS * min(odds)), 6), 1e-6)
+            constants.EVENT_LOGITS - lead,
         )
+        distinct = min(
+            description.margin(*footage.frames.at(best))[0] - constants.DISTINCT_MARGIN,
+            frames[best][0] - np.median(frames) - constants.DISTINCT_LOGITS,
+        )
+        share = probability(constants.SCENE_SHARPNESS * max(of_scene, distinct))
+        yield replace(moment, score=max(round(moment.score * share, 6), 1e-6))
 
 
 def as_place(footage: Footage, description: Description) -> Iterator[Moment]:
