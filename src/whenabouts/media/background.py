@@ -18,7 +18,7 @@ _SMALLEST_SHARE = 0.0005  # of the picture
 _GHOST_RATIO = 1.4  # of the edges along a region's outline
 _SMALL_GHOST, _SMALL_GHOST_RATIO = 0.01, 2.0  # a short outline may have fewer edges by chance
 _HELD_SAMPLES, _HELD_SECONDS = 8, 2.0  # an empty scene is one picture, however long it lasts
-_LIGHT_ROUNDS, _NEAR_BLACK = 4, 8.0
+_NEAR_BLACK, _LIGHT_TOLERANCES = 8.0, (60, 25, 12, 6, 4)  # levels of 255
 _FLAT = 50.0  # a picture with less variance cannot tell a gain from an offset
 _SHADOW_SIDE, _DEEPEST_SHADOW = 7, 0.6  # pixels, and the share of the light that is left
 _STEADY = 0.8  # of a region's pixels, till the next picture: what is passing is no background
@@ -87,17 +87,20 @@ def solid(mask: Mask) -> Mask:
 
 def relit(picture: Pixels | Floats, reference: Floats) -> Floats:
     """In the reference's light: a cloud, a lamp or the camera's exposure changes all of the picture alike."""
-    ours, theirs = picture[::4, ::4].reshape(-1, 3).astype(np.float32), reference[::4, ::4].reshape(-1, 3)
+    ours, theirs = picture[::6, ::6].reshape(-1, 3).astype(np.float32), reference[::6, ::6].reshape(-1, 3)
     gain = np.median((theirs + _NEAR_BLACK) / (ours + _NEAR_BLACK), axis=0)
     usual_gain, offset = gain, _NEAR_BLACK * (gain - 1)
-    for _ in range(_LIGHT_ROUNDS):  # a line for each colour, fitted less and less to what is in the foreground
-        weights = 1 / (_distance(gain * ours + offset, theirs) ** 2 + _NEAR_BLACK)
-        weights /= weights.sum()
-        our_mean, their_mean = weights @ ours, weights @ theirs
-        apart = ours - our_mean
-        gain = (weights @ (apart * (theirs - their_mean)) + _FLAT * usual_gain) / (weights @ apart**2 + _FLAT)
+    unclipped = 1e-3 + ((ours >= _NEAR_BLACK) & (ours <= 255 - _NEAR_BLACK))
+    for tolerance in _LIGHT_TOLERANCES:  # a line for each colour, fitted less and less to what is in the foreground
+        weights = unclipped / ((gain * ours + offset - theirs) ** 2 + tolerance**2)
+        our_mean, their_mean = (np.average(one, axis=0, weights=weights) for one in (ours, theirs))
+        shared, own = (np.average((ours - our_mean) * one, axis=0, weights=weights) for one in (theirs, ours))
+        gain = (shared + _FLAT * usual_gain) / (own + _FLAT)
         offset = their_mean - gain * our_mean
-    return np.asarray(picture * gain.astype(np.float32) + offset.astype(np.float32))
+    lit = picture * gain.astype(np.float32) + offset.astype(np.float32)
+    # What is clipped to black may be any darker, and what is clipped to white any lighter.
+    lit = np.where(picture < _NEAR_BLACK, np.minimum(lit, reference), lit)
+    return np.asarray(np.where(picture > 255 - _NEAR_BLACK, np.maximum(lit, reference), lit))
 
 
 def _distance(one: Floats, other: Floats) -> Floats:

@@ -9,7 +9,7 @@ from PIL import Image
 from whenabouts.core.types import Box, Pixels
 from whenabouts.media.blobs import Blob
 
-CROPS_PER_FRAME = 0.8  # so that a fixed camera takes less than twice as long as other video
+CROPS_PER_FRAME = 0.7  # so that a fixed camera takes less than twice as long as other video
 _MARGIN = 1.25
 _SMALLEST_SIDE = 0.2  # of the picture's shorter side
 _AT_REST = 0.15  # the share of a blob that changes

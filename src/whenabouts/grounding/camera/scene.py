@@ -25,7 +25,7 @@ def in_whole_frames(moments: Iterable[Moment], footage: Footage, description: De
         if footage.is_fixed[first:stop].mean() < 0.5:
             yield moment
             continue
-        best = first + frames[first:stop].argmax(keepdims=True)
+        best = first + frames[first:stop].argmax(axis=0, keepdims=True)
         scene = footage.others.at(footage.scene_of[first:stop].max(keepdims=True))
         lead = frames[best][0] - description.evidence(*scene)[0]
         of_scene = min(
