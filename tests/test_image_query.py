@@ -27,3 +27,11 @@ def test_what_is_no_picture_is_named(run, base, tmp_path):
         result = run("find", "--like", picture, base)
         assert result.status == 2 and cause in result.err
     assert "say what to look for" in run("find").err
+
+
+def test_a_still_of_a_film_finds_its_own_shots_and_not_the_rest(run, shared, tmp_path):
+    film = shared / "footage/film.webm"
+    Image.fromarray(read_stills(film, [20])[0]).save(tmp_path / "man.png")
+    rows = run("find", "--like", tmp_path / "man.png", film, "--json").rows
+    assert (rows[0]["start"], rows[0]["end"]) == pytest.approx((13, 29), abs=4)
+    assert sum(row["end"] - row["start"] for row in rows) < 25

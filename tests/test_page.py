@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -199,3 +200,29 @@ def test_empty_and_failed_states_have_plain_words_in_a_narrow_dark_window(page):
     page.route("**/api/search*", lambda route: route.abort())
     page.get_by_role("button", name="Search").click()
     expect(page.locator("#moments")).to_contain_text("The server does not answer")
+
+
+def test_a_camera_s_moments_have_boxes_and_can_be_narrowed(browser, shared, encoder, tmp_path):
+    with serving([shared / "footage/cars.mp4"], tmp_path, encoder) as client, browser.new_context() as context:
+        wait_until_indexed(client)
+        expect.set_options(timeout=30_000)
+        page, cards = context.new_page(), "#moments .card"
+        page.goto(f"{client.base_url}/?q=how+many+times+was+there+a+car")
+        expect(page.locator("#summary")).to_contain_text("3 times")
+        expect(page.locator(f"{cards} rect.box")).to_have_count(3)
+        page.get_by_placeholder("Without").fill("a red car")
+        page.keyboard.press("Enter")
+        expect(page.locator(cards)).to_have_count(2)
+
+        page.get_by_text("Show all activity").click()
+        expect(page.locator(cards, has_text="a vehicle")).to_have_count(3)
+        expect(page.locator("video")).to_have_js_property("readyState", 4)
+        page.get_by_text("Draw a region").click()
+        screen = page.locator("video").bounding_box()
+        page.mouse.move(screen["x"] + 0.56 * screen["width"], screen["y"] + 0.3 * screen["height"])
+        page.mouse.down()
+        page.mouse.move(screen["x"] + 0.66 * screen["width"], screen["y"] + 0.9 * screen["height"])
+        page.mouse.up()
+        expect(page).to_have_url(re.compile(r"activity=1&region=0\.5"))
+        expect(page.locator("#boxes rect.region")).to_be_visible()
+        expect(page.locator(cards, has_text="0:25")).to_have_count(0)

@@ -16,7 +16,7 @@ from whenabouts.grounding.camera.scene import as_place, in_whole_frames
 from whenabouts.grounding.changes import CHANGE_SECONDS, changes_of
 from whenabouts.grounding.confidence import DEFAULT_MIN_SCORE, brevity
 from whenabouts.grounding.exclusions import without
-from whenabouts.grounding.nms import nms
+from whenabouts.grounding.nms import nms, overlaps_with
 from whenabouts.grounding.shots import ShotFinder
 from whenabouts.grounding.timeline import Curves, Timeline
 from whenabouts.grounding.uncut import sharpened
@@ -26,6 +26,7 @@ from whenabouts.language.query import Query, parse_query
 from whenabouts.language.subjects import category, is_category
 
 _NO_EVIDENCE = 1e-6
+_COVERED = 0.2  # of a span
 _BRIEF_SECONDS = 3 * CHANGE_SECONDS
 
 
@@ -79,9 +80,9 @@ class EventFinder(ShotFinder):
         if not footage.is_whole:
             return nms(passing)
         # What was found in regions has the better ends, and a box.
-        found = nms(one for one in passing if one.score >= DEFAULT_MIN_SCORE)
-        lasting = list(in_whole_frames(self.shots(self.curves(event)), footage, description))
-        return nms([*passing, *(one for one in lasting if not _is_made_of(one, found))])
+        overlaps = overlaps_with([one for one in passing if one.score >= DEFAULT_MIN_SCORE])
+        lasting = in_whole_frames(self.shots(self.curves(event)), footage, description)
+        return nms([*passing, *(one for one in lasting if overlaps(one.span).sum() < _COVERED * one.span.length)])
 
     def _changes(self, event: str, change: Change) -> list[Moment]:
         if self._footage:
@@ -103,10 +104,6 @@ class EventFinder(ShotFinder):
         else:
             wanted = self._in_view(exclusion.wanted)
         return without(wanted, [moment for one in exclusion.unwanted for moment in self._in_view(one)])
-
-
-def _is_made_of(moment: Moment, parts: list[Moment]) -> bool:
-    return sum(one.span.overlap(moment.span) for one in parts) > moment.span.length / 5
 
 
 def _has_any(moments: list[Moment]) -> bool:

@@ -3,8 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from whenabouts.core.types import Moment, Span
 from whenabouts.grounding.confidence import DEFAULT_MIN_SCORE
+from whenabouts.grounding.nms import overlaps_with
 
 _SHORTEST_SECONDS = 1.0  # of what is left; less is a gap in the evidence
 
@@ -12,15 +15,16 @@ _SHORTEST_SECONDS = 1.0  # of what is left; less is a gap in the evidence
 def without(moments: Iterable[Moment], unwanted: Sequence[Moment]) -> list[Moment]:
     """Best first. A moment with nothing left stays as a poor guess, and a doubtful sighting only lowers a score."""
     seen = sorted(one.span for one in unwanted if one.score >= DEFAULT_MIN_SCORE)
+    overlaps, scores = overlaps_with(unwanted), np.array([one.score for one in unwanted])
     kept = []
     for moment in moments:
-        near = [one for one in unwanted if one.span.overlap(moment.span)]
         parts = [part for part in _gaps(moment.span, seen) if part.length >= min(_SHORTEST_SECONDS, moment.span.length)]
         for part in parts:
-            doubt = max((one.score * one.span.overlap(part) / part.length for one in near), default=0)
-            kept.append(replace(moment, span=part, score=round(moment.score * (1 - doubt), 6)))
+            doubt = (scores * overlaps(part)).max(initial=0) / max(part.length, 1e-3)
+            kept.append(replace(moment, span=part, score=round(float(moment.score * (1 - doubt)), 6)))
         if not parts:
-            kept.append(replace(moment, score=round(moment.score * (1 - max(one.score for one in near)) / 2, 6)))
+            doubt = scores[overlaps(moment.span) > 0].max()
+            kept.append(replace(moment, score=round(float(moment.score * (1 - doubt) / 2), 6)))
     return sorted(kept, key=lambda moment: -moment.score)
 
 

@@ -1,9 +1,11 @@
-"""Non-maximum suppression."""
+"""Non-maximum suppression, and overlaps."""
 
 from bisect import bisect
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 
-from whenabouts.core.types import Moment, Span
+import numpy as np
+
+from whenabouts.core.types import Floats, Moment, Span
 
 
 def nms(moments: Iterable[Moment]) -> list[Moment]:
@@ -16,6 +18,12 @@ def nms(moments: Iterable[Moment]) -> list[Moment]:
             taken.insert(at, moment.span)
             kept.append(moment)
     return kept
+
+
+def overlaps_with(moments: Sequence[Moment]) -> Callable[[Span], Floats]:
+    """Gives the seconds that a span shares with each. A day of one camera has thousands of moments."""
+    starts, ends = np.array([(one.start, one.end) for one in moments]).reshape(-1, 2).T
+    return lambda span: (np.minimum(ends, span.end) - np.maximum(starts, span.start)).clip(0)
 
 
 def _overlap(one: Span, other: Span) -> bool:

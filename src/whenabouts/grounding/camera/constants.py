@@ -19,16 +19,16 @@ MOST_AGAINST = 4.0  # logits that one second can count against a span
 
 # The log odds that a span is right (occurrences.py).
 SCORE_WEIGHTS = {
-    "category": 0.279,
-    "category odds": 0.635,
-    "description": -1.002,
-    "crop evidence": 0.047,
-    "crop margin": 0.314,
-    "specificity": 6.659,
-    "over shortened": 0.315,
-    "over recoloured": 0.204,
-    "shortfall": -8.141,
-    "subject": 0.5,
+    "category": 0.653,
+    "category odds": 0.996,
+    "description": -1.006,
+    "crop evidence": 0.073,
+    "crop margin": 0.31,
+    "specificity": 6.057,
+    "over shortened": 0.35,
+    "over recoloured": 0.174,
+    "shortfall": -7.919,
+    "subject": 0.543,
 }
 
 # Changes (changes.py).

@@ -57,6 +57,7 @@ class Evidence:
         best_crop = np.where(self._best >= 0, np.append(self.fits, 0)[self._best], empty)
         mixed = constants.FRAME_SHARE * self._frame_evidence + (1 - constants.FRAME_SHARE) * best_crop
         self.curve = self.in_view if description.is_category else mixed
+        self._contrast = self.curve.max() - np.quantile(self.curve, 0.1) + 1
 
     def occurrences(self) -> list[Occurrence]:
         """In the order of time."""
@@ -87,7 +88,7 @@ class Evidence:
                 "over shortened": description.over_shortened((crop + frame) / 2),
                 "over recoloured": description.over_recoloured(crop),
                 "subject": min(self.subjects[top].mean(), 0),
-                "shortfall": shortfall / (np.ptp(np.quantile(self.curve, [0.1, 1])) + 1),
+                "shortfall": shortfall / self._contrast,
             }
         return Occurrence(footage.span(*frames), regions, Box.around(footage.boxes[alike]), measures)
 

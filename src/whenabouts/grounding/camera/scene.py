@@ -20,6 +20,7 @@ def in_whole_frames(moments: Iterable[Moment], footage: Footage, description: De
     title of a slide does.
     """
     frames = description.evidence(*footage.frames)
+    usual = np.median(frames)
     for moment in moments:
         first, stop = np.searchsorted(footage.edges[1:-1], [moment.start + 1e-3, moment.end - 1e-3]) + np.array([0, 1])
         if footage.is_fixed[first:stop].mean() < 0.5:
@@ -35,7 +36,7 @@ def in_whole_frames(moments: Iterable[Moment], footage: Footage, description: De
         )
         distinct = min(
             description.margin(*footage.frames.at(best))[0] - constants.DISTINCT_MARGIN,
-            frames[best][0] - np.median(frames) - constants.DISTINCT_LOGITS,
+            frames[best][0] - usual - constants.DISTINCT_LOGITS,
         )
         share = probability(constants.SCENE_SHARPNESS * max(of_scene, distinct))
         yield replace(moment, score=max(round(moment.score * share, 6), 1e-6))

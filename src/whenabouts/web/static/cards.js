@@ -1,5 +1,6 @@
 // A moment as a card or as a row. Clicking either puts it on the stage.
 import { url } from "./api.js";
+import { overlay } from "./boxes.js";
 import { element, text, times } from "./dom.js";
 import { nameOf, on, select, state } from "./state.js";
 
@@ -14,9 +15,14 @@ export function still(video, time) {
   return image;
 }
 
+function framed(image, box) {
+  image.onload = () => image.after(overlay({ box }, image.naturalWidth, image.naturalHeight, "slice"));
+  return element("span", { className: "framed" }, image);
+}
+
 function opener(moment, siblings, className, ...lines) {
   const picture = still(moment.video, (moment.start + moment.end) / 2);
-  const button = element("button", { className, type: "button" }, picture, element("span", { className: "text" }, ...lines));
+  const button = element("button", { className, type: "button" }, className && moment.box ? framed(picture, moment.box) : picture, element("span", { className: "text" }, ...lines));
   button.onclick = () => select(moment, siblings);
   button.ariaCurrent = String(state.selected?.origin === moment);
   button.dataset.moment = "";
@@ -25,8 +31,8 @@ function opener(moment, siblings, className, ...lines) {
 }
 
 export function card(moment, siblings) {
-  const score = text("score", `${Math.round(100 * moment.score)}%`);
-  score.title = "How likely it is that this is what you asked for";
+  const score = text("score", moment.isActivity ? moment.query : `${Math.round(100 * moment.score)}%`);
+  if (!moment.isActivity) score.title = "How likely it is that this is what you asked for";
   const head = element("span", { className: "row spread" }, text("times", times(moment)), score);
   const said = moment.words && text("said", `“${moment.words}”`);
   return opener(moment, siblings, "card", head, text("dim name", nameOf(moment.video)), said);

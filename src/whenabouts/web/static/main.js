@@ -5,7 +5,7 @@ import { $, reporting } from "./dom.js";
 import { loadLabels } from "./labels.js";
 import { watchLibrary } from "./library.js";
 import * as player from "./player.js";
-import { followAddress, go, refreshWithLibrary } from "./results.js";
+import { followAddress, go, narrowing, refreshWithLibrary } from "./results.js";
 import "./stage.js";
 import { state } from "./state.js";
 import { moveEnd } from "./timeline.js";
@@ -56,7 +56,7 @@ for (const tab of document.querySelectorAll("[data-view]")) tab.onclick = () => 
 $("search").onsubmit = (event) => {
   event.preventDefault();
   $("query").blur(); // so that the keys work
-  search({ q: $("query").value.trim(), ...($("model").hidden ? {} : { model: $("model").value }) });
+  search({ q: $("query").value.trim(), ...narrowing(), ...($("model").hidden ? {} : { model: $("model").value }) });
 };
 $("model").onchange = () => $("query").value.trim() && !$("moments-view").hidden && $("search").requestSubmit();
 $("similar").onclick = () => {
