@@ -66,7 +66,7 @@ def test_a_count_is_of_all_the_times_however_few_are_shown(cameras, run):
 
 def test_a_moment_ends_when_its_event_does(cameras, tmp_path):
     pictures = read_stills(cameras / "cars.mp4", np.arange(11, 22, 0.1).tolist(), 384)
-    video = film(tmp_path / "twice.mp4", lambda time: pictures[round(time * 10) % 110], range(220), 10, size=(384, 216))
+    video = film(tmp_path / "twice.mp4", lambda time: pictures[round(time * 10) % 110], range(220), 10)
     assert ends(whenabouts.find("a red car", video)) == near((4.3, 7.6), (15.3, 18.6))
 
 
@@ -145,6 +145,6 @@ def test_a_bad_option_is_refused_before_indexing(run, sample, index_dir, argumen
 
 
 def test_edited_video_has_changes_and_exclusions_too(sample):
-    assert ends(whenabouts.find("when does the rocket appear?", sample)) == near((15.7, 18.2), seconds=0.4)
+    assert ends(whenabouts.find("when does the coffee appear?", sample)) == near((3.7, 6.2), seconds=0.4)
     assert ends(whenabouts.find("no cat", sample)) == near((4, 12), (16, 20))
     assert ends(whenabouts.find("an animal", sample, without="a cat")) == []

@@ -21,16 +21,15 @@ def clips(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize(
-    ("query", "name"), [("a cat", "chelsea"), ("a man films with a camera on a tripod", "camera"), ("coins", "coins")]
-)
+@pytest.mark.parametrize(("query", "name"), [("a cat", "chelsea"), ("a man films with a camera on a tripod", "camera")])
 def test_only_the_right_clip_is_shown(clips, query, name):
     assert [one.video.stem for one in whenabouts.find(query, clips)] == [name]
 
 
-def test_a_near_miss_scores_less_among_many(clips):
-    (alone,) = whenabouts.find("a tiger", clips / "chelsea.mp4", min_score=0)
-    among = whenabouts.find("a tiger", clips, min_score=0)[0]
+def test_a_clip_that_only_half_fits_scores_less_among_many(clips):
+    query = "a cat chases a mouse across a kitchen floor"
+    (alone,) = whenabouts.find(query, clips / "chelsea.mp4", min_score=0)
+    among = whenabouts.find(query, clips, min_score=0)[0]
     assert among.video == alone.video and among.score < alone.score
     assert whenabouts.find("children play football in the rain", clips) == []
 

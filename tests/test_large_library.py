@@ -235,6 +235,10 @@ def test_a_small_library_is_searched_exactly_from_few_of_its_videos(query, folde
 
 def test_the_threshold_rises_with_the_hours_searched_unless_one_is_given(folder):
     assert threshold(300) == 0.4 < threshold(3 * 3600) < threshold(10 * 3600) <= threshold(1e9) < 1
-    ranked = whenabouts.find("a cat", top=500, min_score=0.4)
-    least = threshold(sum(one.duration for one in whenabouts.index(folder)))
-    assert whenabouts.find("a cat", top=500) == [one for one in ranked if one.score >= least] != ranked
+    ranked, shown = (whenabouts.find("a cat", top=5000, min_score=least) for least in (0.01, None))
+    assert 0 < len(shown) < len(ranked) and shown == ranked[: len(shown)]
+    # The discount for so many scenes lowers the scores and the threshold alike.
+    least, video = threshold(sum(one.duration for one in whenabouts.index(folder))), shown[0].video
+    alone = whenabouts.find("a cat", video, top=500, min_score=least)
+    assert [one.span for one in alone] == [one.span for one in shown if one.video == video]
+    assert alone[0].score > shown[0].score

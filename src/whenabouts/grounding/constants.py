@@ -58,7 +58,8 @@ CLIP_WEIGHTS = {
 }
 
 # fit_constants.py uncut: the curve in a video of one place (uncut.py).
-UNCUT_SCENES = 2
+STRONGEST_CUT_LEVEL = 0.55  # of a full cut
+USUAL_CUT_LEVEL = 0.39
 PER_MOTION = 0.2  # logits for each standard deviation
 PER_ODDITY = 0.2
 FEEDBACK_SHARE = 0.8  # of the curve's own spread

@@ -19,7 +19,7 @@ from whenabouts.grounding.exclusions import without
 from whenabouts.grounding.nms import nms, overlaps_with
 from whenabouts.grounding.shots import ShotFinder
 from whenabouts.grounding.timeline import Curves, Timeline
-from whenabouts.grounding.uncut import sharpened
+from whenabouts.grounding.uncut import is_uncut, sharpened
 from whenabouts.language.changes import Change
 from whenabouts.language.exclusions import Exclusion
 from whenabouts.language.query import Query, parse_query
@@ -34,7 +34,7 @@ class EventFinder(ShotFinder):
     def __init__(
         self, encoder: Encoder, timeline: Timeline, floor: float, refine: bool, footage: Footage | None
     ) -> None:
-        self._is_uncut = timeline.scenes <= constants.UNCUT_SCENES
+        self._is_uncut = is_uncut(timeline)
         super().__init__(encoder, timeline, floor, refine and not self._is_uncut)  # there are no cuts to fit ends to
         self._footage, self._whole = footage, timeline.span(0, len(timeline.lengths))
 

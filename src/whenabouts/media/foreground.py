@@ -13,6 +13,7 @@ from whenabouts.media.fixed_shots import FixedShot, HeldFrame
 
 _SIZE = 192, 144  # at which pictures are compared
 _LEAST_STEADY_SHARE = 0.75  # of a usual picture; with less, only a frame around an edited video stands still
+_BLANK = 8  # levels of 255: a screen of one colour is no camera's view
 _SCENE_SIZE, _SCENE_FRAMES = (384, 288), 8
 
 
@@ -33,6 +34,8 @@ class ForegroundBuilder:
         if background.steady_share < _LEAST_STEADY_SHARE:
             return
         blobs, (width, height) = find_blobs(small, background), shot.frames[0].picture().size
+        if not blobs and np.ptp(background.picture, axis=(0, 1)).max() < _BLANK:
+            return
         chosen, nearest = choose_crops(blobs, len(small), width / height)
         self._backgrounds |= {frame.place: self._pictures for frame in shot.frames}
         rows = [

@@ -45,6 +45,7 @@ NEWCOMER_SHARE = 0.6  # of the score, since one that was only lost for a moment 
 SCENE_MARGIN = -2.0  # logits over the camera sentences, several of which may be true of a scene too
 DISTINCT_MARGIN, DISTINCT_LOGITS = 3.0, 5.0  # over those sentences, and over the usual frame
 EVENT_LOGITS = 3.0  # if a frame fits so much better than its empty scene, the sentence is about an event
+SAME_VIEW_COSINE = 0.9
 SCENE_SHARPNESS = 2.0
 PLACE_LOGITS = -1.0
 SURE_ABSENCE = 0.9  # what is small, far or hidden is missed

@@ -14,7 +14,7 @@ from whenabouts.grounding.timeline import runs_of
 
 
 def in_whole_frames(moments: Iterable[Moment], footage: Footage, description: Description) -> Iterator[Moment]:
-    """The scene fills a frame, and so fits any sentence that names part of it. Whole frames count only in two cases.
+    """The scene fills a frame, and so fits any sentence that names part of it. Whole frames count only for a reason.
 
     The sentence may be true of the empty scene itself. Or it may fit these frames far better than the rest, as the
     title of a slide does.
@@ -23,11 +23,13 @@ def in_whole_frames(moments: Iterable[Moment], footage: Footage, description: De
     usual = np.median(frames)
     for moment in moments:
         first, stop = np.searchsorted(footage.edges[1:-1], [moment.start + 1e-3, moment.end - 1e-3]) + np.array([0, 1])
-        if footage.is_fixed[first:stop].mean() < 0.5:
-            yield moment
-            continue
         best = first + frames[first:stop].argmax(axis=0, keepdims=True)
         scene = footage.others.at(footage.scene_of[first:stop].max(keepdims=True))
+        # A change of the whole picture, as when a light goes out, has no region.
+        is_unlike = footage.frames.vectors[best[0]] @ scene.vectors[0] < constants.SAME_VIEW_COSINE
+        if footage.is_fixed[first:stop].mean() < 0.5 or (is_unlike and best[0] not in footage.frame_of):
+            yield moment
+            continue
         lead = frames[best][0] - description.evidence(*scene)[0]
         of_scene = min(
             description.margin(*scene)[0] - (0 if description.category else constants.SCENE_MARGIN),
