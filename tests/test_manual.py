@@ -7,6 +7,9 @@ from pathlib import Path
 
 import pytest
 import uvicorn
+from filming import film
+
+from whenabouts.media.stills import read_stills
 
 PROJECT = Path(__file__).parents[1]
 PAGES = [PROJECT / "README.md", *sorted(PROJECT.glob("docs/*.md"))]
@@ -16,8 +19,9 @@ FIRST_MOMENTS = {
     "a cat after a cup of coffee": [(12, 16)],
     "happy birthday": [(5, 7)],
     "a rocket": [(16, 20)],
+    "when did someone come in?": [(6, 8), (6, 9)],
 }
-SHOWN = {"serve": "http://127.0.0.1", "align": "0:20.0", "eval": "mIoU", "train": "my-model"}
+SHOWN = {"serve": "http://127.0.0.1", "align": "0:20.0", "activity": "a person", "eval": "mIoU", "train": "my-model"}
 
 
 @pytest.fixture
@@ -34,7 +38,11 @@ def home(tmp_path, sample, monkeypatch):
 
 
 @pytest.mark.parametrize("command", COMMANDS, ids=lambda command: command.partition("  ")[0])
-def test_a_readme_command_does_what_it_says(command, home, run, monkeypatch):
+def test_a_readme_command_does_what_it_says(command, home, run, monkeypatch, request):
+    if "porch.mp4" in command:
+        room = request.getfixturevalue("shared") / "footage/room.mp4"
+        pictures = read_stills(room, [at / 5 for at in range(60)], 384)
+        film(Path("porch.mp4"), lambda time: pictures[round(5 * time)], range(60), rate=5)
     monkeypatch.setattr(uvicorn.Server, "run", lambda server, sockets: None)  # or it would never end
     name, *arguments = shlex.split(command, comments=True)
     more = {"train": ["training.steps=1", "model.layers=1", "model.video.frames=2"], "find": ["--json"]}
@@ -44,7 +52,7 @@ def test_a_readme_command_does_what_it_says(command, home, run, monkeypatch):
         assert (round(result.rows[0]["start"]), round(result.rows[0]["end"])) in FIRST_MOMENTS[arguments[0]]
     else:
         assert SHOWN[name] in result.out + result.err
-    for option in {"--export", "--out"} & set(arguments):
+    for option in {"--export", "--out", "--picture"} & set(arguments):
         assert Path(arguments[arguments.index(option) + 1]).exists()
 
 

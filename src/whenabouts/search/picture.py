@@ -58,7 +58,7 @@ class PictureEvidence:
         # No scan can tell of these, but most videos reach the highest score that there is, which ends the search.
         if main.exclusion and not main.exclusion.wanted:
             return Bounds(np.full(len(videos), SURE_ABSENCE), upper_bound)
-        if is_category(main.change.state if main.change else main.event):
+        if is_category(main.change.state if main.change and (query.is_question or main.change.is_bare) else main.event):
             return Bounds(np.full(len(videos), surest_category()), upper_bound)
         events = {query.event, main.event, *([main.change.state] if main.change else [])}
         encoder = self.grounder.encoder
