@@ -32,6 +32,15 @@ def test_a_version_1_track_is_recognised_by_its_video(index_v1, sample):
     assert not whenabouts.index(sample)[0].is_new
 
 
+def test_a_version_2_track_keeps_its_regions(index_dir):
+    """A small cat crosses a still picture from 3 to 9 s."""
+    shutil.copytree(STORED / "index-v2", index_dir, dirs_exist_ok=True)
+    (moved,) = whenabouts.activity()
+    assert (moved.start, moved.end) == pytest.approx((3, 9), abs=0.6) and moved.query == "an animal"
+    assert moved.box == pytest.approx((0.13, 0.55, 0.68, 0.3), abs=0.08)
+    assert whenabouts.find("a cat")[0].span.iou(moved.span) > 0.7
+
+
 def test_a_version_1_checkpoint_answers_as_it_did(index_v1):
     """A tiny `features` model, trained for a few steps on the sample's labels."""
     (match,) = whenabouts.find("a cup of coffee", model=STORED / "checkpoint-v1")

@@ -59,7 +59,10 @@ def episodes(
         best = {name: np.sort(one[crops])[-2:].mean() for name, one in odds.items()} if len(crops) else {UNKNOWN: 0}
         most = max(best.values())
         names = [name for name, one in best.items() if one >= min(most, 1) and most > SUBJECT_LEVEL]
-        box, span = Box.around(regions["box"].astype(np.float32)), Span(round(span.start, 3), round(span.end, 3))
+        box, span = (
+            Box.around(regions["box"].astype(np.float32)),
+            Span(round(float(span.start), 3), round(float(span.end), 3)),
+        )
         yield " and ".join(names) or UNKNOWN, Moment(span, round(probability(most), 6), box=box)
 
 

@@ -70,6 +70,7 @@ SAME_VIDEO_COSINE = 0.93  # of two videos' mean vectors
 UNDISCOUNTED_SCENES, MOST_COLLECTION_SCENES = 16, 1000
 DISCOUNT_PER_LOG_SCENE = 0.7
 CAMERA_DISCOUNTS = 1.5  # so many more for an event in a fixed clip, whose score was fitted on single cameras
+SURE_CLIP_SHARE = 0.6  # of the log odds above even: a clip that fits very well often has a twin
 CLIP_SECONDS = 60.0
 CLIP_SOFTNESS = 1.5  # logits: a clip's frames this close to its best one count too
 

@@ -8,7 +8,7 @@ from whenabouts.core.types import Floats, Moment
 from whenabouts.encoders.encoder import Encoder
 from whenabouts.grounding import constants
 from whenabouts.grounding.camera.changes import changes
-from whenabouts.grounding.camera.constants import SURE_ABSENCE
+from whenabouts.grounding.camera.constants import DOORWAY_SHARE, SURE_ABSENCE
 from whenabouts.grounding.camera.description import describe
 from whenabouts.grounding.camera.footage import Footage
 from whenabouts.grounding.camera.occurrences import Evidence, category_in_frames
@@ -90,7 +90,7 @@ class EventFinder(ShotFinder):
             if change.kind.is_of_rest and not _has_any(found):
                 # The thing may be too small to have a region of its own, while the act is plain to see.
                 return nms([*found, *(one for one in self._in_view(event) if one.span.length <= _BRIEF_SECONDS)])
-            return found
+            return [replace(one, score=DOORWAY_SHARE * one.score) for one in found] if change.has_doorway else found
         # If the camera moves, there is no telling what rests. A clip may also show a change from end to end.
         states = [] if change.kind.is_of_rest else self._in_view(change.state)
         found = nms(changes_of(states, change.kind, self._whole.end))

@@ -32,10 +32,12 @@ class Change:
     kind: Kind
     state: str  # the thing that appears or rests, or what starts or stops
     is_bare: bool  # the sentence tells of nothing else, so it is no caption of a whole shot
+    has_doorway: bool  # it is into or out of something, which may not be the camera's view
 
 
 _LONGEST_SUBJECT, _LONGEST_BARE_REST = 9, 2  # words
 _SUBJECT = r"(?P<who>.*?\w)(?:\s(?:is|are|was|were|has|have|been|being|gets|got|get|then|first|last))*?\s"
+_DOORWAY = re.compile(r"\b(?:into|out of) (?!(?:the )?(?:\w*room|view|sight|frame|shot|picture)\b)", re.IGNORECASE)
 _ANYONE = re.compile(r"^(?:some(?:one|body)|he|she|they|people|person)\b", re.IGNORECASE)
 _NOT_BEFORE_A_VERB = (DETERMINERS | PREPOSITIONS) - {"up", "down", "out", "off", "this"} | {"and"}
 
@@ -49,7 +51,8 @@ def parse_change(sentence: str) -> Change | None:
         if len(who.split()) > _LONGEST_SUBJECT or who.split()[-1].lower() in _NOT_BEFORE_A_VERB:
             continue  # "turns to the left", "a pile of leaves"
         is_bare = len(match["rest"].split()) <= _LONGEST_BARE_REST
-        return Change(kind, " ".join(state.format_map(match.groupdict() | {"who": who}).split()), is_bare)
+        state = " ".join(state.format_map(match.groupdict() | {"who": who}).split())
+        return Change(kind, state, is_bare, kind in (Kind.APPEARS, Kind.DISAPPEARS) and bool(_DOORWAY.search(sentence)))
     return None
 
 

@@ -124,6 +124,7 @@ class _AmongMany(Calibration):
         timeline, encoder = self._grounder.timeline(video), self._grounder.encoder
         measures = self._collection.clip_measures(timeline, self._query.event, encoder)
         odds = sum(constants.CLIP_WEIGHTS[name] * value for name, value in measures.items())
+        odds = min(odds, constants.SURE_CLIP_SHARE * odds)
         return max(round(probability(odds + self._collection.discount), 6), 1e-6)
 
 

@@ -20,7 +20,7 @@ def changes(evidence: Evidence, kind: Kind) -> Iterator[Moment]:
         yield from changes_of(list(_rests(evidence)), kind, duration)
         return
     for occurrence in evidence.occurrences():
-        box = Box.around(footage.boxes[occurrence.regions[:2] if kind.is_onset else occurrence.regions[-2:]])
+        box = Box.around(footage.boxes[occurrence.regions[:3] if kind.is_onset else occurrence.regions[-3:]])
         for change in changes_of([replace(occurrence.moment, box=box)], kind, duration):
             # Whoever falls or sits down was there before, and whoever gets up is there afterwards.
             beside = np.searchsorted(footage.edges[1:-1], change.start if kind.is_onset else change.end)

@@ -39,6 +39,7 @@ ALIKE_LOGITS = 2.0
 NEARBY = 1.0  # in a region's own size
 GONE_SECONDS = 1.5
 UNSEEN_SHARE = 0.5  # of the score, for a start or a stop with nobody in view on its other side
+DOORWAY_SHARE = 0.6  # of the score, for "goes into the shop", which is read as leaving the view
 NEWCOMER_SHARE = 0.6  # of the score, since one that was only lost for a moment looks the same
 
 # The scene itself (scene.py).
