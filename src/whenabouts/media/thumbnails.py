@@ -16,7 +16,7 @@ from whenabouts.media.frame_conversion import FrameConverter
 
 THUMBNAILS_PER_SECOND = 6
 CELLS = 32  # a side; each cell averages away sensor noise, yet a small object still moves it
-_LARGEST_HELD = 1920 * 1088  # pixels: a dozen larger frames take too much memory, so those are shrunk at once
+_LARGEST_HELD = 1920 * 1088  # pixels
 DETAIL_PIXELS = 1280 * 720  # of the picture that regions are cut from
 
 
@@ -32,21 +32,27 @@ def sample_thumbnails(
     frames: Iterable[TimedFrame], converter: FrameConverter, side: int, crop_from: int | None
 ) -> Iterator[Thumbnail]:
     """The frame on screen at each tick of a steady clock. A held frame is given once."""
-    shrinker, plain = VideoReformatter(), FrameConverter(None)
+    shrinker, thinner = VideoReformatter(), VideoReformatter()
     seen_until: float | None = None
     for timed in frames:
         if seen_until is not None and not spans_a_tick(timed.start, timed.end):
             continue
-        frame, own = timed.frame, converter
-        if frame.width * frame.height > _LARGEST_HELD:
-            frame, own = VideoFrame.from_numpy_buffer(converter.within(frame, DETAIL_PIXELS), format="rgb24"), plain
-        pixels = own.square(frame, side, crop_from)
+        pixels, held = converter.square(timed.frame, side, crop_from), _light_to_hold(timed.frame, thinner)
         picture = VideoFrame.from_numpy_buffer(pixels, format="rgb24")
         cells = shrinker.reformat(picture, CELLS, CELLS, interpolation="AREA", threads=1).to_ndarray()
         # What this frame shows began at some point among the frames that were passed over.
         start = timed.start if seen_until is None else (seen_until + timed.start) / 2
-        yield Thumbnail(start, pixels, cells.transpose(2, 0, 1).astype(np.int16, order="C"), partial(own.within, frame))
+        colours = cells.transpose(2, 0, 1).astype(np.int16, order="C")
+        yield Thumbnail(start, pixels, colours, partial(converter.within, held))
         seen_until = timed.end
+
+
+def _light_to_hold(frame: VideoFrame, thinner: VideoReformatter) -> VideoFrame:
+    """A dozen 4K frames take too much memory. Pixels are only skipped, since filtering would slow all video."""
+    if frame.width * frame.height <= _LARGEST_HELD:
+        return frame
+    step = max(2, math.isqrt(frame.width * frame.height // DETAIL_PIXELS))
+    return thinner.reformat(frame, -(-frame.width // step), -(-frame.height // step), interpolation="POINT", threads=1)
 
 
 def spans_a_tick(start: float, end: float) -> bool:
