@@ -69,6 +69,9 @@ def test_a_change_is_read_as_a_state_and_its_edge(text, kind, state):
         'a sign that says "no entry"',
         "a no parking sign",
         "she tries not to laugh",
+        "Do not stir the rice",
+        "Don't open the oven",
+        "No need to peel them",
     ],
 )
 def test_these_tell_of_no_change_and_leave_nothing_out(text):

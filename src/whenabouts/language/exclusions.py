@@ -25,12 +25,12 @@ _NEGATION = re.compile(
       | (?P<not>(?:(?:is|are|was|were|does|do|did)\s+)?not|(?:is|are|was|were|does|do|did)n['\u2019]t) (?=\s) )""",
     re.IGNORECASE | re.VERBOSE,
 )
-# These rule nothing out, or nothing that can be seen.
+# These rule nothing out, or nothing that can be seen, or are advice in a list of steps.
 _IDIOM = re.compile(
-    r"""\b(?: no\s+(?:longer|more|matter|doubt|way|\d+|(?:parking|entry|smoking|exit)\s+signs?) | not\s+(?:only|just)
+    r"""\b(?: no\s+(?:need|longer|more|matter|doubt|way|\d+|(?:parking|entry|smoking|exit)\s+signs?) | not\s+(?:only|just)
     | (?:says?|saying|said|reads?|reading|or)\s+not? | (?:how|what|why)\s+not | not\s+to
     | (?:no|without(?:\s+any)?)\s+(?:sound|audio|music|words|talking|speaking|narration|commentary) )\b
-    | "[^"]*" | “[^”]*” """,
+    | ^do(?:\s+not|n['\u2019]t)\b | "[^"]*" | “[^”]*” """,
     re.IGNORECASE | re.VERBOSE,
 )
 _IN_VIEW = re.compile(
