@@ -27,8 +27,8 @@ _NEGATION = re.compile(
 )
 # These rule nothing out, or nothing that can be seen, or are advice in a list of steps.
 _IDIOM = re.compile(
-    r"""\b(?: no\s+(?:need|longer|more|matter|doubt|way|\d+|(?:parking|entry|smoking|exit)\s+signs?) | not\s+(?:only|just)
-    | (?:says?|saying|said|reads?|reading|or)\s+not? | (?:how|what|why)\s+not | not\s+to
+    r"""\b(?: no\s+(?:need|longer|more|matter|doubt|way|\d+|(?:parking|entry|smoking|exit)\s+signs?)
+    | not\s+(?:only|just) | (?:says?|saying|said|reads?|reading|or)\s+not? | (?:how|what|why)\s+not | not\s+to
     | (?:no|without(?:\s+any)?)\s+(?:sound|audio|music|words|talking|speaking|narration|commentary) )\b
     | ^do(?:\s+not|n['\u2019]t)\b | "[^"]*" | “[^”]*” """,
     re.IGNORECASE | re.VERBOSE,
