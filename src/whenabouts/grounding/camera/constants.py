@@ -10,6 +10,7 @@ SUBJECT_LEVEL = 0.0  # log odds of a category, above which it is in view...
 SUBJECT_DROP = 3.0  # ...or else this far below the most that it reaches, since a small figure is never certain...
 FAINTEST_SUBJECT = -2.0  # ...but no lower than this
 SCENE_LEAD = 2.0  # log odds by which a whole frame must pass its empty scene to show a category
+LARGE_REGION, CROP_LEAD = 0.05, 3.0  # over that share of the picture, a crop passes its frame by at most so much
 VISITS_GAP = 0.15  # people come and go if nobody is there for this share of the time
 CLEAR_MARGIN = 1.5  # logits over its rivals: such a crop counts, however much better another is
 LEVEL_SHARE = 0.4  # of the way from the peak down to the usual frame: a second above that speaks for a span

@@ -39,15 +39,18 @@ class Evidence:
         self._crop_evidence, self._margins = evidence[crops], description.margin(*footage.others)[crops]
         # (regions,) What fits the whole sentence well has its subject too.
         self.subjects = np.maximum(category[crops], np.minimum(self._margins, 0))
+        # A large region may share the crop of another frame, or be the gap that someone left. Its own frame knows.
+        in_frames = description.category_odds(*footage.frames)
+        is_large = footage.regions["area"] > constants.LARGE_REGION
+        most = np.where(is_large, in_frames[footage.frame_of] + constants.CROP_LEAD, np.inf)
+        self.subjects = np.minimum(self.subjects, most)
         wrong = constants.WRONG_SUBJECT * np.minimum(self.subjects, 0)
         self.fits = self.subjects if description.is_category else self._crop_evidence + wrong
         self._best = footage.best_of(self.fits)
 
         subject = np.append(self.subjects, -np.inf)[footage.best_of(self.subjects)]
         if footage.is_whole and description.category:  # it may be in a region that has no crop
-            in_frame = description.category_odds(*footage.frames) - np.maximum(
-                category[scenes] + constants.SCENE_LEAD, 0
-            )
+            in_frame = in_frames - np.maximum(category[scenes] + constants.SCENE_LEAD, 0)
             subject = np.where(footage.is_fixed, np.maximum(subject, in_frame), subject)
         level = np.clip(subject.max() - constants.SUBJECT_DROP, constants.FAINTEST_SUBJECT, constants.SUBJECT_LEVEL)
         self.in_view = (subject - level).clip(-constants.MOST_AGAINST, constants.MOST_AGAINST)
