@@ -96,6 +96,7 @@ class Match(Moment):
     approximate: bool = field(default=False, compare=False, repr=False)
 
 
+AT_REST = 0.15  # a region with less motion is not moving
 REGION = np.dtype(
     [
         ("frame", "<u4"),  # its place in the track

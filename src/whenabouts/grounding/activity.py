@@ -5,10 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from whenabouts.core.types import Box, Floats, Foreground, Moment, Span, Track
+from whenabouts.core.types import AT_REST, Box, Floats, Foreground, Moment, Span, Track
 from whenabouts.encoders.encoder import Encoder
-from whenabouts.grounding.camera.constants import AT_REST, SUBJECT_LEVEL
+from whenabouts.grounding.camera.constants import SUBJECT_LEVEL
 from whenabouts.grounding.camera.description import describe
+from whenabouts.grounding.camera.footage import Pictures
 from whenabouts.grounding.confidence import probability
 from whenabouts.language.subjects import CATEGORY_NAMES
 
@@ -51,8 +52,8 @@ def episodes(
         else:
             joined.append((span, parts))
 
-    logits = describe(UNKNOWN, encoder).logits(foreground.vectors)
-    odds = {name: describe(name, encoder).category_odds(foreground.vectors, logits) for name in CATEGORY_NAMES.values()}
+    pictures = Pictures.of(foreground.vectors, encoder)
+    odds = {name: describe(name, encoder).category_odds(*pictures) for name in CATEGORY_NAMES.values()}
     for span, parts in joined:
         regions = np.concatenate(parts)
         crops = np.unique(regions["vector"][regions["vector"] >= 0])

@@ -75,7 +75,9 @@ class EventFinder(ShotFinder):
             return self.shots(self.curves(event))
         description = describe(event, self._encoder)
         if not (footage := self._footage):
-            return nms([*category_in_frames(self._timeline, description), *self.shots(self.curves(event))])
+            return nms(
+                [*category_in_frames(self._timeline, description, self._encoder), *self.shots(self.curves(event))]
+            )
         passing = [one.moment for one in Evidence(footage, description).occurrences()]
         if not footage.is_whole:
             return nms(passing)

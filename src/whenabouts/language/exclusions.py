@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass
 
-from whenabouts.language.subjects import category
+from whenabouts.language.subjects import CATEGORY_NAMES, category
 from whenabouts.language.words import PREPOSITIONS
 
-PEOPLE, VEHICLES = "a person", "a vehicle"
+PEOPLE, VEHICLES = CATEGORY_NAMES["person"], CATEGORY_NAMES["vehicle"]
 
 _ROADS = r"street|road|lane|motorway|highway|drive(?:way)?|car\s*park|parking\s+\w+|lot|garage|junction|bridge|yard"
 _PLACES = rf"""{_ROADS}|\w*room|hall(?:way)?|corridor|office|kitchen|shop|store|house|lobby|entrance|doorway|porch
@@ -50,7 +50,8 @@ class Exclusion:
 
 
 def split_exclusions(sentence: str) -> Exclusion | None:
-    text, idioms = sentence.strip(" \t\n.!"), [one.span() for one in _IDIOM.finditer(sentence.strip(" \t\n.!"))]
+    text = sentence.strip(" \t\n.!")
+    idioms = [one.span() for one in _IDIOM.finditer(text)]
     for match in _NEGATION.finditer(text):
         if not any(start < match.end() <= end for start, end in idioms):
             return _negated(text[: match.start()].strip(), match, text[match.end() :].strip())

@@ -28,6 +28,11 @@ class Query:
         return Request((self.text,), Task.QUESTION if self.text.rstrip().endswith(("?", "\uff1f")) else Task.QUERY)
 
     @property
+    def main(self) -> "Query":
+        """The X of "X after Y", or else all of it."""
+        return parse_query(self.temporal.base) if self.temporal else self
+
+    @property
     def is_question(self) -> bool:
         return self.event != self.text
 

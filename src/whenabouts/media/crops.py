@@ -6,13 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import Image
 
-from whenabouts.core.types import Box, Pixels
+from whenabouts.core.types import AT_REST, Box, Pixels
 from whenabouts.media.blobs import Blob
 
 CROPS_PER_FRAME = 0.7  # so that a fixed camera takes less than twice as long as other video
 _MARGIN = 1.25
 _SMALLEST_SIDE = 0.2  # of the picture's shorter side
-_AT_REST = 0.15  # the share of a blob that changes
 _CLEAR_AREA = 0.01  # of the picture: a smaller blob shows less and less
 _IN_CROP = 0.35  # of a crop's side: another blob of that size is seen in it too
 
@@ -28,10 +27,10 @@ def choose_crops(blobs: Sequence[Blob], frames: int, aspect: float) -> tuple[lis
     worth, shows = np.zeros(len(blobs)), np.zeros((len(blobs), len(blobs)), np.float32)
     for members in tracklets.values():
         motion, centres = np.array([blobs[at].motion for at in members]), [blobs[at].box.centre for at in members]
-        changes = np.cumsum(np.where(motion > _AT_REST, motion, motion / 4))
+        changes = np.cumsum(np.where(motion > AT_REST, motion, motion / 4))
         shows[np.ix_(members, members)] = np.exp(-0.8 * np.abs(changes[:, None] - changes))
         travels = np.ptp(centres, axis=0).max() > np.median([min(blobs[at].box.w, blobs[at].box.h) for at in members])
-        worth[members] = (1 if travels else 0.5) * np.maximum(motion, _AT_REST)
+        worth[members] = (1 if travels else 0.5) * np.maximum(motion, AT_REST)
     worth *= [blob.area / (blob.area + _CLEAR_AREA) for blob in blobs] ** np.array(0.7)
     for at, blob in enumerate(blobs):  # they come by frame
         square = crop_box(blob.box, aspect)

@@ -14,7 +14,7 @@ from whenabouts.grounding.camera.constants import SURE_ABSENCE
 from whenabouts.grounding.camera.occurrences import surest_category
 from whenabouts.grounding.confidence import log_odds
 from whenabouts.grounding.similarity import SimilarityGrounder
-from whenabouts.language.query import Query, parse_query
+from whenabouts.language.query import Query
 from whenabouts.language.subjects import is_category
 from whenabouts.library.catalog import Catalog
 from whenabouts.library.library import IndexedVideo
@@ -52,7 +52,7 @@ class PictureEvidence:
             stats = summary.frame_stats() if summaries and (summary := summaries[at]) else None
             return self.grounder.upper_bound(videos[at], query, stats)
 
-        main = parse_query(query.temporal.base) if query.temporal else query  # a context can only lower a score
+        main = query.main  # a context can only lower a score
         if not summaries:
             return Bounds(np.ones(len(videos)), upper_bound)
         # No scan can tell of these, but most videos reach the highest score that there is, which ends the search.

@@ -109,8 +109,7 @@ def routes(served: ServedVideos, picture: PictureEvidence, pipelines: Mapping[st
     def curve(video: str, q: str) -> schemas.Curve:
         """How well the sentence's main event fits each moment, as the default grounder sees it."""
         limits.check_search(q, 1, 0)
-        source, query = served.video(video), parse_query(q)
-        main = parse_query(query.temporal.base) if query.temporal else query
+        source, main = served.video(video), parse_query(q).main
         timeline, logits = picture.grounder.timeline(source), picture.grounder.finder(source).curve(main)
         firsts = np.arange(0, len(logits), -(-len(logits) // _CURVE_POINTS))
         values = (np.maximum.reduceat(logits, firsts) - logits.min()) / max(np.ptp(logits), _CURVE_RANGE)

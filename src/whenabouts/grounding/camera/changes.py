@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from whenabouts.core.types import Box, Moment
+from whenabouts.core.types import AT_REST, Box, Moment
 from whenabouts.grounding.camera import constants
 from whenabouts.grounding.camera.footage import Footage
 from whenabouts.grounding.camera.occurrences import Evidence
@@ -69,7 +69,7 @@ def _rests(evidence: Evidence) -> Iterator[Moment]:
     footage = evidence.footage
     rests: list[list[int]] = []
     recent: list[list[int]] = []
-    for place in np.flatnonzero(footage.regions["motion"] < constants.AT_REST).tolist():
+    for place in np.flatnonzero(footage.regions["motion"] < AT_REST).tolist():
         # A hand that passes in front, or a shadow, hides a rest for a moment.
         since = footage.edges[footage.frame_of[place]] - constants.HIDDEN_SECONDS
         recent = [rest for rest in recent if footage.edges[footage.frame_of[rest[-1]] + 1] >= since]
@@ -81,8 +81,9 @@ def _rests(evidence: Evidence) -> Iterator[Moment]:
             rests.append([place])
             recent.append(rests[-1])
     fits = [evidence.fits[rest].max() for rest in rests]
+    highest = max(fits, default=0)
     for rest, fit in zip(rests, fits, strict=True):
         # Its first frame in place differs from the one before, so it does not count as at rest itself.
         frames = max(footage.frame_of[rest[0]] - 1, 0), footage.frame_of[rest[-1]] + 1
         if footage.span(*frames).length >= constants.REST_SECONDS:
-            yield evidence.occurrence(frames, np.array(rest), max(fits) - fit).moment
+            yield evidence.occurrence(frames, np.array(rest), highest - fit).moment

@@ -33,7 +33,6 @@ SCORE_WEIGHTS = {
 }
 
 # Changes (changes.py).
-AT_REST = 0.15  # the share of a region that changes from frame to frame
 REST_SECONDS = 2.5
 HIDDEN_SECONDS = 2.5
 ALIKE_LOGITS = 2.0

@@ -14,7 +14,7 @@ from whenabouts.language.variants import recoloured, shortened
 
 
 class Description:
-    """Its methods take (pictures, width) vectors, and give (pictures,) in the encoder's logits."""
+    """Its methods take the two parts of `Pictures`, and give (pictures,) in the encoder's logits."""
 
     def __init__(self, sentence: str, encoder: Encoder) -> None:
         self.sentence, self._encoder = sentence, encoder
@@ -27,10 +27,6 @@ class Description:
         self._narrower = np.array([bool(stems) and stems <= one for one in others]) | self._members & self.is_category
         self._rivals = ~self._narrower & ~np.array([one <= stems | {self.category} for one in others])
         self._vector = encoder.encode_query(sentence)
-
-    def logits(self, pictures: Floats) -> Floats:
-        """(pictures, camera sentences), which the methods below take as `others`. No query changes it."""
-        return self._encoder.logit_scale * (pictures @ self._encoder.camera_background.T)
 
     def evidence(self, pictures: Floats, others: Floats) -> Floats:
         """Above what such a picture fits anyway."""

@@ -13,6 +13,10 @@ class Pictures(NamedTuple):
     vectors: Floats
     logits: Floats  # (pictures, camera sentences)
 
+    @classmethod
+    def of(cls, vectors: Floats, encoder: Encoder) -> "Pictures":
+        return cls(vectors, encoder.logit_scale * (vectors @ encoder.camera_background.T))
+
     def at(self, places: NDArray[np.integer]) -> "Pictures":
         return Pictures(self.vectors[places], self.logits[places])
 
@@ -23,10 +27,7 @@ class Footage:
     def __init__(self, track: Track, foreground: Foreground, encoder: Encoder, region: Box | None = None) -> None:
         self.edges, self.lengths = track.edges, np.maximum(np.diff(track.edges), 1e-3)
         self.is_fixed, self.is_whole = foreground.backgrounds >= 0, region is None
-        self.frames, self.others = (
-            Pictures(vectors, encoder.logit_scale * (vectors @ encoder.camera_background.T))
-            for vectors in (track.vectors, foreground.vectors)
-        )
+        self.frames, self.others = Pictures.of(track.vectors, encoder), Pictures.of(foreground.vectors, encoder)
         self.scene_of = foreground.backgrounds  # (frames,) among `others`
         regions = foreground.regions[foreground.regions["vector"] >= 0]
         self.regions = regions[region.meets(regions["box"])] if region else regions

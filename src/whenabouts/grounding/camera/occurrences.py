@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from whenabouts.core.types import Box, Floats, Moment, Span
+from whenabouts.encoders.encoder import Encoder
 from whenabouts.grounding.camera import constants
 from whenabouts.grounding.camera.description import Description
-from whenabouts.grounding.camera.footage import Footage
+from whenabouts.grounding.camera.footage import Footage, Pictures
 from whenabouts.grounding.confidence import probability, smoothed_peak
 from whenabouts.grounding.timeline import Frames, Timeline, runs_of
 
@@ -67,8 +68,9 @@ class Evidence:
         runs = _best_runs(self._above_level() * self.footage.lengths)
         runs = [(first, stop) for first, stop in runs if (self._best[first:stop] >= 0).any()]
         peaks = [smoothed_peak(self.curve[first:stop]) for first, stop in runs]
+        highest = max(peaks, default=0)
         return [
-            self.occurrence(run, self._best[slice(*run)][self._best[slice(*run)] >= 0], max(peaks) - peak)
+            self.occurrence(run, self._best[slice(*run)][self._best[slice(*run)] >= 0], highest - peak)
             for run, peak in zip(runs, peaks, strict=True)
         ]
 
@@ -107,9 +109,9 @@ class Evidence:
         return np.asarray(np.where(may_be, above, np.minimum(above, self.in_view)).clip(-constants.MOST_AGAINST))
 
 
-def category_in_frames(timeline: Timeline, description: Description) -> Iterator[Moment]:
+def category_in_frames(timeline: Timeline, description: Description, encoder: Encoder) -> Iterator[Moment]:
     """Where "a person" or the like is, in a video that has no regions."""
-    odds = description.category_odds(timeline.vectors, description.logits(timeline.vectors))
+    odds = description.category_odds(*Pictures.of(timeline.vectors, encoder))
     for first, stop in _best_runs((odds - constants.SUBJECT_LEVEL).clip(-constants.MOST_AGAINST) * timeline.lengths):
         yield Moment(timeline.span(first, stop), _score(_category_measures(odds[first:stop])))
 
