@@ -17,7 +17,7 @@ from modelling import NEEDS_GPU, SMALL, save_tiny_siglip
 from PIL import Image
 
 from whenabouts.core.types import unit
-from whenabouts.encoders import DEFAULT_ENCODER, runtimes
+from whenabouts.encoders import DEFAULT_ENCODER
 from whenabouts.encoders.cache import cache_folder, converted
 from whenabouts.encoders.encoder import Encoder
 from whenabouts.encoders.sources import fetch
@@ -197,19 +197,3 @@ def test_no_room_to_convert(tiny_clip, tmp_path, run, monkeypatch):
     monkeypatch.setenv("WHENABOUTS_CACHE", str(tmp_path))
     monkeypatch.setattr(shutil, "disk_usage", lambda path: namedtuple("Usage", "free")(0))
     assert "no space left" in run("download", "--encoder", tiny_clip).err
-
-
-@pytest.mark.parametrize(
-    ("machine", "capabilities", "expected"),
-    [
-        ("x86_64", ["FP32", "INT8"], "int8"),
-        ("AMD64", ["BF16", "FP32", "INT8"], "int8"),
-        ("x86_64", ["BF16", "FP16", "FP32", "INT8"], "bf16"),
-        ("aarch64", ["FP16", "FP32", "INT8"], "fp32"),
-    ],
-)
-def test_the_runtime_follows_the_processor(machine, capabilities, expected, monkeypatch):
-    monkeypatch.setattr("platform.machine", lambda: machine)
-    monkeypatch.setattr("whenabouts.encoders.openvino_runtime.cpu_capabilities", lambda: capabilities)
-    monkeypatch.setattr("whenabouts.encoders.torch_runtime.has_device", lambda device: False)
-    assert runtimes.best_runtime() == expected

@@ -7,9 +7,9 @@ from skimage import data
 
 from whenabouts.core.types import Box, Track
 from whenabouts.grounding.activity import moving_boxes
-from whenabouts.media.change_detection import Keyframe
 from whenabouts.media.fixed_shots import FixedShotFinder, HeldFrame
 from whenabouts.media.foreground import ForegroundBuilder
+from whenabouts.media.thumbnails import Thumbnail
 
 SIZE = 480, 270
 SCENE = Image.fromarray(data.rocket()).resize(SIZE)
@@ -26,7 +26,9 @@ def foreground_of(pictures, step=1.0):
     finder, builder, shots, rng = FixedShotFinder(), ForegroundBuilder(32, False), [], np.random.default_rng(0)
     for at, picture in enumerate(pictures):
         pixels = (np.asarray(picture) + rng.normal(0, 2, (*SIZE[::-1], 3))).clip(0, 255).astype(np.uint8)
-        shots += finder.add(HeldFrame(at, Keyframe(step * at, pixels, lambda most, pixels=pixels: pixels)))
+        shots += finder.add(
+            HeldFrame(at, Thumbnail(step * at, step * at, pixels, None, lambda most, pixels=pixels: pixels))
+        )
     shots += finder.finish(step * len(pictures))
     count = sum(1 for shot in shots for _ in builder.pictures(shot))
     return builder.build(len(pictures), np.zeros((count, 4))) if count else None

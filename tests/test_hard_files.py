@@ -17,9 +17,16 @@ from PIL import Image
 
 from whenabouts.media.container import open_video
 from whenabouts.media.frame_conversion import FrameConverter
-from whenabouts.media.reader import KeyframeReader
+from whenabouts.media.reader import FrameReader
 
 QUERY = "a red screen"
+
+
+@pytest.fixture(autouse=True, params=["every frame", "keyframes first"])
+def _decoding(request, monkeypatch):
+    """These pictures are small, so that they are quickly made. Large ones are decoded the second way."""
+    if request.param == "keyframes first":
+        monkeypatch.setattr("whenabouts.media.sparse_decoding._LEAST_PIXEL_RATE", 0)
 
 
 def spans(result):
@@ -178,7 +185,7 @@ def test_red_is_found_from_12_to_15_with_no_warning(make, base, tmp_path, run):
 
 
 def test_hdr_red_does_not_turn_brown(base, tmp_path):
-    (keyframe,) = (one for one in KeyframeReader(hdr_hevc(base, tmp_path), 32) if 11.5 < one.start < 12.5)
+    (keyframe,) = (one for one in FrameReader(hdr_hevc(base, tmp_path), 32) if 11.5 < one.start < 12.5)
     red, green, blue = keyframe.pixels.mean(axis=(0, 1))
     assert red > 220 and green < 80 and blue < 60
 
@@ -195,7 +202,7 @@ def test_phone_video_is_upright_before_it_is_encoded(degrees, edge, tmp_path):
     picture = plain(BLUE)
     picture[:40] = WHITE
     path = film(tmp_path / "r.mp4", lambda _: picture, range(30), prepare=lambda s: s.set_display_rotation(degrees))
-    (keyframe,) = KeyframeReader(path, 32)
+    (keyframe,) = FrameReader(path, 32)
     assert keyframe.pixels[edge].min() > 200
     assert keyframe.pixels[..., 0].mean() < 60
 

@@ -7,14 +7,14 @@ from filming import BLUE, RED, WHITE, film, plain
 from whenabouts import VideoError
 from whenabouts.media.container import open_video
 from whenabouts.media.decoding import Decoder
-from whenabouts.media.reader import KeyframeReader
+from whenabouts.media.reader import FrameReader
 from whenabouts.media.thumbnails import spans_a_tick
 
 FAST = {"preset": "ultrafast"}
 
 
 def keyframes(path, scene, seconds):
-    return list(KeyframeReader(film(path, scene, range(30 * seconds), options=FAST), 224))
+    return list(FrameReader(film(path, scene, range(30 * seconds), options=FAST), 224))
 
 
 def shows_red(keyframe):
@@ -100,4 +100,4 @@ def test_skipping_frames_changes_none_that_is_looked_at(codec, options, skips, t
 def test_a_video_too_short_for_the_index_to_time_is_refused(tmp_path):
     path = film(tmp_path / "a.mp4", sliding, range(2), rate=10_000)
     with pytest.raises(VideoError, match="last no time"):
-        list(KeyframeReader(path, 224))
+        list(FrameReader(path, 224))

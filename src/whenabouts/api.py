@@ -3,7 +3,9 @@
 import logging
 import os
 import sys
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -20,6 +22,7 @@ from whenabouts.grounding.confidence import DEFAULT_MIN_SCORE
 from whenabouts.language.questions import read_question
 from whenabouts.language.steps import parse_steps
 from whenabouts.library.forgotten_query import check_not_a_path
+from whenabouts.library.job import Pass
 from whenabouts.library.library import IndexedVideo, Library, Progress
 from whenabouts.library.selection import Source, select
 from whenabouts.library.store import Store
@@ -44,6 +47,7 @@ class Indexed:
     video: Path
     duration: float
     is_new: bool
+    is_quick: bool = False  # only a quick pass was made over it so far
 
 
 def find(
@@ -91,7 +95,7 @@ def find(
             frame_encoder().check_length(text)
     else:
         pipeline, query = _image_pipeline(Path(query), store, frame_encoder()), f"like {Path(query).name}"
-    videos = _opened(store, frame_encoder(), sources, failures, on_progress)
+    videos = _opened(store, frame_encoder(), sources, failures, on_progress, Pass.FULL_IF_NEW)
     results = pipeline.search(query, videos, top, min_score, failures.add, narrowing)
     failures.settle(videos)
     _log(results)
@@ -195,6 +199,7 @@ def index(
     paths: StrPath | Iterable[StrPath],
     *,
     force: bool = False,
+    quick: bool = False,
     speech: bool | Speech = False,
     ray: str | None = None,
     index_dir: StrPath | None = None,
@@ -203,7 +208,12 @@ def index(
     on_progress: Callable[[Progress], None] | None = None,
     on_error: Callable[[VideoError], None] | None = None,
 ) -> list[Indexed]:
-    """Index videos and folders ahead of a search. `ray` is a cluster's address. Errors are treated as in `find`."""
+    """Index videos and folders ahead of a search. `ray` is a cluster's address. Errors are treated as in `find`.
+
+    A `quick` pass looks at a frame every ten seconds. A later call without it completes those videos.
+    """
+    if quick and force:
+        raise InputError("a forced quick pass would replace complete tracks with poorer ones; leave out one of the two")
     if ray is not None:
         cluster.check_address(ray)
     store, failures = Store(index_dir), _Failures(on_error)
@@ -212,24 +222,29 @@ def index(
     model = load_encoder(encoder, runtime)
     model.prepare_for_search()
     library, new = Library(store, model, on_progress), set()
+    how = Pass.AGAIN if force else Pass.QUICK if quick else Pass.FULL
     if ray is not None:
-        work = partial(index, force=force, speech=speech, index_dir=store.folder, encoder=encoder, runtime=runtime)
-        wanted = [one for one in sources if isinstance(one, Path) and (force or speech or library.is_new(one))]
+        work = partial(
+            index, force=force, quick=quick, speech=speech, index_dir=store.folder, encoder=encoder, runtime=runtime
+        )
+        wanted = [one for one in sources if isinstance(one, Path) and (speech or library.is_new(one, how))]
         done = {one.video: one.is_new for one in _index_on(ray, work, wanted, failures.add, on_progress)}
         failed, new = set(wanted) - set(done), {path for path, is_new in done.items() if is_new}
         sources, force, speech = [one for one in sources if one not in failed], False, False
+        how = Pass.QUICK if quick else Pass.FULL
 
     transcripts, videos = load_transcripts(store, speech, on_progress), []
-    for video in library.videos(sources, failures.add, rebuild=force):
-        videos.append(video)
-        try:
-            if speech:
-                transcripts.of(video, rebuild=force)
-        except VideoError as error:
-            (on_error or log.warning)(error)
+    with closing(library.videos(sources, failures.add, how)) as opened:
+        for video in opened:
+            videos.append(video)
+            try:
+                if speech:
+                    transcripts.of(video, rebuild=force)
+            except VideoError as error:
+                (on_error or log.warning)(error)
     failures.settle(videos)
     load_pipeline(store, lambda: model).prepare(videos)
-    return [Indexed(video.path, video.duration, video.is_new or video.path in new) for video in videos]
+    return [Indexed(video.path, video.duration, video.is_new or video.path in new, video.is_quick) for video in videos]
 
 
 def _index_on(
@@ -239,14 +254,15 @@ def _index_on(
     on_error: Callable[[VideoError], None],
     on_progress: Callable[[Progress], None] | None,
 ) -> Iterator[Indexed]:
-    jobs = {str(path): path for path in paths}
+    jobs, began = {str(path): path for path in paths}, time.monotonic()
     for number, (_, result) in enumerate(cluster.spread(address, lambda: work, jobs), 1):
         if isinstance(result, VideoError):
             on_error(result)
             continue
         (video,) = result
         if on_progress:
-            on_progress(Progress(video.video, number, len(jobs), video.duration, video.duration))
+            left = (time.monotonic() - began) * (len(jobs) - number) / number
+            on_progress(Progress(video.video, number, len(jobs), video.duration, video.duration, seconds_left=left))
         yield video
 
 
@@ -298,9 +314,10 @@ def _opened(
     sources: list[Source] | None,
     failures: _Failures,
     on_progress: Callable[[Progress], None] | None,
+    how: Pass = Pass.FULL,
 ) -> list[IndexedVideo]:
     library = Library(store, encoder, on_progress, may_be_read_only=True)
-    return list(library.videos(library.everything() if sources is None else sources, failures.add))
+    return list(library.videos(library.everything() if sources is None else sources, failures.add, how))
 
 
 def _select(store: Store, paths: StrPath | Iterable[StrPath], failures: _Failures) -> list[Source]:

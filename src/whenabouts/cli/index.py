@@ -12,6 +12,9 @@ from whenabouts.core.wording import count
 def run(
     paths: Annotated[list[Path], typer.Argument(metavar="PATH", readable=False, help="Videos and folders.")],
     force: Annotated[bool, typer.Option("--force", help="Index again even what has not changed.")] = False,
+    quick: Annotated[
+        bool, typer.Option("--quick", help="Look at a frame every ten seconds. A later run completes the videos.")
+    ] = False,
     speech: options.SpeechOption = None,
     whisper: options.WhisperOption = None,
     language: options.LanguageOption = None,
@@ -26,6 +29,7 @@ def run(
         videos = api.index(
             paths,
             force=force,
+            quick=quick,
             speech=options.speech_choice(speech, whisper, language) or False,
             ray=ray,
             index_dir=index,
@@ -41,4 +45,8 @@ def run(
     if bad_files.count:
         summary.append(f"{bad_files.count:,} failed")
     terminal.out.print("; ".join(summary) + ".")
+    if sparse := sum(video.is_quick for video in videos):
+        terminal.out.print(
+            f"Only a quick pass was made over {count(sparse, 'video')}. Run this again without --quick to complete it."
+        )
     bad_files.exit_if_any()

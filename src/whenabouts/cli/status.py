@@ -28,8 +28,12 @@ def run(as_json: JsonOption = False, index: IndexOption = None) -> None:
             f"{count(older, 'video')} may be from a fixed camera, and would then gain from regions of what moves."
             ' "whenabouts index --force PATH" adds them.'
         )
+    if quick := sum(entry.is_quick for entry in entries):
+        terminal.out.print(
+            f'Only a quick pass was made over {count(quick, "video")}. "whenabouts index PATH" completes it.'
+        )
 
 
 def _as_row(entry: Entry) -> list[Text | str]:
-    advice = Text("index again for regions" if entry.lacks_regions else "", "yellow")
+    advice = Text("quick pass only" if entry.is_quick else "index again for regions" * entry.lacks_regions, "yellow")
     return [entry.state, format_time(entry.duration or 0), entry.video, ", ".join(entry.encoders), advice]

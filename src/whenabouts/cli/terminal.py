@@ -13,6 +13,7 @@ from rich.console import Console
 from rich.text import Text
 
 from whenabouts.core.errors import VideoError
+from whenabouts.core.times import format_time_left
 from whenabouts.library.library import Progress
 
 NOTHING_FOUND, ERROR = 1, 2
@@ -82,25 +83,28 @@ class BadFiles:
 
 @contextmanager
 def indexing_progress() -> Iterator[Callable[[Progress], None]]:
-    """A bar on a terminal, and a line for each video elsewhere."""
+    """A bar on a terminal. Elsewhere a line for each video, and another now and then."""
     bar: Any = None
-    current = None
+    current, shown_at = None, 0.0
 
     def show(progress: Progress) -> None:
-        nonlocal bar, current
-        if (progress.video, progress.is_speech) != current:
-            current = progress.video, progress.is_speech
-            place = f" ({progress.number} of {progress.count})" if progress.count > 1 else ""
-            title = printable(f"{'Transcribing' if progress.is_speech else 'Indexing'} {progress.video.name}{place}")
-            if not err.is_terminal:
-                return note(title)
+        nonlocal bar, current, shown_at
+        current, is_another = (now := (progress.video, progress.is_speech)), now != current
+        facts = [f"{progress.number} of {progress.count}"] if progress.count > 1 else []
+        if progress.seconds_left is not None and (err.is_terminal or progress.seconds_left > _QUIET_SECONDS):
+            facts.append(format_time_left(progress.seconds_left))
+        title = printable(f"{'Transcribing' if progress.is_speech else 'Indexing'} {progress.video.name}")
+        title += f" ({', '.join(facts)})" if facts else ""
+        if err.is_terminal:
             bar = bar or _start_bar()
-            for task in bar.task_ids:
-                bar.remove_task(task)
-            bar.add_task(title, total=progress.duration)
-        if bar:
-            bar.update(bar.task_ids[0], completed=progress.seconds)
-        return None
+            if is_another:
+                for task in bar.task_ids:
+                    bar.remove_task(task)
+                bar.add_task(title, total=progress.duration, hides_time=not progress.is_speech)
+            bar.update(bar.task_ids[0], description=title, completed=progress.seconds)
+        elif is_another or (progress.seconds_left and time.monotonic() - shown_at > _QUIET_SECONDS):
+            shown_at = time.monotonic()
+            note(title)
 
     try:
         yield show
@@ -140,8 +144,12 @@ def counting_progress(title: str, unit: str) -> Iterator[Callable[[int, int], No
 def _start_bar() -> Any:
     from rich import progress
 
+    class TimeLeft(progress.TimeRemainingColumn):
+        def render(self, task: progress.Task) -> Text:
+            return Text() if task.fields.get("hides_time") else super().render(task)  # its title has the whole job's
+
     title = progress.TextColumn("{task.description}", markup=False)
-    columns = title, progress.BarColumn(), progress.TaskProgressColumn(), progress.TimeRemainingColumn()
+    columns = title, progress.BarColumn(), progress.TaskProgressColumn(), TimeLeft()
     bar = progress.Progress(*columns, console=err, transient=True, redirect_stdout=False, refresh_per_second=4)
     bar.start()
     return bar

@@ -17,6 +17,10 @@ class ModelError(WhenaboutsError):
     """A model cannot be downloaded, loaded or used for this job."""
 
 
+class GpuError(ModelError):
+    """A GPU that is there cannot run a model."""
+
+
 class StorageError(WhenaboutsError):
     """The index, the model cache or an output file cannot be written or read."""
 

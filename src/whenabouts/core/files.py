@@ -17,6 +17,7 @@ PARTIAL_SUFFIX = ".partial"
 
 _SAMPLES, _SAMPLE_BYTES = 64, 64 * 1024
 _READ_WHOLE_BYTES = 32 * 1024 * 1024
+_HEADER_BYTES = 16 * 1024
 
 
 @contextmanager
@@ -78,14 +79,24 @@ def check_folder_writable(folder: Path) -> None:
 
 def fingerprint(path: Path) -> str:
     """A hash of a small file, or of a large one's size and evenly spread samples."""
-    size = path.stat().st_size
+    return _hash_between(path, 0, path.stat().st_size, _READ_WHOLE_BYTES)
+
+
+def body_hash(path: Path, size: int) -> str:
+    """Of the first `size` bytes, without the header, which a recorder fills in when it stops."""
+    return _hash_between(path, min(_HEADER_BYTES, size // 8), size, _SAMPLES * _SAMPLE_BYTES)
+
+
+def _hash_between(path: Path, start: int, stop: int, most_read_whole: int) -> str:
+    size = stop - start
     digest = hashlib.sha256(f"{size}:".encode())
     with path.open("rb") as file:
-        if size <= _READ_WHOLE_BYTES:
-            digest.update(file.read())
+        if size <= most_read_whole:
+            file.seek(start)
+            digest.update(file.read(size))
         else:
             for sample in range(_SAMPLES):
-                file.seek((size - _SAMPLE_BYTES) * sample // (_SAMPLES - 1))
+                file.seek(start + (size - _SAMPLE_BYTES) * sample // (_SAMPLES - 1))
                 digest.update(file.read(_SAMPLE_BYTES))
     return digest.hexdigest()[:32]
 

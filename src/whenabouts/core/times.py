@@ -13,6 +13,13 @@ def format_time(seconds: float) -> str:
     return f"{head}:{tenths / 10:04.1f}"
 
 
+def format_time_left(seconds: float) -> str:
+    hours, minutes = divmod(round(seconds / 60), 60)
+    if not hours and not minutes:
+        return "under a minute left"
+    return f"about {hours} h {minutes} min left" if hours else f"about {minutes} min left"
+
+
 def even_times(span: Span, count: int) -> list[float]:
     """The middles of equal parts."""
     return list(dict.fromkeys((span.start + span.length * (np.arange(count) + 0.5) / count).tolist()))

@@ -119,6 +119,17 @@ class Foreground:
 
 
 @dataclass(frozen=True)
+class ResumePoint:
+    """Where indexing goes on, if the track is unfinished or the recording grows."""
+
+    start: float
+    frame_times: tuple[int, ...]  # in milliseconds, of the frames behind the track's vectors from `start` on
+    size: int  # of the file as it was read
+    hash: str  # of those bytes
+    damaged_at: float | None = None
+
+
+@dataclass(frozen=True)
 class Track:
     """A video as an encoder saw it. `vectors[i]` stands for `times[i]` up to the next time, or the end."""
 
@@ -128,6 +139,8 @@ class Track:
     encoder: str
     warnings: tuple[str, ...] = ()  # what was wrong with the file
     foreground: Foreground | None = None
+    is_quick: bool = False  # its frames are far apart, until it is completed
+    resume: ResumePoint | None = None
 
     @property
     def edges(self) -> Floats:

@@ -1,10 +1,21 @@
 """Chooses where a network runs, and in which precision."""
 
+import logging
+import os
+import warnings
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import Any
+from functools import cache
+from typing import Any, TypeVar
 
 import torch
+
+from whenabouts.core.errors import GpuError
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
 
 DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
 
@@ -24,10 +35,66 @@ class Compute:
 
 
 def choose_compute(precision: str = "auto", use_gpu: bool = True) -> Compute:
-    if use_gpu and torch.cuda.is_available():
+    if use_gpu and has_device("cuda") and _has_kernels():
         device, fastest = "cuda", "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
-    elif use_gpu and torch.mps.is_available():
+    elif use_gpu and has_device("mps"):
         device, fastest = "mps", "fp32"
     else:
         device, fastest = "cpu", "bf16" if torch.cpu._is_avx512_bf16_supported() else "fp32"
     return Compute(torch.device(device), fastest if precision == "auto" else precision)
+
+
+def has_device(device: str) -> bool:
+    with warnings.catch_warnings(action="ignore"):  # about the driver, which is explained in fewer words
+        return bool(torch.get_device_module(device).is_available())
+
+
+def with_cpu_fallback(load: Callable[[Compute], T], compute: Compute, name: str) -> T:
+    if compute.device.type != "cpu":
+        try:
+            return load(compute)
+        except RuntimeError as error:
+            log.warning("%s runs on the CPU, because %s", name, gpu_error(error))
+        torch.get_device_module(compute.device).empty_cache()
+        compute = choose_compute(use_gpu=False)
+    return load(compute)
+
+
+def gpu_error(error: RuntimeError) -> GpuError:
+    cause = str(error).strip().partition("\n")[0]
+    if "out of memory" in cause or "ALLOC_FAILED" in cause:
+        return GpuError("the GPU is out of memory")
+    return GpuError(f"the GPU failed: {cause}")
+
+
+def check_card() -> None:
+    """A build for newer cards finds an old one, and fails only when it first computes."""
+    with warnings.catch_warnings(action="ignore"):
+        major, minor = torch.cuda.get_device_capability()
+        built_for = [int("".join(filter(str.isdigit, one))) for one in torch.cuda.get_arch_list() if "_" in one]
+    if 10 * major + minor < min(built_for, default=0):
+        raise GpuError(
+            f"the {torch.cuda.get_device_name()} is too old for PyTorch {torch.__version__};"
+            " a build for an earlier CUDA may support it"
+        )
+
+
+@cache
+def explain_unused_nvidia_card() -> None:
+    if "CUDA_VISIBLE_DEVICES" in os.environ:  # it was hidden on purpose
+        return
+    if torch.version.cuda:
+        why = f"PyTorch cannot reach it. Its driver may be too old for CUDA {torch.version.cuda}"
+    else:
+        why = "this PyTorch was built without CUDA. Install its CUDA build to index much faster"
+    log.info("The NVIDIA card is not used, because %s.", why)
+
+
+@cache
+def _has_kernels() -> bool:
+    try:
+        check_card()
+    except GpuError as error:
+        log.warning("the CPU is used, because %s", error)
+        return False
+    return True

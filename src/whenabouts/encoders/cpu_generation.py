@@ -3,11 +3,13 @@
 import inspect
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 
-from whenabouts.encoders.compute import Compute
+from whenabouts.encoders.compute import Compute, choose_compute, with_cpu_fallback
+from whenabouts.encoders.pretrained import load_model
 
 
 class _HalfLinear(nn.Module):
@@ -21,6 +23,14 @@ class _HalfLinear(nn.Module):
     def forward(self, inputs: Tensor) -> Tensor:
         outputs: Tensor = torch.ops.quantized.linear_dynamic_fp16(inputs, self._packed)
         return outputs
+
+
+def load_for_generation(kind: Any, name: str, config: Any) -> tuple[Any, Compute]:
+    def load(compute: Compute) -> tuple[Any, Compute]:
+        for_generation(model := load_model(kind, name, config, compute.dtype), compute)
+        return model, compute
+
+    return with_cpu_fallback(load, choose_compute(), name)
 
 
 def for_generation(model: nn.Module, compute: Compute) -> None:

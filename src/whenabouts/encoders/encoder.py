@@ -1,6 +1,7 @@
 """A CLIP or SigLIP model, which puts frames and sentences in one space. Each half loads when first used."""
 
 import io
+import logging
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
@@ -9,20 +10,22 @@ from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
-from whenabouts.core.errors import InputError, ModelError
+from whenabouts.core.errors import GpuError, InputError, ModelError
 from whenabouts.core.files import short_hash, write_atomically
 from whenabouts.core.types import Floats, Pixels, unit
 from whenabouts.encoders.background_sentences import background_sentences, camera_sentences
 from whenabouts.encoders.cache import repair, repair_all
 from whenabouts.encoders.checksums import DamagedModelError, check_intact, is_intact, save_checksum
 from whenabouts.encoders.manifest import MANIFEST, FrameFormat, Manifest
-from whenabouts.encoders.runtimes import Runtime, best_runtime, parse_runtime
+from whenabouts.encoders.runtimes import Runtime, cpu_runtime, gpu_runtime, parse_runtime
 from whenabouts.encoders.sources import fetch_intact, identify
 from whenabouts.encoders.tokens import Tokenizer
 
 if TYPE_CHECKING:  # each runtime is slow to import, so it is imported where it is used
     from whenabouts.encoders.openvino_runtime import OpenVinoFrames, OpenVinoText
     from whenabouts.encoders.torch_runtime import TorchFrames
+
+log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
@@ -40,7 +43,7 @@ class Encoder:
             raise DamagedModelError(folder / MANIFEST) from error
         self.id, self.width = self._manifest.id, self._manifest.width
         self.logit_scale = self._manifest.logit_scale
-        self._text_lock = threading.Lock()
+        self._text_lock, self._frames_lock = threading.Lock(), threading.Lock()
         self._text: OpenVinoText | None = None
         self._frames: OpenVinoFrames | TorchFrames | None = None
         self._sentence_vector = lru_cache(maxsize=16384)(self._encode_sentence)
@@ -48,7 +51,7 @@ class Encoder:
 
     @cached_property
     def runtime(self) -> Runtime:
-        return best_runtime() if self._asked_runtime is Runtime.AUTO else self._asked_runtime
+        return gpu_runtime() or self._cpu_runtime() if self._asked_runtime is Runtime.AUTO else self._asked_runtime
 
     @property
     def frame_format(self) -> FrameFormat:
@@ -58,9 +61,13 @@ class Encoder:
 
     def encode_frames(self, pictures: Iterable[Pixels]) -> Iterator[Floats]:
         """A unit vector for each picture, in order. Pictures must be in `frame_format`."""
-        if not (self._frames and self._frames.is_current):
-            self._frames = self._load_frames()
-        return map(unit, self._frames.encode(pictures))
+        return map(unit, self.load_frames().encode(pictures))
+
+    def load_frames(self) -> "OpenVinoFrames | TorchFrames":
+        with self._frames_lock:
+            if not (self._frames and self._frames.is_current):
+                self._frames = self._load_frames_or_fall_back()
+            return self._frames
 
     def encode_text(self, sentences: Sequence[str]) -> Floats:
         """(sentences, width) unit vectors. A sentence past the token limit is cut short."""
@@ -84,6 +91,8 @@ class Encoder:
         self._text = self._load_text(thorough=False)
         for sentences in (background_sentences(), list(camera_sentences())):
             self._kept_vectors(sentences)
+        if self._manifest.frames:
+            self._cpu_runtime()  # which may take a measurement
 
     @cached_property
     def background(self) -> Floats:
@@ -129,8 +138,19 @@ class Encoder:
 
         return self._repairing(lambda: OpenVinoText(self._folder, thorough))
 
+    def _cpu_runtime(self) -> Runtime:
+        return self._repairing(lambda: cpu_runtime(self._folder, self.frame_format.side))
+
+    def _load_frames_or_fall_back(self) -> "OpenVinoFrames | TorchFrames":
+        try:
+            return self._load_frames()
+        except GpuError as error:
+            log.warning("frames are encoded on the CPU, because %s", error)
+        self.runtime = self._cpu_runtime()
+        return self._load_frames()
+
     def _load_frames(self) -> "OpenVinoFrames | TorchFrames":
-        if self.runtime in (Runtime.INT8, Runtime.BF16):
+        if self.runtime in (Runtime.INT8, Runtime.BF16, Runtime.INTEL_GPU):
             from whenabouts.encoders.openvino_runtime import OpenVinoFrames
 
             return self._repairing(lambda: OpenVinoFrames(self._folder, self.runtime))
@@ -140,7 +160,7 @@ class Encoder:
         source = fetch_intact(self.name, self._manifest.unchanged_source())
         if identify(source) != self.id:
             raise ModelError(f"{self.name} has changed since it was converted; delete {self._folder}")
-        return TorchFrames(source, "cpu" if self.runtime is Runtime.FP32 else self.runtime)
+        return TorchFrames(source, "cpu" if self.runtime is Runtime.FP32 else self.runtime, self.frame_format.side)
 
     def _repairing(self, load: Callable[[], T]) -> T:
         try:

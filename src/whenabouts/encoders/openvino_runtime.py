@@ -1,17 +1,18 @@
-"""Runs converted models on the CPU."""
+"""Runs converted models on the CPU, or on an Intel GPU."""
 
 import functools
 import os
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import openvino as ov
 
-from whenabouts.core.errors import ModelError
+from whenabouts.core.errors import GpuError, ModelError
 from whenabouts.core.files import short_hash, write_atomically
 from whenabouts.core.types import Floats, Pixels
 from whenabouts.encoders.checksums import FileState, check_intact, is_intact, save_checksum, state_of
@@ -32,6 +33,19 @@ def _mapped(blob: Path, state: FileState | None) -> Any:
 
 def cpu_capabilities() -> list[str]:
     return list(_core().get_property("CPU", "OPTIMIZATION_CAPABILITIES"))
+
+
+def describe_cpu() -> list[Any]:
+    return [ov.__version__, _core().get_property("CPU", "FULL_DEVICE_NAME"), cpu_capabilities()]
+
+
+def intel_gpu() -> tuple[str, str] | None:
+    """OpenVINO's name for it, and its own. OpenVINO also lists other makers' cards, which it runs badly."""
+    with suppress(RuntimeError):
+        devices = [device for device in _core().available_devices if device.startswith("GPU")]
+        names = {device: _core().get_property(device, "FULL_DEVICE_NAME") for device in devices}
+        return next(((device, name) for device, name in names.items() if "Intel" in name), None)
+    return None
 
 
 @functools.cache
@@ -59,7 +73,7 @@ class _Compiled:
 
     def __init__(self, model: Path, settings: dict[str, str], thorough: bool) -> None:
         core = _core()
-        machine = [ov.__version__, core.get_property("CPU", "FULL_DEVICE_NAME"), cpu_capabilities(), settings]
+        machine = [*describe_cpu(), settings]
         self._blob = model.with_suffix(f".{short_hash(repr(machine))[:12]}.blob")
         try:
             if not is_intact(self._blob, thorough):
@@ -96,6 +110,24 @@ class OpenVinoFrames(_Compiled):
     """One frame at a time on each core, which is faster than a batch spread over all of them."""
 
     def __init__(self, folder: Path, precision: str) -> None:
+        if precision == "intel-gpu":
+            self._compile_for_gpu(folder / FRAME_MODELS["bf16"])
+        else:
+            self._compile_for_cpu(folder, precision)
+        self._in_flight = 2 * self._model.get_property("OPTIMAL_NUMBER_OF_INFER_REQUESTS")
+
+    def _compile_for_gpu(self, model: Path) -> None:
+        """Each time, since what is compiled depends on the driver."""
+        if not (card := intel_gpu()):
+            raise ModelError("OpenVINO finds no Intel GPU; install its driver, or leave out --runtime")
+        check_intact(model, weights := model.with_suffix(".bin"))
+        self._blob, self._state = weights, state_of(weights)
+        try:
+            self._model = _core().compile_model(model, card[0], {"PERFORMANCE_HINT": "THROUGHPUT"})
+        except RuntimeError as error:
+            raise GpuError(f"OpenVINO cannot use {card[1]}: {str(error).strip().splitlines()[-1]}") from error
+
+    def _compile_for_cpu(self, folder: Path, precision: str) -> None:
         settings = {
             "PERFORMANCE_HINT": "THROUGHPUT",
             "INFERENCE_PRECISION_HINT": "bf16" if precision == "bf16" else "f32",
@@ -106,7 +138,6 @@ class OpenVinoFrames(_Compiled):
             settings["INFERENCE_NUM_THREADS"] = threads
         kind = "rotated" if precision == "int8" and not quantises_activations() else precision
         super().__init__(folder / FRAME_MODELS[kind], settings, thorough=True)
-        self._in_flight = 2 * self._model.get_property("OPTIMAL_NUMBER_OF_INFER_REQUESTS")
 
     def encode(self, pictures: Iterable[Pixels]) -> Iterator[Floats]:
         running: deque[Any] = deque()

@@ -70,15 +70,22 @@ def _is_meta() -> bool:
 
 
 @contextmanager
-def _reading(name: str) -> Iterator[None]:
-    # Taking one part of a model leaves the rest unused, which transformers would list at length.
+def quietly() -> Iterator[None]:
+    """Taking one part of a model leaves the rest unused, which transformers would list at length."""
     verbosity = transformers_logging.get_verbosity()
     transformers_logging.set_verbosity_error()
     transformers_logging.disable_progress_bar()
     try:
         yield
+    finally:
+        transformers_logging.set_verbosity(verbosity)
+
+
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
+    try:
+        with quietly():
+            yield
     except (OSError, ValueError, RuntimeError, SafetensorError) as error:
         cause = str(error).strip().partition("\n")[0]
         raise ModelError(f"cannot use the model {name}: {cause}") from error
-    finally:
-        transformers_logging.set_verbosity(verbosity)

@@ -7,29 +7,37 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from transformers.utils import logging as transformers_logging
 
-from whenabouts.core.errors import ModelError
+from whenabouts.core.errors import GpuError, ModelError
 from whenabouts.core.types import Floats, Pixels
+from whenabouts.encoders.compute import check_card, gpu_error, has_device
+from whenabouts.encoders.pretrained import quietly
 from whenabouts.encoders.towers import FrameTower, load_model
-
-
-def has_device(device: str) -> bool:
-    return bool(torch.get_device_module(device).is_available())
 
 
 class TorchFrames:
     is_current = True  # its weights were checked when they were loaded
 
-    def __init__(self, source: Path, device: str) -> None:
+    def __init__(self, source: Path, device: str, side: int) -> None:
+        """A GPU is tried with pictures of that side, and raises `GpuError` if it will not do."""
         if not has_device(device):
             raise ModelError(f"PyTorch finds no {device} device; leave out --runtime to use what is there")
-        transformers_logging.disable_progress_bar()
-        model = load_model(source)
+        if device == "cuda":
+            check_card()
+        with quietly():
+            model = load_model(source)
         del model.text_model  # most of SigLIP 2's weights, and not needed here
-        self._device = device
         self._batch = 8 if device == "cpu" else 32
-        self._tower = FrameTower(model.float() if device == "cpu" else model.half(), source).to(device)
+        self._tower = FrameTower(model.float() if device == "cpu" else model.half(), source)
+        self._device = torch.device(device)
+        if device != "cpu":
+            try:
+                # With its number, since the card that was chosen holds only for this thread.
+                self._device = torch.empty(0, device=device).device
+                self._tower.to(self._device)
+                self._encode_batch([np.zeros((side, side, 3), np.uint8)] * self._batch)
+            except RuntimeError as error:
+                raise gpu_error(error) from error
 
     def encode(self, pictures: Iterable[Pixels]) -> Iterator[Floats]:
         """Each batch runs in a thread while the next is decoded."""
@@ -48,5 +56,5 @@ class TorchFrames:
         try:
             vectors = self._tower(torch.from_numpy(np.stack(batch)).to(self._device))
         except torch.OutOfMemoryError as error:
-            raise ModelError("the GPU is out of memory; free some, or use --runtime int8") from error
+            raise GpuError("the GPU is out of memory") from error
         return np.asarray(vectors.float().cpu().numpy())

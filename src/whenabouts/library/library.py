@@ -3,10 +3,12 @@
 import json
 import logging
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from cachetools import LRUCache
 
@@ -14,10 +16,14 @@ from whenabouts.core.errors import InputError, LeftOutError, StorageError, Video
 from whenabouts.core.types import Pixels, Track
 from whenabouts.encoders.encoder import Encoder
 from whenabouts.library.catalog import Row, stamp_of
+from whenabouts.library.job import Job, Pass
 from whenabouts.library.selection import Source, outside_system_folders, without_moved
 from whenabouts.library.store import Record, Store
-from whenabouts.library.track_file import read_track, write_track
+from whenabouts.library.track_file import read_track
 from whenabouts.media.discovery import refuse_camera_raw
+
+if TYPE_CHECKING:
+    from whenabouts.library.read_ahead import Work
 
 log = logging.getLogger(__name__)
 
@@ -35,6 +41,7 @@ class Progress:
     seconds: float
     duration: float | None  # None if the file's header does not say
     is_speech: bool = False  # it is being transcribed
+    seconds_left: float | None = None  # of work on all the videos, once that can be estimated
 
 
 @dataclass(frozen=True)
@@ -48,6 +55,7 @@ class IndexedVideo:
     offline: bool = False
     is_new: bool = False
     has_foreground: bool = False
+    is_quick: bool = False  # only a quick pass was made over it
 
     @property
     def id(self) -> str:
@@ -73,7 +81,9 @@ class Library:
         """With `may_be_read_only`, a video that cannot be added to the index is a fault of that video alone."""
         self._may_be_read_only = may_be_read_only
         self._store, self._encoder, self._on_progress = store, encoder, on_progress
-        self._tracks = LRUCache[Path, Track](_KEPT_FRAMES, lambda track: min(len(track.times), _KEPT_FRAMES))
+        self._tracks = LRUCache[tuple[Path, str | None], Track](
+            _KEPT_FRAMES, lambda track: min(len(track.times), _KEPT_FRAMES)
+        )
         self._tracks_lock = threading.Lock()
 
     def everything(self) -> list[Source]:
@@ -94,35 +104,48 @@ class Library:
         return [Path(record.path) if record.is_online else record for record in ours]
 
     def videos(
-        self, sources: Sequence[Source], on_error: Callable[[VideoError], None], rebuild: bool = False
-    ) -> Iterator[IndexedVideo]:
+        self, sources: Sequence[Source], on_error: Callable[[VideoError], None], how: Pass = Pass.FULL
+    ) -> Generator[IndexedVideo]:
         """A file named twice comes once."""
         self.expect(len(sources))
         seen = set()
-        for number, source in enumerate(sources, 1):
-            try:
-                record = source if isinstance(source, Record) else self._store.look_at(source)
-                if record.path not in seen:
-                    seen.add(record.path)
-                    yield self._open(source, record, (number, len(sources)), rebuild)
-            except VideoError as error:
-                on_error(error)
+        with self.job(sources, how) as job:
+            for at, source in enumerate(sources):
+                try:
+                    if (record := self._record(source)).path not in seen:
+                        seen.add(record.path)
+                        yield self._open(job, at, record)
+                except VideoError as error:
+                    on_error(error)
+
+    def job(self, sources: Sequence[Source], how: Pass) -> closing[Job]:
+        """For `open`, which takes the sources in their order."""
+        return closing(Job(sources, how))
+
+    def open(self, job: Job, at: int) -> IndexedVideo:
+        return self._open(job, at, self._record(job.sources[at]))
+
+    def video(self, path: Path) -> IndexedVideo:
+        with self.job([path], Pass.FULL) as job:
+            return self.open(job, 0)
 
     def expect(self, count: int) -> None:
         """Get ready to open so many videos."""
         if count > _MANY_VIDEOS:
             self._store.catalog.preload("tracks")
 
-    def is_new(self, path: Path) -> bool:
-        """Whether it must be read to be searched. This reads nothing of it."""
-        record = self._store.untouched(path)
-        return not (record and self._store.track_path(record, self._encoder.id).exists())
-
-    def video(self, path: Path, place: tuple[int, int] = (1, 1)) -> IndexedVideo:
-        return self._open(path, self._store.look_at(path), place, rebuild=False)
-
-    def _open(self, source: Source, record: Record, place: tuple[int, int], rebuild: bool) -> IndexedVideo:
+    def is_new(self, path: Path, how: Pass = Pass.FULL) -> bool:
+        """Whether it must be read. This reads nothing of it."""
+        if how is Pass.AGAIN or not (record := self._store.untouched(path)):
+            return True
         file = self._store.track_path(record, self._encoder.id)
+        return not self._suffices(self._describe(file), how) if how is Pass.FULL else not file.exists()
+
+    def _record(self, source: Source) -> Record:
+        return source if isinstance(source, Record) else self._store.look_at(source)
+
+    def _open(self, job: Job, at: int, record: Record) -> IndexedVideo:
+        file, source = self._store.track_path(record, self._encoder.id), job.sources[at]
         path, offline = (Path(record.path), True) if isinstance(source, Record) else (source, False)
 
         def track() -> Track:
@@ -131,59 +154,79 @@ class Library:
             if offline or self._store.look_at(path).fingerprint != record.fingerprint:
                 state = "offline" if offline else "changed"
                 raise VideoError(f"{path}: {state}, and the index has no track of it from {self._encoder.name}")
-            return self._build(path, file, place)
+            with self.job([path], Pass.FULL) as again:
+                self._build(again, 0, path, record)
+            if not (stored := self._stored(file)):
+                raise StorageError(f"cannot read back {file}")
+            return stored
 
         if not offline:
             refuse_camera_raw(path)
-        known = None if rebuild and not offline else self._describe(file)
-        if not known:
-            track() if offline else self._build(path, file, place)
-        if not (described := known or self._describe(file)):
+        known = self._describe(file)
+        is_new = not offline and (job.has_begun(file) or not self._suffices(known, job.how))
+        if is_new:
+            self._build(job, at, path, record)
+        elif not known:
+            track()
+        if not (described := self._describe(file) if is_new or not known else known):
             raise StorageError(f"cannot read back {file}")
-        stamp, duration, warnings, has_foreground = described
+        stamp, duration, warnings, has_foreground, is_quick = described
         if not offline:
-            with suppress(StorageError) if known and self._may_be_read_only else nullcontext():
+            with suppress(StorageError) if not is_new and self._may_be_read_only else nullcontext():
                 self._store.remember(record)
         for warning in json.loads(warnings):
             log.warning("%s: %s", path, warning)
-        return IndexedVideo(path, record, duration, file, stamp, track, offline, not known, bool(has_foreground))
+        facts = offline, is_new, bool(has_foreground), bool(is_quick)
+        return IndexedVideo(path, record, duration, file, stamp, track, *facts)
+
+    @staticmethod
+    def _suffices(described: Row | None, how: Pass) -> bool:
+        return described is not None and how is not Pass.AGAIN and not (described[-1] and how is Pass.FULL)
 
     def _stored(self, file: Path) -> Track | None:
+        key = file, stamp_of(file)  # a quick track is replaced when it is completed
         with self._tracks_lock:
-            if track := self._tracks.get(file) or read_track(file):
-                self._tracks[file] = track
+            if track := self._tracks.get(key) or read_track(file):
+                self._tracks[key] = track
         return track
 
     def _describe(self, file: Path) -> Row | None:
-        """A track's stamp, duration and warnings, and whether it has a foreground. None if it is missing or damaged."""
+        """A track's stamp, and its row in the catalog. None if it is missing or damaged."""
 
         def read(name: str) -> Row | None:
             if not (track := self._stored(file)):
                 return None
-            return track.duration, json.dumps(track.warnings), int(track.foreground is not None)
+            return track.duration, json.dumps(track.warnings), int(track.foreground is not None), int(track.is_quick)
 
         stamp = stamp_of(file)
         row = self._store.catalog.rows("tracks", {file.name: stamp}, read).get(file.name) if stamp else None
         return row and (stamp, *row)
 
-    def _build(self, path: Path, file: Path, place: tuple[int, int]) -> Track:
-        from whenabouts.library.indexing import build_track  # loads PyAV, which a search can do without
+    def _build(self, job: Job, at: int, path: Path, record: Record) -> None:
+        from whenabouts.library.read_ahead import ReadAhead  # loads PyAV, which a search can do without
 
-        def report(seconds: float, duration: float | None) -> None:
+        def report(seconds: float, duration: float | None, left: float | None) -> None:
             if self._on_progress:
-                self._on_progress(Progress(path, *place, seconds, duration))
+                self._on_progress(Progress(path, at + 1, len(job.sources), seconds, duration, seconds_left=left))
 
         with self._storing(path):
             self._store.check_writable()
-        track = build_track(path, self._encoder, report)
-        with self._storing(path):
-            write_track(file, track, self._encoder.name)
-        # Read back, so that the first search sees the same rounded vectors as later ones.
-        with self._tracks_lock:
-            self._tracks.pop(file, None)
-        if not (stored := self._stored(file)):
-            raise StorageError(f"cannot read back {file}")
-        return stored
+            self._encoder.load_frames()  # in this thread, which may have chosen a GPU
+            if not job.read_ahead:
+                later = (one for one in job.sources[at + 1 :] if isinstance(one, Path) and self.is_new(one, job.how))
+                job.read_ahead = ReadAhead(dict.fromkeys([path, *later]), partial(self._needed_work, job.how))
+            job.read_ahead.finish(path, *self._work(job.how, path, record), report)
+
+    def _needed_work(self, how: Pass, path: Path) -> "tuple[Path, Work] | None":
+        refuse_camera_raw(path)
+        file, work = self._work(how, path, self._store.look_at(path))
+        return None if self._suffices(self._describe(file), how) else (file, work)
+
+    def _work(self, how: Pass, path: Path, record: Record) -> "tuple[Path, Work]":
+        from whenabouts.library.track_writer import index_video
+
+        work = partial(index_video, self._store, self._encoder, path, record, how is Pass.AGAIN, how is Pass.QUICK)
+        return self._store.track_path(record, self._encoder.id), work
 
     @contextmanager
     def _storing(self, video: Path) -> Iterator[None]:

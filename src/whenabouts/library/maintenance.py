@@ -1,5 +1,6 @@
 """Lists what the index holds, and removes what is no longer wanted."""
 
+import os
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -31,6 +32,7 @@ class Entry:
     encoders: tuple[str, ...]
     bytes: int
     lacks_regions: bool  # it looks like a fixed camera's, and was indexed before those had regions
+    is_quick: bool
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,7 @@ def list_entries(store: Store) -> list[Entry]:
                 tuple(header["encoder_name"] for header in headers),
                 sum(file.stat().st_size for file in files),
                 any(_lacks_regions(file) for file, header in read.items() if header and header["version"] == 1),
+                any(header.get("is_quick") for header in headers),
             )
         )
     return entries
@@ -80,6 +83,7 @@ def prune(store: Store, paths: Sequence[Path] = (), offline: bool = False, dry_r
     files = [file for content, tracks in store.tracks().items() if content not in wanted for file in tracks]
     with writing_to(store.folder):
         files += [file for file in store.folder.glob(f"*/.*{PARTIAL_SUFFIX}") if _is_abandoned(file)]
+        files += [file for file in store.checkpoints() if _is_unwanted_checkpoint(file, paths, offline)]
         size = sum(file.stat().st_size for file in files)
         if not dry_run:
             for record in moved.values():  # first, so that an interruption loses none
@@ -109,6 +113,15 @@ def _lacks_regions(file: Path) -> bool:
         return False
     least = _ONE_VIEW_COSINE if track.duration >= _CLIP_SECONDS else _ONE_CLIP_VIEW_COSINE
     return bool(np.median(track.vectors @ unit(track.vectors.mean(axis=0))) > least)
+
+
+def _is_unwanted_checkpoint(file: Path, paths: Sequence[Path], offline: bool) -> bool:
+    if not (header := read_header(file)):
+        return True
+    video = Path(header["video"])
+    if paths:
+        return any(video.is_relative_to(path.resolve()) for path in paths)
+    return not os.path.isfile(video) and (offline or os.path.isdir(video.parent))  # noqa: PTH112, PTH113 (never raise)
 
 
 def _is_abandoned(file: Path) -> bool:

@@ -83,6 +83,13 @@ class Store:
     def track_path(self, record: Record, encoder_id: str) -> Path:
         return self._track_named(f"{record.fingerprint}-{encoder_id}{track_file.SUFFIX}")
 
+    def checkpoint_path(self, record: Record, encoder_id: str) -> Path:
+        """By the video's path, since the content of a recording changes as it grows."""
+        return self.folder / "unfinished" / f"{short_hash(record.path)}-{encoder_id}{track_file.SUFFIX}"
+
+    def checkpoints(self) -> list[Path]:
+        return sorted(self.folder.glob(f"unfinished/{_HASH}-*{track_file.SUFFIX}"))
+
     def tracks(self) -> dict[str, list[Path]]:
         """Track files by the fingerprint of their video."""
         found: dict[str, list[Path]] = {}
@@ -128,6 +135,10 @@ class Store:
             return self._known(os.path.realpath(path), path.stat())
         except OSError:
             return None
+
+    def remembered(self, record: Record) -> Record | None:
+        """What was at its path when that was last indexed."""
+        return _read_record(self._record_path(record.path))
 
     def has_indexed(self, path: Path) -> bool:
         """Whether a video was indexed at this path, or with this content under another name."""

@@ -2,7 +2,7 @@
 
 import json
 import zlib
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +12,10 @@ from safetensors.numpy import save
 
 from whenabouts.core.errors import StorageError
 from whenabouts.core.files import write_atomically
-from whenabouts.core.types import REGION, Floats, Foreground, Track
+from whenabouts.core.types import REGION, Floats, Foreground, ResumePoint, Track
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
+_COMPLETE_VERSION = 2  # only a quick track is marked as newer, since earlier releases would take it for complete
 SUFFIX = ".safetensors"
 _TENSORS = ("times_ms", "mean", "scales", "codes")
 _FOREGROUND_TENSORS = ("regions", "backgrounds", "foreground_mean", "foreground_scales", "foreground_codes")
@@ -29,7 +30,8 @@ class Packing:
     codes_at: int
 
 
-def write_track(path: Path, track: Track, encoder_name: str) -> None:
+def write_track(path: Path, track: Track, encoder_name: str, video: str | None = None) -> None:
+    """A checkpoint names its `video`."""
     tensors = {"times_ms": np.round(track.times * 1000).astype(np.uint32), **_packed(track.vectors)}
     if foreground := track.foreground:
         tensors |= {"regions": foreground.regions.view(np.uint8), "backgrounds": foreground.backgrounds}
@@ -40,9 +42,13 @@ def write_track(path: Path, track: Track, encoder_name: str) -> None:
             "encoder_name": encoder_name,
             "duration": round(track.duration, 3),
             "warnings": track.warnings,
+            "is_quick": track.is_quick,
+            "resume": track.resume and asdict(track.resume),
         }
+        | ({"video": video} if video else {})
     )
-    metadata = {"version": str(FORMAT_VERSION), "header": header, "crc32": _checksum(header, tensors)}
+    version = FORMAT_VERSION if track.is_quick else _COMPLETE_VERSION
+    metadata = {"version": str(version), "header": header, "crc32": _checksum(header, tensors)}
     write_atomically(path, save(tensors, metadata))
 
 
@@ -56,9 +62,10 @@ def read_track(path: Path) -> Track | None:
         foreground = Foreground(
             tensors["regions"].view(REGION), tensors["backgrounds"], _unpacked(tensors, "foreground_")
         )
-    return Track(
-        times, _unpacked(tensors), header["duration"], header["encoder"], tuple(header["warnings"]), foreground
-    )
+    if resume := header.get("resume"):
+        resume = ResumePoint(**resume | {"frame_times": tuple(resume["frame_times"])})
+    facts = header["duration"], header["encoder"], tuple(header["warnings"])
+    return Track(times, _unpacked(tensors), *facts, foreground, header.get("is_quick", False), resume)
 
 
 def read_header(path: Path) -> dict[str, Any] | None:

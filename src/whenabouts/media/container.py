@@ -1,11 +1,12 @@
 """Opens a local file and picks its picture stream, or says why it is no video."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import av
 from av.audio.stream import AudioStream
+from av.codec.hwaccel import HWAccel
 from av.container import InputContainer
 from av.stream import Disposition
 from av.video.stream import VideoStream
@@ -20,13 +21,11 @@ _TEXT_FORMATS = {"adf", "bin", "idf", "tty", "xbin"}  # FFmpeg would draw these 
 
 
 @contextmanager
-def open_video(path: Path) -> Iterator[tuple[InputContainer, VideoStream]]:
+def open_video(path: Path, hardware: HWAccel | None = None) -> Iterator[tuple[InputContainer, VideoStream]]:
     try:
         if not path.stat().st_size:
             raise VideoError(f"{path}: the file is empty")
-        # Neither a colon in the name nor a playlist inside the file may open a connection.
-        url, options = f"file:{path.absolute()}", {"protocol_whitelist": "file"}
-        with av.open(url, "r", metadata_errors="replace", container_options=options) as container:
+        with _open(path, {}, hardware) as container:
             stream = _picture_stream(path, container)
             _check_size(path, stream)
             stream.thread_type = "AUTO"
@@ -37,6 +36,19 @@ def open_video(path: Path) -> Iterator[tuple[InputContainer, VideoStream]]:
         raise VideoError(
             f"{path}: unreadable: not a video, or a recording that was cut off before its index was written"
         ) from error
+
+
+def stated_duration(path: Path) -> float | None:
+    """From the header alone, with no frame decoded, so that a folder of them is quick."""
+    with suppress(OSError, av.FFmpegError), _open(path, {"probesize": "32", "skip_frame": "all"}) as container:
+        return container.duration / av.time_base if container.duration else None
+    return None
+
+
+def _open(path: Path, options: dict[str, str], hardware: HWAccel | None = None) -> InputContainer:
+    # Neither a colon in the name nor a playlist inside the file may open a connection.
+    url, only_files = f"file:{path.absolute()}", {"protocol_whitelist": "file"}
+    return av.open(url, "r", options=options, container_options=only_files, metadata_errors="replace", hwaccel=hardware)
 
 
 def sound_streams(container: InputContainer) -> list[AudioStream]:

@@ -25,6 +25,8 @@ class TimedFrame:
     frame: VideoFrame
     start: float
     end: float
+    time: float  # its own, which is `start` unless frames before it were left out
+    is_preferred: bool = False  # to its neighbours, as the one to encode
 
 
 class Decoder:
@@ -41,8 +43,8 @@ class Decoder:
         self._period = 1 / float(stream.guessed_rate or stream.average_rate or 25)
         self._position = 0.0
         self._packets_end = 0.0
-        self._first_damage: float | None = None
-        self._skipper = is_wanted and self.can_seek and can_skip(stream) and Skipper(stream, self.origin, is_wanted)
+        self.first_damage: float | None = None
+        self._skipper = is_wanted and self.can_seek and can_skip(stream) and Skipper(self.origin, is_wanted)
 
     @property
     def can_seek(self) -> bool:
@@ -59,8 +61,8 @@ class Decoder:
                 f"unfinished recording: the readable part ends at {format_time(self._position)}"
                 f" of {format_time(self.stated_duration)}"
             )
-        if self._first_damage is not None and not (cut_short and read - self._first_damage < 1):
-            found.append(f"damaged near {format_time(self._first_damage)}: some frames could not be read")
+        if self.first_damage is not None and not (cut_short and read - self.first_damage < 1):
+            found.append(f"damaged near {format_time(self.first_damage)}: some frames could not be read")
         return tuple(found)
 
     def seek(self, time: float) -> bool:
@@ -78,22 +80,24 @@ class Decoder:
         for frame in self._frames():
             expected = 0.0 if shown is None else self._position + self._period
             time = expected if frame.time is None else frame.time + shift
-            step = time - self._position
-            if shown is not None and (step < -_RESTART_SECONDS or (self._clock_may_jump and step > _JUMP_SECONDS)):
+            if shown is not None and self._clock_breaks(time - self._position):
                 shift += expected - time
                 time = expected
             time = max(time, self._position)
             if shown is not None and time > self._position:
-                yield TimedFrame(shown, self._position, time)
+                yield TimedFrame(shown, self._position, time, self._position)
             shown, self._position = frame, time
         if shown is not None:
             held = float(shown.duration * shown.time_base) if shown.duration and shown.time_base else 0.0
-            yield TimedFrame(shown, self._position, self._position + (held or self._period))
+            yield TimedFrame(shown, self._position, self._position + (held or self._period), self._position)
+
+    def _clock_breaks(self, step: float) -> bool:
+        return step < -_RESTART_SECONDS or (self._clock_may_jump and step > _JUMP_SECONDS)
 
     def _frames(self) -> Iterator[VideoFrame]:
         for packet in self._packets():
             if self._skipper:
-                self._skipper.prepare_for(packet)
+                self._skipper.prepare_for(self._stream, packet)
             try:
                 frames = self._stream.decode(packet)
             except av.FFmpegError:
@@ -117,5 +121,5 @@ class Decoder:
         yield None  # drains the decoder
 
     def _note_damage(self) -> None:
-        if self._first_damage is None:
-            self._first_damage = self._position
+        if self.first_damage is None:
+            self.first_damage = self._position

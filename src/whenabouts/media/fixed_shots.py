@@ -1,4 +1,4 @@
-"""Picks out the runs of keyframes that a fixed camera took, as the video is read."""
+"""Picks out the runs of frames that a fixed camera took, as the video is read."""
 
 import io
 from collections.abc import Iterator
@@ -10,11 +10,10 @@ from PIL import Image
 from whenabouts.core.jpeg import as_jpeg
 from whenabouts.core.types import Pixels
 from whenabouts.media.camera_motion import View
-from whenabouts.media.change_detection import Keyframe
-from whenabouts.media.thumbnails import DETAIL_PIXELS
+from whenabouts.media.thumbnails import DETAIL_PIXELS, Thumbnail
 
 _HIDDEN_SECONDS = 8.0  # for which something may block the view
-_SHORTEST_SECONDS = 30.0  # a shorter shot is part of an edit, unless it is the whole video
+SHORTEST_SHOT = 30.0  # seconds: a shorter shot is part of an edit, unless it is the whole video
 _SHORTEST_VIDEO_SECONDS, _LEAST_MATCHED = 5.0, 0.8
 _LEAST_SHARE = 0.5  # of the video so far: a film has long fixed shots too
 _MOST_FRAMES, _LONGEST_SECONDS = 240, 1200.0  # with one background: these bound the memory, and the light's drift
@@ -22,12 +21,12 @@ _JPEG_QUALITY = 92
 
 
 class HeldFrame:
-    def __init__(self, place: int, keyframe: Keyframe) -> None:
-        self.place, self.start, self.view = place, keyframe.start, View(keyframe.pixels)
-        self._content: Keyframe | bytes = keyframe
+    def __init__(self, place: int, thumbnail: Thumbnail) -> None:
+        self.place, self.start, self.view = place, thumbnail.start, View(thumbnail.pixels)
+        self._content: Thumbnail | bytes = thumbnail
 
     def compress(self) -> bytes:
-        if isinstance(self._content, Keyframe):
+        if isinstance(self._content, Thumbnail):
             self._content = as_jpeg(self._content.picture(DETAIL_PIXELS), _JPEG_QUALITY)
         return self._content
 
@@ -47,11 +46,25 @@ class FixedShot:
 
 
 class FixedShotFinder:
-    def __init__(self) -> None:
+    def __init__(self, fixed_seconds: float = 0.0, continues: bool = False) -> None:
+        """The arguments are of the part of the video that was read before."""
         self._frames: list[HeldFrame] = []
         self._matched = 0  # the frames up to the last that has the view of the first
-        self._continues = False
-        self._fixed_seconds = 0.0
+        self._continues, self._fixed_seconds = continues, fixed_seconds
+
+    @property
+    def first_held(self) -> int | None:
+        """The place of the first frame that may yet be part of a shot."""
+        return self._frames[0].place if self._frames else None
+
+    @property
+    def may_be_fixed(self) -> bool:
+        """Whether the video so far is mostly from a fixed camera."""
+        if not (frames := self._frames):
+            return True
+        return (
+            self._fixed_seconds + frames[self._matched - 1].start - frames[0].start >= _LEAST_SHARE * frames[-1].start
+        )
 
     def add(self, frame: HeldFrame) -> Iterator[FixedShot]:
         frames = self._frames
@@ -69,7 +82,7 @@ class FixedShotFinder:
 
     def finish(self, duration: float) -> Iterator[FixedShot]:
         frames = self._frames
-        if frames and frames[0].place == 0 and duration < _SHORTEST_SECONDS:
+        if frames and frames[0].place == 0 and duration < SHORTEST_SHOT:
             # A clip may end while something blocks the view, but an edited one ends in another shot.
             if duration >= _SHORTEST_VIDEO_SECONDS and self._matched >= _LEAST_MATCHED * len(frames):
                 yield FixedShot(frames, continues=False)
@@ -79,7 +92,7 @@ class FixedShotFinder:
     def _close(self, count: int, now: float, goes_on: bool = False) -> Iterator[FixedShot]:
         shot, rest = self._frames[:count], self._frames[count:]
         end = rest[0].start if rest else now
-        is_long = self._continues or end - shot[0].start >= _SHORTEST_SECONDS
+        is_long = self._continues or end - shot[0].start >= SHORTEST_SHOT
         self._fixed_seconds += is_long * (end - shot[0].start)
         if is_long and self._fixed_seconds >= _LEAST_SHARE * end:
             yield FixedShot(shot, self._continues)

@@ -21,18 +21,24 @@ def can_skip(stream: VideoStream) -> bool:
     return name == "h264"
 
 
+def skip_all_but_references(stream: VideoStream, packet: "av.Packet[Any]") -> None:
+    """For a rough look. H.264 also does without the B-frames that others refer to, where HEVC would stop."""
+    if can_skip(stream):
+        stream.codec_context.skip_frame = "BIDIR" if stream.codec_context.name == "h264" else "NONREF"
+
+
 class Skipper:
     """A packet's own duration cannot be trusted, but a B-frame is stored after a frame that is shown later."""
 
-    def __init__(self, stream: VideoStream, origin: float, is_wanted: IsWanted) -> None:
-        self._codec, self._origin, self._is_wanted = stream.codec_context, origin, is_wanted
+    def __init__(self, origin: float, is_wanted: IsWanted) -> None:
+        self._origin, self._is_wanted = origin, is_wanted
         self._recent: deque[float] = deque(maxlen=_REORDERED_FRAMES)
 
-    def prepare_for(self, packet: "av.Packet[Any] | None") -> None:
+    def prepare_for(self, stream: VideoStream, packet: "av.Packet[Any] | None") -> None:
         wanted = True
         if packet is not None and packet.pts is not None and packet.time_base and not packet.is_discard:
             start = float(packet.pts * packet.time_base) - self._origin
             later = [time for time in self._recent if time > start]
             wanted = not later or self._is_wanted(start, min(later))
             self._recent.append(start)
-        self._codec.skip_frame = "DEFAULT" if wanted else "NONREF"
+        stream.codec_context.skip_frame = "DEFAULT" if wanted else "NONREF"

@@ -1,4 +1,4 @@
-"""Finds the very frame on which a shot changes. The index looks at six frames a second, so it knows only roughly."""
+"""Finds the very frame on which a shot changes. The index leaves frames out, so it knows only roughly."""
 
 from collections.abc import Iterable
 from itertools import groupby, pairwise
@@ -6,18 +6,24 @@ from pathlib import Path
 
 import numpy as np
 
+from whenabouts.media.container import open_video
+from whenabouts.media.sparse_decoding import is_worth_thinning
 from whenabouts.media.stills import frames_on_screen
 from whenabouts.media.thumbnails import CELLS, THUMBNAILS_PER_SECOND
 
 _REACH = 1 / THUMBNAILS_PER_SECOND
-_CONTEXT = 0.3  # seconds on each side, which show how much the picture changes anyway
+_SPARSE_REACH = 0.6  # seconds, where mostly keyframes were decoded
+_CONTEXT = 0.15  # seconds more on each side, which show how much the picture changes anyway
 _LEAST_CHANGE = 3.0  # levels of 255, on average over the picture
 _CUT_RATIO = 2.0  # times the largest change between the other frames
 
 
 def nearest_shot_changes(path: Path, times: Iterable[float], rate: float) -> dict[float, float]:
     """For each time that has a change of shot close by, the time of the new shot's first frame."""
-    around = {time: np.arange(max(time - _CONTEXT, 0), time + _CONTEXT, 0.5 / rate).tolist() for time in times}
+    with open_video(path) as (container, stream):
+        reach = _SPARSE_REACH if is_worth_thinning(container, stream) else _REACH
+    side = reach + _CONTEXT
+    around = {time: np.arange(max(time - side, 0), time + side, 0.5 / rate).tolist() for time in times}
     asked = sorted({one for several in around.values() for one in several})
     starts, pictures = {}, {}
     for time, (converter, timed) in zip(asked, frames_on_screen(path, asked), strict=True):
@@ -28,7 +34,7 @@ def nearest_shot_changes(path: Path, times: Iterable[float], rate: float) -> dic
     for time, several in around.items():
         frames = [start for start, _ in groupby(starts[one] for one in several)]
         changes = {b: float(np.abs(pictures[b].astype(int) - pictures[a]).mean()) for a, b in pairwise(frames)}
-        if near := [start for start in changes if abs(start - time) <= _REACH]:
+        if near := [start for start in changes if abs(start - time) <= reach]:
             cut = max(near, key=changes.__getitem__)
             if changes.pop(cut) > max(_LEAST_CHANGE, _CUT_RATIO * max(changes.values(), default=0)):
                 found[time] = cut

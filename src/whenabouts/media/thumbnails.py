@@ -20,12 +20,17 @@ _LARGEST_HELD = 1920 * 1088  # pixels
 DETAIL_PIXELS = 1280 * 720  # of the picture that regions are cut from
 
 
+Cells = NDArray[np.int16]  # (3, CELLS, CELLS) mean colours
+
+
 @dataclass(frozen=True)
 class Thumbnail:
     start: float
+    time: float  # of its frame
     pixels: Pixels  # as the encoder takes them
-    cells: NDArray[np.int16]  # (3, CELLS, CELLS) mean colours
+    cells: Cells
     picture: Callable[[int], Pixels]  # all of it, in its own shape, in at most so many pixels
+    is_preferred: bool = False
 
 
 def sample_thumbnails(
@@ -35,16 +40,24 @@ def sample_thumbnails(
     shrinker, thinner = VideoReformatter(), VideoReformatter()
     seen_until: float | None = None
     for timed in frames:
-        if seen_until is not None and not spans_a_tick(timed.start, timed.end):
+        if seen_until is not None and not (timed.is_preferred or spans_a_tick(timed.start, timed.end)):
             continue
         pixels, held = converter.square(timed.frame, side, crop_from), _light_to_hold(timed.frame, thinner)
-        picture = VideoFrame.from_numpy_buffer(pixels, format="rgb24")
-        cells = shrinker.reformat(picture, CELLS, CELLS, interpolation="AREA", threads=1).to_ndarray()
+        cells = cells_of(VideoFrame.from_numpy_buffer(pixels, format="rgb24"), shrinker)
         # What this frame shows began at some point among the frames that were passed over.
         start = timed.start if seen_until is None else (seen_until + timed.start) / 2
-        colours = cells.transpose(2, 0, 1).astype(np.int16, order="C")
-        yield Thumbnail(start, pixels, colours, partial(converter.within, held))
+        yield Thumbnail(start, timed.time, pixels, cells, partial(converter.within, held), timed.is_preferred)
         seen_until = timed.end
+
+
+def cells_of(frame: VideoFrame, shrinker: VideoReformatter) -> Cells:
+    cells = shrinker.reformat(frame, CELLS, CELLS, "rgb24", interpolation="AREA", threads=1).to_ndarray()
+    return cells.transpose(2, 0, 1).astype(np.int16, order="C")
+
+
+def difference(a: Cells, b: Cells) -> NDArray[np.int16]:
+    """(CELLS, CELLS), in levels of 255."""
+    return np.asarray(np.abs(a - b).max(axis=0))
 
 
 def _light_to_hold(frame: VideoFrame, thinner: VideoReformatter) -> VideoFrame:

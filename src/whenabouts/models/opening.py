@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from whenabouts.core.errors import ModelError
-from whenabouts.encoders.compute import choose_compute
+from whenabouts.encoders.compute import Compute, choose_compute, with_cpu_fallback
 from whenabouts.encoders.encoder import Encoder
 from whenabouts.models.checkpoint import WEIGHTS, read_config
 from whenabouts.models.trainable import Trainable
@@ -17,7 +17,11 @@ def open_checkpoint(folder: Path, encoder: Encoder | None) -> Trainable:
         raise ModelError(
             f"{folder} was trained on the vectors of {config.encoder.name}, and {encoder.name} makes others"
         )
-    trained, compute = read_weights(folder / WEIGHTS), choose_compute()
-    model = config.model.build(encoder, compute)
-    set_weights(model.network.to(compute.device), trained, folder)
-    return model
+    trained = read_weights(folder / WEIGHTS)
+
+    def load(compute: Compute) -> Trainable:
+        model = config.model.build(encoder, compute)
+        set_weights(model.network.to(compute.device), trained, folder)
+        return model
+
+    return with_cpu_fallback(load, choose_compute(), str(folder))

@@ -19,6 +19,13 @@ def fixed_cameras(videos: Sequence[IndexedVideo]) -> tuple[Sequence[IndexedVideo
     return [video for video in videos if video.has_foreground], [f"{which} left out: {why}."]
 
 
+def quick_passes(videos: Sequence[IndexedVideo]) -> list[str]:
+    if not (quick := [video for video in videos if video.is_quick]):
+        return []
+    which = quick[0].path.name if len(quick) == 1 else count(len(quick), "video")
+    return [f"Only a quick pass was made over {which}, so times are rough and brief events may be missed."]
+
+
 def unseen_context(query: Query, matches: Sequence[Match], videos: Sequence[IndexedVideo], seer: Grounder) -> list[str]:
     """The moments of "X after Y" are still given where Y was not seen, since an encoder misses much."""
     if not (temporal := query.temporal) or not (shown := {match.video for match in matches if not match.words}):

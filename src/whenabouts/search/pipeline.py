@@ -18,7 +18,7 @@ from whenabouts.search.calibration import Calibration, calibration_for
 from whenabouts.search.evidence import EvidenceSource, is_large
 from whenabouts.search.fusion import fuse
 from whenabouts.search.narrowing import Narrowing
-from whenabouts.search.notes import fixed_cameras, unseen_context
+from whenabouts.search.notes import fixed_cameras, quick_passes, unseen_context
 from whenabouts.search.picture import PictureEvidence
 from whenabouts.search.selection import ground_best
 
@@ -70,6 +70,7 @@ class Pipeline:
         query, narrowing = parse_query(sentence), narrowing or Narrowing()
         reader = self._picture if isinstance(self._picture, PictureEvidence) and not self._refiners else None
         narrowing.check(is_default=reader is not None)
+        unfinished = quick_passes(videos)
         videos, notes = fixed_cameras(videos) if narrowing.region else (videos, [])
         # Another model's scores are its own.
         calibration = calibration_for(query, videos, reader) if reader and not narrowing.region else Calibration()
@@ -102,7 +103,8 @@ class Pipeline:
             found = kept | {at: moments for at in _best(found, shortlist.videos) if (moments := ground(at, refiner))}
         results = _ranked(found, videos, query, top, min_score, calibration.shown)
         return replace(
-            results, notes=notes + (unseen_context(query, results.matches, videos, reader) if reader else [])
+            results,
+            notes=unfinished + notes + (unseen_context(query, results.matches, videos, reader) if reader else []),
         )
 
     def ground(self, video: Video, request: Request) -> list[Answer]:

@@ -14,9 +14,8 @@ from transformers import WhisperFeatureExtractor, WhisperForConditionalGeneratio
 
 from whenabouts.core.errors import InputError, ModelError
 from whenabouts.core.types import Line
-from whenabouts.encoders.compute import choose_compute
-from whenabouts.encoders.cpu_generation import for_generation
-from whenabouts.encoders.pretrained import load_config, load_model, load_tokenizer
+from whenabouts.encoders.cpu_generation import load_for_generation
+from whenabouts.encoders.pretrained import load_config, load_tokenizer
 from whenabouts.media.mixing import read_sound
 from whenabouts.speech.pauses import SAMPLE_RATE, Window, windows
 from whenabouts.speech.word_times import sounded_span, token_edges
@@ -29,12 +28,11 @@ _NO_SPEECH, _LOWEST_LOG_PROBABILITY, _COMPRESSION = 0.6, -1.0, 2.4
 
 class Whisper:
     def __init__(self, name: str, language: str | None) -> None:
-        config, self._compute = load_config(name), choose_compute()
+        config = load_config(name)
         if config.model_type != "whisper":
             raise ModelError(f"{name} is a {config.model_type} model, not Whisper")
         self._tokenizer, self._mel = load_tokenizer(name), WhisperFeatureExtractor(config.num_mel_bins)
-        model = load_model(WhisperForConditionalGeneration, name, config, self._compute.dtype)
-        for_generation(model, self._compute)
+        model, self._compute = load_for_generation(WhisperForConditionalGeneration, name, config)
         self._model, self._rules = model, model.generation_config
         self._languages: list[int] = list((getattr(self._rules, "lang_to_id", None) or {}).values())
         if language and self._languages:

@@ -60,7 +60,8 @@ def create_app(
     def library() -> schemas.Library:
         """The videos and how far each is indexed, and the grounders to choose from."""
         videos, models = list(map(_described, served.entries)), list(pipelines)
-        return schemas.Library(videos=videos, models=models, labels_file=one_line(str(label_store.path)))
+        labels = one_line(str(label_store.path))
+        return schemas.Library(videos=videos, models=models, labels_file=labels, seconds_left=served.seconds_left)
 
     app.include_router(search_routes.routes(served, picture, pipelines), prefix="/api")
     app.include_router(video_routes.routes(served, scratch), prefix="/api")
@@ -80,6 +81,7 @@ def _described(entry: Entry) -> schemas.Video:
         duration=entry.video.duration if entry.video else None,
         offline=bool(entry.video and entry.video.offline),
         error=entry.error and one_line(entry.error),
+        is_quick=bool(entry.video and entry.video.is_quick),
     )
 
 

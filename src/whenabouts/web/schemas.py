@@ -47,12 +47,14 @@ class Video(BaseModel):
     duration: float | None
     offline: bool
     error: str | None
+    is_quick: bool = Field(description="It can be searched, but only a quick pass was made over it so far")
 
 
 class Library(BaseModel):
     videos: list[Video]
     models: list[str]
     labels_file: str
+    seconds_left: float | None = Field(description="Of the quick or the full pass, whichever is under way")
 
 
 class Moment(BaseModel):

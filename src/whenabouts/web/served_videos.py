@@ -13,6 +13,7 @@ from whenabouts.core.errors import InputError, WhenaboutsError
 from whenabouts.core.files import short_hash
 from whenabouts.core.types import Span
 from whenabouts.encoders.encoder import Encoder
+from whenabouts.library.job import Pass
 from whenabouts.library.library import IndexedVideo, Library, Progress
 from whenabouts.library.selection import Source
 from whenabouts.library.store import Record, Store
@@ -54,6 +55,7 @@ class ServedVideos:
         self._library = Library(store, encoder, self._report, may_be_read_only=True)
         self._pipeline = load_pipeline(store, lambda: encoder)
         self._transcripts = load_transcripts(store, speech, self._report) if speech else None
+        self.seconds_left: float | None = None  # of the pass that is under way
         self._stopping, self._thread = threading.Event(), threading.Thread(target=self._index, daemon=True)
 
     @property
@@ -82,37 +84,39 @@ class ServedVideos:
         self._thread.join(timeout=10)
 
     def _index(self) -> None:
-        """What is already indexed comes first, and speech last, so that there is soon something to search."""
+        """What is indexed comes first, then a quick pass, and speech last, so that searches can begin soon."""
         self._library.expect(len(self.entries))
-        self._each(lambda entry: self._open(entry) if self._is_known(entry) else None)
+        self._open_all([entry for entry in self.entries if self._is_known(entry)], Pass.QUICK)
         with suppress(WhenaboutsError):  # a search does the same, and reports it
             self._pipeline.prepare(self.videos)
         gc.freeze()  # what is known of a large library stays, and each full collection would go through it again
-        self._each(self._open)
+        self._open_all([entry for entry in self.entries if entry.state == "waiting" and not entry.video], Pass.QUICK)
+        self._open_all([entry for entry in self.entries if entry.state == "waiting"], Pass.FULL)
         if self._transcripts:
-            self._each(self._transcribe)
+            self._each(self.entries, lambda at, entry: self._transcribe(entry))
 
-    def _each(self, work: Callable[[Entry], None]) -> None:
-        for entry in self.entries:
+    def _each(self, entries: Sequence[Entry], work: Callable[[int, Entry], None]) -> None:
+        for at, entry in enumerate(entries):
             try:
                 if entry.state != "failed" and not self._stopping.is_set():
-                    work(entry)
+                    work(at, entry)
             except _StoppedError:
                 return
             except Exception as error:  # or the rest would wait for ever
                 log.warning("%s", error, exc_info=not isinstance(error, WhenaboutsError))
                 entry.error, entry.state = str(error), "ready" if entry.video else "failed"
+        self.seconds_left = None
 
     def _is_known(self, entry: Entry) -> bool:
-        return isinstance(entry.source, Record) or not self._library.is_new(entry.path)
+        return isinstance(entry.source, Record) or not self._library.is_new(entry.path, Pass.QUICK)
 
-    def _open(self, entry: Entry) -> None:
-        def fail(error: Exception) -> None:
-            raise error
+    def _open_all(self, entries: Sequence[Entry], how: Pass) -> None:
+        def open_one(at: int, entry: Entry) -> None:
+            video = entry.video = self._library.open(job, at)
+            entry.state, entry.progress = ("waiting", 0.0) if video.is_quick and not video.offline else ("ready", 1.0)
 
-        if not entry.video:
-            (entry.video,) = self._library.videos([entry.source], fail)
-            entry.state, entry.progress = "ready", 1.0
+        with self._library.job([entry.source for entry in entries], how) as job:
+            self._each(entries, open_one)
 
     def _transcribe(self, entry: Entry) -> None:
         assert self._transcripts and entry.video
@@ -123,7 +127,7 @@ class ServedVideos:
     def _report(self, progress: Progress) -> None:
         if self._stopping.is_set():
             raise _StoppedError
-        entry = self._by_path[progress.video]
+        entry, self.seconds_left = self._by_path[progress.video], progress.seconds_left
         entry.state = "transcribing" if progress.is_speech else "indexing"
         entry.progress = min(progress.seconds / progress.duration, 1.0) if progress.duration else 0.0
 

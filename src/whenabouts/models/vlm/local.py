@@ -11,9 +11,8 @@ from transformers import AutoModelForCausalLM, AutoModelForImageTextToText, Dyna
 
 from whenabouts.core.errors import ModelError
 from whenabouts.core.types import Clip
-from whenabouts.encoders.compute import choose_compute
-from whenabouts.encoders.cpu_generation import cache_argument, for_generation, kernels_for
-from whenabouts.encoders.pretrained import load_config, load_model
+from whenabouts.encoders.cpu_generation import cache_argument, kernels_for, load_for_generation
+from whenabouts.encoders.pretrained import load_config
 from whenabouts.models.vlm import TEMPERATURE, YES_OR_NO
 from whenabouts.models.vlm.chat import Chat
 
@@ -35,11 +34,10 @@ class LocalModel:
     concurrency = 1
 
     def __init__(self, name: str) -> None:
-        self.name, config, self._compute = name, load_config(name), choose_compute()
+        self.name, config = name, load_config(name)
         self._chat = Chat(name, config)
         kind = AutoModelForImageTextToText if hasattr(config, "vision_config") else AutoModelForCausalLM
-        self._model = load_model(kind, name, config, self._compute.dtype)
-        for_generation(self._model, self._compute)
+        self._model, self._compute = load_for_generation(kind, name, config)
         self._cache_argument = cache_argument(self._model)
         ends = self._model.generation_config.eos_token_id
         self._ends = {self._chat.tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}

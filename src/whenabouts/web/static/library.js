@@ -17,8 +17,8 @@ export async function watchLibrary() {
     state.labelsFile = library.labels_file;
     if (!$("model").length) $("model").append(...library.models.map((name) => new Option(name)));
     $("model").hidden = library.models.length < 2;
-    isBusy = showProgress(library.videos);
-    const outline = library.videos.map((video) => video.id + video.state).join();
+    isBusy = showProgress(library.videos, library.seconds_left);
+    const outline = library.videos.map((video) => video.id + video.state + video.duration).join();
     if (outline !== drawn) {
       drawn = outline;
       $("videos").replaceChildren(...library.videos.map(videoCard));
@@ -38,15 +38,26 @@ function showStatus(message, share) {
   if (words.textContent !== message) words.textContent = message;
 }
 
-function showProgress(videos) {
+function timeLeft(seconds) {
+  if (seconds === null) return "";
+  const minutes = Math.round(seconds / 60);
+  if (minutes < 1) return ", under a minute left";
+  return minutes < 60 ? `, about ${minutes} min left` : `, about ${Math.floor(minutes / 60)} h ${minutes % 60} min left`;
+}
+
+function showProgress(videos, secondsLeft) {
   const pending = videos.filter((video) => !["ready", "failed"].includes(video.state));
   const current = pending.find((video) => video.state !== "waiting") ?? pending[0];
   const failed = videos.filter((video) => video.error).length;
   if (current?.state === "transcribing") {
     showStatus(`Transcribing ${current.name}. Its pictures can be searched already.`, current.progress);
   } else if (current) {
-    const done = videos.length - pending.length;
-    const message = `Indexing ${current.name} (${done + 1} of ${videos.length}). Finished videos can be searched now.`;
+    const unseen = pending.filter((video) => !video.duration).length;
+    const done = videos.length - (unseen || pending.length);
+    const place = `${current.name} (${done + 1} of ${videos.length}${timeLeft(secondsLeft)})`;
+    const message = unseen
+      ? `Quick pass over ${place}. Finished videos can be searched now.`
+      : `Indexing ${place}. All videos can be searched now, but brief events may be missed.`;
     showStatus(message, (done + current.progress) / videos.length);
   } else {
     showStatus(failed ? `${failed} of ${videos.length} videos could not be read in full. “Videos” says why.` : "");
@@ -56,7 +67,8 @@ function showProgress(videos) {
 
 function videoCard(video) {
   const waiting = video.state === "indexing" ? "Indexing…" : "Waiting to be indexed";
-  const status = video.duration ? clock(video.duration) + (video.offline ? " · offline" : "") : waiting;
+  const facts = [clock(video.duration ?? 0), video.offline && "offline", video.is_quick && "quick pass only"];
+  const status = video.duration ? facts.filter(Boolean).join(" · ") : waiting;
   const note = video.error ? text("wrong", video.error.replace(`${video.path}: `, "")) : text("dim", status);
   const lines = element("span", { className: "text" }, text("name", video.name), note);
   const card = element("button", { className: "card", title: video.path }, still(video.id, video.duration / 3), lines);

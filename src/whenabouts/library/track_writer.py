@@ -1,0 +1,28 @@
+"""Indexes one video into the store, with checkpoints on the way."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from whenabouts.core.errors import StorageError
+from whenabouts.core.types import Track
+from whenabouts.encoders.encoder import Encoder
+from whenabouts.library import indexing
+from whenabouts.library.store import Record, Store
+from whenabouts.library.track_file import read_track, write_track
+
+
+def index_video(
+    store: Store, encoder: Encoder, path: Path, record: Record, rebuild: bool, quick: bool, report: indexing.OnProgress
+) -> None:
+    file, checkpoint = store.track_path(record, encoder.id), store.checkpoint_path(record, encoder.id)
+
+    def save_checkpoint(track: Track) -> None:
+        write_track(checkpoint, track, encoder.name, record.path)
+
+    files = [checkpoint, file]  # the second is there after a quick pass
+    if (before := store.remembered(record)) and before.size < record.size:
+        files.append(store.track_path(before, encoder.id))
+    earlier = [] if rebuild else list(filter(None, map(read_track, files)))
+    write_track(file, indexing.build_track(path, encoder, report, earlier, quick, save_checkpoint), encoder.name)
+    with suppress(OSError, StorageError):  # prune would remove it
+        checkpoint.unlink(missing_ok=True)

@@ -1,0 +1,95 @@
+"""Decodes runs of packets that each begin at a keyframe: on the video hardware if there is any, else in software."""
+
+import logging
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+import av
+from av.codec.hwaccel import HWAccel, hwdevices_available
+from av.video.frame import VideoFrame
+from av.video.stream import VideoStream
+
+from whenabouts.core.errors import VideoError
+from whenabouts.media.container import open_video
+from whenabouts.media.packet_groups import Packet
+
+log = logging.getLogger(__name__)
+
+_DEVICES = ("videotoolbox", "d3d11va", "cuda", "vaapi")
+_MOST_THREADS = 6  # each holds frames of its own
+
+Prepare = Callable[[VideoStream, Packet], None]
+
+
+def hardware_for(stream: VideoStream) -> HWAccel | None:
+    """The first device that this FFmpeg was built for, that is there, and that knows the codec."""
+    for name in filter(hwdevices_available().__contains__, _DEVICES):
+        with suppress(av.FFmpegError, NotImplementedError):
+            (device := HWAccel(name)).create(stream.codec_context.codec)
+            return device
+    return None
+
+
+class GroupDecoder:
+    def __init__(self, path: Path, stream: VideoStream, hardware: HWAccel | None) -> None:
+        """PyAV sets up hardware only when it opens a file, so for that the file is opened once more."""
+        self._opened, self._software = ExitStack(), stream
+        stream.codec_context.thread_count = min((os.cpu_count() or 1) + 1, _MOST_THREADS)
+        self._hardware: VideoStream | None = None
+        with suppress(VideoError):
+            self._hardware = self._opened.enter_context(open_video(path, hardware))[1] if hardware else None
+        if self._hardware:
+            self._hardware.codec_context.thread_count = 1
+
+    def close(self) -> None:
+        self._hardware = None
+        self._opened.close()
+
+    def frames(
+        self,
+        packets: Sequence[Packet],
+        prepare: Prepare | None = None,
+        on_damage: Callable[[], None] = lambda: None,
+        goes_on: bool = False,
+    ) -> Iterator[VideoFrame]:
+        """`prepare` may tell the codec to skip a packet. With `goes_on`, the next call continues the run."""
+        given = set()
+        if self._hardware:
+            try:
+                for frame in _decode(self._hardware, packets, prepare, None, goes_on):
+                    given.add(frame.pts)
+                    yield frame
+                return
+            except av.FFmpegError as error:
+                log.debug("decoding in software from here on: %s", error)
+                self.close()
+        frames = _decode(self._software, packets, prepare, on_damage, goes_on)
+        yield from (frame for frame in frames if frame.pts not in given)
+
+
+def _decode(
+    stream: VideoStream,
+    packets: Sequence[Packet],
+    prepare: Prepare | None,
+    on_damage: Callable[[], None] | None,
+    goes_on: bool,
+) -> Iterator[VideoFrame]:
+    codec = stream.codec_context
+    codec.skip_frame = "DEFAULT"
+    if codec.is_open and packets[0].is_keyframe:
+        codec.flush_buffers()
+    for packet in packets if goes_on else [*packets, None]:
+        if prepare and packet is not None:
+            prepare(stream, packet)
+        try:
+            frames = codec.decode(packet)
+        except av.FFmpegError:
+            if not on_damage:
+                raise
+            on_damage()
+            continue
+        if on_damage and any(frame.is_corrupt for frame in frames):
+            on_damage()
+        yield from frames

@@ -1,0 +1,54 @@
+"""Finds the small copy that a camera records beside a video."""
+
+import re
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageChops
+
+from whenabouts.core.errors import VideoError
+from whenabouts.media.container import open_video
+from whenabouts.media.frame_conversion import FrameConverter
+from whenabouts.media.spaced_decoding import SpacedDecoder
+from whenabouts.media.sparse_decoding import has_usable_keyframes
+from whenabouts.media.stills import read_duration, read_stills
+from whenabouts.media.thumbnails import CELLS
+
+_SUFFIXES = (".LRV", ".lrv", ".LRF", ".lrf")  # GoPro's and DJI's
+_GOPRO = re.compile(r"^(G)[HX](?=\d{6}$)", re.IGNORECASE)  # GX010001.MP4 has GL010001.LRV
+_SAME_LENGTH = 0.25  # seconds
+_SAME_SHAPE = 0.03
+_SAME_PICTURE = 8.0  # levels of 255, on average
+_SHORTEST_SIDE, _COMPARED, _COMPARED_PIXELS = 224, 3, 160 * 90
+
+
+def matching_proxy(video: Path) -> Path | None:
+    """One that has the video's name, length and pictures. A copy that was trimmed, turned or graded has none."""
+    stems = [video.stem, *(_GOPRO.sub(rf"\1{letter}", video.stem) for letter in "Ll")]
+    for proxy in dict.fromkeys(video.with_name(stem + suffix) for stem in stems for suffix in _SUFFIXES):
+        with suppress(OSError, VideoError):
+            if proxy != video and proxy.is_file() and _matches(proxy, video):
+                return proxy
+    return None
+
+
+def _matches(proxy: Path, video: Path) -> bool:
+    duration = read_duration(proxy)
+    with open_video(video) as (container, stream):
+        if not has_usable_keyframes(container, stream) or proxy.stat().st_size >= video.stat().st_size:
+            return False
+        decoder, converter = SpacedDecoder(video, container, stream, duration / _COMPARED), FrameConverter(stream)
+        if abs((decoder.stated_duration or 0) - duration) > _SAME_LENGTH:
+            return False
+        own = {timed.time: converter.within(timed.frame, _COMPARED_PIXELS) for timed in decoder}
+    pairs = zip(own.values(), read_stills(proxy, [time + 0.001 for time in own]), strict=True)
+    return bool(own) and all(_is_same_picture(ours, theirs) for ours, theirs in pairs)
+
+
+def _is_same_picture(ours: np.ndarray, theirs: np.ndarray) -> bool:
+    (height, width), (rows, columns) = ours.shape[:2], theirs.shape[:2]
+    if min(rows, columns) < _SHORTEST_SIDE or abs(width * rows / (height * columns) - 1) > _SAME_SHAPE:
+        return False
+    a, b = (Image.fromarray(one).resize((CELLS, CELLS), Image.Resampling.BOX) for one in (ours, theirs))
+    return bool(np.mean(np.asarray(ImageChops.difference(a, b))) < _SAME_PICTURE)

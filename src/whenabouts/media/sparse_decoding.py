@@ -1,0 +1,198 @@
+"""Decodes keyframes, and the frames between them only where there is reason to. docs/indexing.md has the method."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
+from functools import cache, cached_property, partial
+from itertools import chain, pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+from av.container import InputContainer
+from av.video.frame import VideoFrame
+from av.video.reformatter import VideoReformatter
+from av.video.stream import VideoStream
+
+from whenabouts.media.decoding import Decoder, TimedFrame
+from whenabouts.media.earlier_reading import NOTHING_READ, EarlierReading
+from whenabouts.media.frame_skipping import Skipper, can_skip, skip_all_but_references
+from whenabouts.media.group_decoding import GroupDecoder, hardware_for
+from whenabouts.media.group_selection import GroupSelector, Plan
+from whenabouts.media.packet_groups import LONGEST_UNSEEN, Group, Packet, groups_of_pictures
+from whenabouts.media.packet_sizes import SizeReader, looks_damaged
+from whenabouts.media.thumbnails import Cells, cells_of, spans_a_tick
+
+_TIMED_FORMATS = {"flv", "matroska", "mov", "mpegts", "mxf"}  # their packets have times, and mark the keyframes
+_PROGRESSIVE = (0, 1)  # FFmpeg's field orders: unknown, and progressive
+_LEAST_PIXEL_RATE = 960 * 540 * 29  # a second. With less, decoding all costs little beside the model.
+_LEAST_HARDWARE_SECONDS = 20  # a shorter video is done before the device has started
+_BATCH, _BATCH_BYTES = min(max(os.cpu_count() or 1, 4), 6), 48_000_000  # of groups whose keyframes are decoded at once
+_LOOK_SECONDS = 0.4  # between the pictures of a rough look
+
+
+def has_usable_keyframes(container: InputContainer, stream: VideoStream) -> bool:
+    """Not if it is interlaced: a keyframe's packet may then hold one field only."""
+    codec = stream.codec_context
+    is_timed = container.start_time is not None and container.format.name.partition(",")[0] in _TIMED_FORMATS
+    return (is_timed and codec.field_order in _PROGRESSIVE) or (codec.codec.intra_only and bool(container.duration))
+
+
+def is_worth_thinning(container: InputContainer, stream: VideoStream) -> bool:
+    rate = stream.guessed_rate or stream.average_rate or 25
+    return stream.width * stream.height * rate >= _LEAST_PIXEL_RATE and has_usable_keyframes(container, stream)
+
+
+class _Keyframe(NamedTuple):
+    frame: VideoFrame
+    cells: Cells
+
+
+_GetKeyframe = Callable[[], _Keyframe | None]
+
+
+class SparseDecoder(Decoder):
+    """A frame lasts from when its picture probably began, which may be before its own time."""
+
+    def __init__(
+        self,
+        path: Path,
+        container: InputContainer,
+        stream: VideoStream,
+        earlier: EarlierReading = NOTHING_READ,
+        hardware: bool = True,
+        selective: bool = True,
+    ) -> None:
+        """Unless it is `selective`, all groups are decoded that were not read earlier."""
+        super().__init__(container, stream)
+        is_long = (self.stated_duration or _LEAST_HARDWARE_SECONDS) >= _LEAST_HARDWARE_SECONDS
+        device = hardware_for(stream) if hardware and is_long and is_worth_thinning(container, stream) else None
+        self._codec = GroupDecoder(path, stream, device)
+        self._earlier, self._end, self._is_selective = earlier, 0.0, selective
+        self._shrinker = VideoReformatter()
+
+    def __iter__(self) -> Iterator[TimedFrame]:
+        shown: TimedFrame | None = None
+        with closing(self._codec):
+            for timed in self._frames_with_starts():
+                self._position = max(timed.start, self._position)
+                if shown and self._position > shown.start:
+                    yield replace(shown, end=self._position)
+                shown = replace(timed, start=self._position)
+        if shown:
+            self._position = max(self._end, shown.start + self._period)
+            yield replace(shown, end=self._position)
+
+    def _frames_with_starts(self) -> Iterator[TimedFrame]:
+        selector, size_reader = GroupSelector(), SizeReader()
+        onset: float | None = None
+        last: list[tuple[Group, _GetKeyframe] | None] = [None]
+        for current, following in pairwise(chain(self._with_keyframes(self._groups()), last)):
+            assert current
+            group, keyframe = current[0], current[1]()
+            next_keyframe = following[1]() if keyframe and following else None
+            sizes, plan = size_reader.read(group), Plan(group.end, group.end)
+            is_judged = self._is_selective and (next_keyframe or not following)
+            if self._was_seen(group):
+                plan = Plan(max(self._earlier.known_among(group.times), default=group.start), group.end)
+            elif keyframe and is_judged and not looks_damaged(group, self._stream):
+                next_cells = next_keyframe.cells if next_keyframe else None
+                plan = selector.plan(group, sizes, keyframe.cells, next_cells, partial(self._look, group))
+
+            is_enough = plan.until <= group.start
+            frames = [(group.start, keyframe.frame)] if keyframe and is_enough else self._decode(group, plan.until)
+            for time, frame in frames:
+                is_keyframe = time == group.start and keyframe is not None
+                is_preferred = is_keyframe and self._is_selective and not self._was_seen(group)
+                yield TimedFrame(frame, onset if is_keyframe and onset else time, time, time, is_preferred)
+            onset, self._end = plan.onset if plan.onset < group.end else None, group.end
+
+    def _groups(self) -> Iterator[Group]:
+        earlier = self._earlier
+        if earlier.start and self.can_seek:
+            self.seek(earlier.start - LONGEST_UNSEEN)
+        for group in groups_of_pictures(self._timed_packets(), self._period):
+            is_needed = not self._was_seen(group) or group.start <= earlier.start or earlier.known_among(group.times)
+            if is_needed and group.end > earlier.start:
+                yield group
+
+    def _was_seen(self, group: Group) -> bool:
+        return group.end < self._earlier.seen_until and group.is_whole
+
+    def _timed_packets(self) -> Iterator[tuple[Packet, float, float]]:
+        shift, latest, stored_at = -self.origin, -self._period, None
+        for packet in self._packets():
+            if packet is None:
+                return
+            own = latest + self._period - shift if packet.pts is None else packet.pts * self._tick
+            if packet.dts is not None:
+                if stored_at is not None and self._clock_breaks(packet.dts * self._tick - stored_at):
+                    shift = latest + self._period - own
+                stored_at = packet.dts * self._tick
+            latest = max(latest, own + shift)
+            yield packet, own + shift, shift
+
+    def _with_keyframes(self, groups: Iterable[Group]) -> Iterator[tuple[Group, _GetKeyframe]]:
+        """Several are decoded at once, so that each has a core. That waits until one is wanted."""
+        for batch in _batches(groups):
+            keyframes = cache(partial(self._keyframes, batch))
+            for at, group in enumerate(batch):
+                yield group, partial(_at, keyframes, at) if group.is_whole else lambda: None
+
+    def _keyframes(self, groups: Sequence[Group]) -> list[_Keyframe | None]:
+        """None for one that cannot be decoded alone."""
+        packets = [group.packets[0] if group.is_whole and group.start >= 0 else None for group in groups]
+        frames = self._alone([packet for packet in packets if packet is not None])
+        found = [None if packet is None else frames.pop(0) for packet in packets]
+        return [_Keyframe(frame, cells_of(frame, self._shrinker)) if frame else None for frame in found]
+
+    def _alone(self, packets: list[Packet]) -> list[VideoFrame | None]:
+        frames = [frame for frame in self._codec.frames(packets) if not frame.is_corrupt] if packets else []
+        if [frame.pts for frame in frames] == [packet.pts for packet in packets]:
+            return list(frames)
+        # Between open groups, a codec may drop a keyframe or put it out of order.
+        return [None] if len(packets) == 1 else [self._alone([packet])[0] for packet in packets]
+
+    def _look(self, group: Group, until: float) -> Iterator[tuple[float, Cells]]:
+        """At the frames that others refer to, which is quicker than decoding all."""
+        step = _LOOK_SECONDS if group.length > LONGEST_UNSEEN else 0
+        seen = passed = group.start
+        for frame in self._codec.frames(_up_to(group, until), skip_all_but_references):
+            time = self._time_of(frame, group)
+            if 2 * time - passed > seen + step or time >= until - (time - passed):  # the next would be too late
+                yield (seen := time), cells_of(frame, self._shrinker)
+            passed = time
+
+    def _decode(self, group: Group, until: float) -> Iterator[tuple[float, VideoFrame]]:
+        skipper = Skipper(-group.shift, spans_a_tick).prepare_for if can_skip(self._stream) else None
+        for frame in self._codec.frames(_up_to(group, until), skipper, self._note_damage, group.goes_on):
+            yield self._time_of(frame, group), frame
+
+    def _time_of(self, frame: VideoFrame, group: Group) -> float:
+        return self._position + self._period if frame.pts is None else frame.pts * self._tick + group.shift
+
+    @cached_property
+    def _tick(self) -> float:
+        return float(self._stream.time_base or 0)
+
+
+def _up_to(group: Group, until: float) -> list[Packet]:
+    """Without those shown before the keyframe, which need the group before it."""
+    is_first = group.packets[0].is_keyframe
+    needed = [at for at, time in enumerate(group.times) if time <= until or until >= group.end]
+    packets = zip(group.packets[: max(needed, default=0) + 1], group.times, strict=False)
+    return [packet for packet, time in packets if time >= group.start or not is_first]
+
+
+def _batches(groups: Iterable[Group]) -> Iterator[list[Group]]:
+    batch: list[Group] = []
+    for group in groups:
+        batch.append(group)
+        if len(batch) >= _BATCH or sum(one.size for one in batch) > _BATCH_BYTES:
+            yield batch
+            batch = []
+    yield batch
+
+
+def _at(keyframes: Callable[[], list[_Keyframe | None]], at: int) -> _Keyframe | None:
+    return keyframes()[at]

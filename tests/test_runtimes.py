@@ -1,0 +1,128 @@
+"""What encodes the frames, and what happens when a GPU will not do. The cards are stand-ins."""
+
+import logging
+import threading
+
+import numpy as np
+import pytest
+import torch
+from filming import RED, plain
+
+from whenabouts.core.errors import ModelError
+from whenabouts.encoders import compute, openvino_runtime, runtimes
+from whenabouts.encoders.cache import converted
+from whenabouts.encoders.compute import Compute, with_cpu_fallback
+from whenabouts.encoders.encoder import Encoder
+from whenabouts.library.library import Library
+from whenabouts.library.store import Store
+
+PICTURE = plain(RED, (224, 224))
+
+
+@pytest.fixture
+def fresh(encoder, caplog):
+    """Makes an encoder that has not chosen yet."""
+    caplog.set_level(logging.INFO, "whenabouts")
+    for cached in (compute.explain_unused_nvidia_card, compute._has_kernels):
+        cached.cache_clear()
+    yield lambda runtime: Encoder(encoder.name, converted(encoder.name), runtime)
+    compute._has_kernels.cache_clear()
+
+
+@pytest.fixture
+def card(monkeypatch):
+    """A Pascal card, and a PyTorch that was built for later ones."""
+    monkeypatch.setattr("shutil.which", lambda name: name)
+    monkeypatch.setattr("sys.platform", "linux")
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda: (6, 1))
+    monkeypatch.setattr(torch.cuda, "get_device_name", lambda: "GTX 1060")
+    monkeypatch.setattr(torch.cuda, "get_arch_list", lambda: ["sm_75", "sm_90a", "sm_120", "compute_120"])
+
+
+@pytest.mark.parametrize(
+    ("machine", "capabilities", "bf16_seconds", "expected"),
+    [
+        ("x86_64", ["FP32", "INT8"], None, "int8"),
+        ("AMD64", ["BF16", "FP32", "INT8"], 0.7, "bf16"),
+        ("x86_64", ["BF16", "FP16", "FP32", "INT8"], 1.3, "int8"),
+        ("x86_64", ["BF16", "FP16", "FP32", "INT8"], 0.97, "int8"),
+        ("aarch64", ["FP16", "FP32", "INT8"], None, "fp32"),
+    ],
+)
+def test_the_quicker_runtime_is_measured_once(machine, capabilities, bf16_seconds, expected, tmp_path, monkeypatch):
+    seconds = {"int8": 1, "bf16": bf16_seconds} if bf16_seconds else {}
+    monkeypatch.setattr("platform.machine", lambda: machine)
+    monkeypatch.setattr(openvino_runtime, "cpu_capabilities", lambda: capabilities)
+    monkeypatch.setattr(runtimes, "_seconds_a_frame", lambda folder, runtime, side: seconds.pop(runtime))
+    assert [runtimes.cpu_runtime(tmp_path, 224) for _ in range(2)] == [expected] * 2
+    assert not seconds
+
+
+def test_the_measurement_runs_the_model(encoder):
+    assert 0 < runtimes._seconds_a_frame(converted(encoder.name), runtimes.Runtime.INT8, 224) < np.inf
+
+
+def test_a_card_that_is_too_old(fresh, card, caplog, encoder):
+    (vector,) = fresh("cuda").encode_frames([PICTURE])
+    assert vector @ next(encoder.encode_frames([PICTURE])) > 0.99
+    assert "frames are encoded on the CPU, because the GTX 1060 is too old for PyTorch" in caplog.text
+    assert compute.choose_compute().device.type == "cpu"
+
+
+def test_a_card_with_no_room_for_the_encoder(fresh, card, caplog, encoder, monkeypatch):
+    def empty(*shape, device=None, real=torch.empty, **settings):
+        if device == "cuda":
+            raise torch.OutOfMemoryError("CUDA out of memory. Tried to allocate 20.00 MiB.\nMore advice")
+        return real(*shape, device=device, **settings)
+
+    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda: (8, 6))
+    monkeypatch.setattr(torch, "empty", empty)
+    (vector,) = fresh("cuda").encode_frames([PICTURE])
+    assert vector @ next(encoder.encode_frames([PICTURE])) > 0.99
+    assert "frames are encoded on the CPU, because the GPU is out of memory" in caplog.messages
+
+
+def test_a_card_with_no_room_for_another_model(fresh, caplog):
+    def load(where):
+        if where.device.type == "cuda":
+            raise RuntimeError("CUDA error: out of memory\nCUDA kernel errors might be reported later")
+        return where.device.type
+
+    assert with_cpu_fallback(load, Compute(torch.device("cuda"), "fp16"), "whisper") == "cpu"
+    assert caplog.messages == ["whisper runs on the CPU, because the GPU is out of memory"]
+
+
+@pytest.mark.parametrize(("built_for", "advice"), [(None, "Install its CUDA build"), ("13.0", "too old for CUDA 13.0")])
+def test_an_unused_card_is_pointed_out(fresh, card, caplog, monkeypatch, built_for, advice):
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    monkeypatch.setattr(torch.version, "cuda", built_for)
+    assert runtimes.gpu_runtime() is None
+    assert advice in caplog.text
+
+
+def test_an_intel_gpu_is_offered_once(fresh, caplog, tmp_path, monkeypatch):
+    monkeypatch.setattr("platform.machine", lambda: "x86_64")
+    monkeypatch.setattr(openvino_runtime, "cpu_capabilities", lambda: ["INT8"])
+    monkeypatch.setattr(openvino_runtime, "intel_gpu", lambda: ("GPU", "Intel Iris Xe"))
+    for _ in range(2):
+        runtimes.cpu_runtime(tmp_path, 224)
+    assert caplog.text.count("try --runtime intel-gpu") == 1
+
+
+def test_the_model_for_an_intel_gpu_gives_the_same_vectors(fresh, encoder, monkeypatch):
+    monkeypatch.setattr(openvino_runtime, "intel_gpu", lambda: None)
+    with pytest.raises(ModelError, match="finds no Intel GPU"):
+        fresh("intel-gpu").load_frames()
+    monkeypatch.setattr(openvino_runtime, "intel_gpu", lambda: ("CPU", "a processor in its place"))
+    (vector,) = fresh("intel-gpu").encode_frames([PICTURE])
+    assert vector @ next(encoder.encode_frames([PICTURE])) > 0.99
+
+
+def test_the_model_is_loaded_in_the_thread_that_chose_the_card(video, fresh, monkeypatch):
+
+    threads, real = [], Encoder._load_frames
+    monkeypatch.setattr(Encoder, "_load_frames", lambda self: threads.append(threading.current_thread()) or real(self))
+    Library(Store(), fresh("int8")).video(video)
+    assert threads == [threading.current_thread()]
