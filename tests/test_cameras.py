@@ -117,7 +117,7 @@ def test_a_track_without_regions_is_searched_and_status_says_what_it_lacks(camer
     for file in index_dir.glob("tracks/*"):
         track, name = track_file.read_track(file), track_file.read_header(file)["encoder_name"]
         with monkeypatch.context() as patch:
-            patch.setattr(track_file, "FORMAT_VERSION", 1)
+            patch.setattr(track_file, "_COMPLETE_VERSION", 1)
             track_file.write_track(file, replace(track, foreground=None), name)
     assert ends(whenabouts.find("a person", cameras / "room.mp4")) == near(*VISITS, seconds=1.6)
     assert ends(whenabouts.find("a red car", cameras / "cars.mp4")) == near((15, 19))

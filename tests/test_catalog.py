@@ -17,7 +17,7 @@ from whenabouts.library.catalog import Catalog
 catalog = Catalog(Path())
 catalog.path = Path(sys.argv[1])
 for number in range(150):
-    catalog.rows("tracks", {f"{sys.argv[2]}-{number}": "1", f"shared-{number}": "1"}, lambda name: (1.0, name, 0))
+    catalog.rows("tracks", {f"{sys.argv[2]}-{number}": "1", f"shared-{number}": "1"}, lambda name: (1.0, name, 0, 0))
 """
 SAID = {"a": "the red car stop", "b": "the car is red"}
 
@@ -34,10 +34,10 @@ def test_a_row_is_made_once_and_again_when_its_file_changes(index_dir):
     made = []
 
     def rows(**stamps):
-        return Catalog(index_dir).rows("tracks", stamps, lambda name: made.append(name) or (len(made), "[]", 0))
+        return Catalog(index_dir).rows("tracks", stamps, lambda name: made.append(name) or (len(made), "[]", 0, 0))
 
-    assert rows(a="1", b="1") == rows(a="1", b="1") == {"a": (1, "[]", 0), "b": (2, "[]", 0)}
-    assert rows(a="1", b="2", c="1") == {"a": (1, "[]", 0), "b": (3, "[]", 0), "c": (4, "[]", 0)}
+    assert rows(a="1", b="1") == rows(a="1", b="1") == {"a": (1, "[]", 0, 0), "b": (2, "[]", 0, 0)}
+    assert rows(a="1", b="2", c="1") == {"a": (1, "[]", 0, 0), "b": (3, "[]", 0, 0), "c": (4, "[]", 0, 0)}
 
 
 def test_words_follow_their_transcript(index_dir, monkeypatch):
@@ -86,7 +86,7 @@ def test_several_processes_write_at_once(index_dir):
     ]
     assert [(writer.communicate()[1], writer.returncode) for writer in writers] == [(b"", 0)] * 3
     stamps = {f"{name}-{number}": "1" for name in ("a", "b", "c", "shared") for number in range(150)}
-    assert catalog.rows("tracks", stamps, pytest.fail) == {name: (1.0, name, 0) for name in stamps}
+    assert catalog.rows("tracks", stamps, pytest.fail) == {name: (1.0, name, 0, 0) for name in stamps}
 
 
 def test_indexing_fills_the_catalog_and_pruning_empties_it(video, index_dir, run):

@@ -51,7 +51,7 @@ def scanned(monkeypatch):
     files, products = [], scan._code_products
     monkeypatch.setattr(scan, "_code_products", lambda some, by: files.extend(some) or products(some, by))
     monkeypatch.setattr(scan, "_ROUND_HOURS", 1.5)
-    monkeypatch.setattr(scan, "_LEADERS", 5)
+    monkeypatch.setattr(scan, "_LEADERS", 10)
     return files
 
 

@@ -32,7 +32,7 @@ class Listed:
 
 
 def videos(count):
-    return [SimpleNamespace(id=at, path=at, duration=60, offline=False) for at in range(count)]
+    return [SimpleNamespace(id=at, path=at, duration=60, offline=False, is_quick=False) for at in range(count)]
 
 
 def search(pipeline, count, top=10, min_score=0):

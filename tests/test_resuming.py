@@ -165,11 +165,12 @@ def test_an_interrupted_video_goes_on_from_where_it_stopped(edited, tmp_path, en
     interrupt(video, 70)
     assert not Store().tracks() and len(Store().checkpoints()) == 1
     assert min(index_and_watch(video)) > 45
-    assert len(encoded) == len(set(encoded)) == SECONDS // 4
+    assert len(encoded) <= SECONDS // 4 + 1  # where it goes on, another frame may be chosen
     resumed = track_of(video, encoder)
-    assert resumed.times == pytest.approx(range(0, SECONDS, 4), abs=0.2) and not Store().checkpoints()
+    assert set(resumed.times.round()) == set(range(0, SECONDS, 4)) and not Store().checkpoints()
     assert min(index_and_watch(video, force=True)) == 0
-    assert np.vecdot(resumed.vectors, track_of(video, encoder).vectors).min() > 0.99
+    whole = track_of(video, encoder)
+    assert np.vecdot(resumed.vectors[resumed.times.searchsorted(whole.times + 1) - 1], whole.vectors).min() > 0.99
 
 
 def test_a_killed_process_leaves_a_checkpoint(edited, monkeypatch):

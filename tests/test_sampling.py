@@ -1,12 +1,17 @@
 """Frames that hardly changed are not encoded, and nothing small or brief is lost by that."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from filming import BLUE, RED, WHITE, film, plain
 
 from whenabouts import VideoError
+from whenabouts.core.types import unit
+from whenabouts.library.frame_vectors import FrameVectors
 from whenabouts.media.container import open_video
 from whenabouts.media.decoding import Decoder
+from whenabouts.media.interpolation import steady_run
 from whenabouts.media.reader import FrameReader
 from whenabouts.media.thumbnails import spans_a_tick
 
@@ -101,3 +106,23 @@ def test_a_video_too_short_for_the_index_to_time_is_refused(tmp_path):
     path = film(tmp_path / "a.mp4", sliding, range(2), rate=10_000)
     with pytest.raises(VideoError, match="last no time"):
         list(FrameReader(path, 224))
+
+
+def test_only_frames_between_two_like_vectors_are_interpolated():
+    truth = unit(np.array([[1, 0, 0.1 * at] if at < 7 else [0, 1, 0.1 * at] for at in range(9)], np.float32))
+    vectors, encoded = FrameVectors(), []
+    for place in range(9):
+        vectors.defer(place, place) if place % 4 else vectors.set(place, truth[place])
+    vectors.settle(lambda places: encoded.extend(places) or truth[places])
+    assert encoded == [6, 7]
+    assert np.vecdot(vectors.stacked(), truth).min() > 0.999
+
+
+def test_a_flash_or_a_cut_ends_a_steady_run():
+    def run(*levels):
+        frames = [SimpleNamespace(time=at, cells=np.full((3, 32, 32), one, np.int16)) for at, one in enumerate(levels)]
+        return steady_run(frames[0], frames[1:])
+
+    assert run(10, 20, 30, 40, 50) == 4
+    assert run(10, 20, 30, 200, 210) == run(10, 20, 30) == 2
+    assert run(10, 65, 12, 14, 16) == run(10, 200, 210, 220, 230) == run(10, 20) == 1

@@ -1,17 +1,19 @@
 """Encodes the frames that are chosen from a video, and the regions of a fixed camera."""
 
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from whenabouts.core.errors import ModelError
-from whenabouts.core.types import Floats, Pixels, Track, unit
+from whenabouts.core.types import Floats, Pixels, Track
 from whenabouts.encoders.encoder import Encoder
+from whenabouts.library.frame_vectors import FrameVectors
 from whenabouts.media.earlier_reading import milliseconds
 from whenabouts.media.fixed_shots import FixedShot, FixedShotFinder, HeldFrame
-from whenabouts.media.interpolation import lies_between
+from whenabouts.media.interpolation import LONGEST_RUN, steady_run
 from whenabouts.media.reader import FrameReader
 from whenabouts.media.thumbnails import Thumbnail
 
@@ -32,7 +34,7 @@ class TrackBuilder:
         self._steps = self._read(reader)
         self._regions: ForegroundBuilder | None = None
         self._starts: list[float] = []
-        self._frames: list[Floats | None] = []  # None for one that lies between its neighbours
+        self._frames = FrameVectors()
         self._crops: list[Floats] = []
         self._owners: list[int | None] = []  # of the pictures with the encoder: a frame's place, or None for a crop
         self.frame_times: list[int] = []
@@ -40,16 +42,14 @@ class TrackBuilder:
 
     def work_for(self, seconds: float) -> None:
         # The encoder works on earlier pictures while it pulls later ones, so decoding and encoding overlap.
-        vectors = list(self._encoder.encode_frames(self._pictures(time.monotonic() + seconds)))
-        if not np.isfinite(vectors).all():
-            runtime = self._encoder.runtime
-            raise ModelError(f"{self._encoder.name} overflows in the {runtime} runtime; use --runtime fp32")
+        vectors = self._encode(self._pictures(time.monotonic() + seconds))
         for place, vector in zip(self._owners, vectors, strict=True):
             if place is None:
                 self._crops.append(vector)
             else:
-                self._frames[place] = vector
+                self._frames.set(place, vector)
         self._owners.clear()
+        self._frames.settle(self._encode)
 
     @property
     def settled_until(self) -> float:
@@ -59,12 +59,17 @@ class TrackBuilder:
 
     def track(self, duration: float | None = None, warnings: tuple[str, ...] = ()) -> Track:
         """With no `duration`, it ends just after its last frame begins."""
-        vectors = np.stack([np.zeros(self._encoder.width, np.float32) if one is None else one for one in self._frames])
-        between = np.flatnonzero([one is None for one in self._frames])
-        vectors[between] = unit(vectors[between - 1] + vectors[between + 1])
+        vectors = self._frames.stacked()
         foreground = self._regions.build(len(vectors), np.stack(self._crops)) if self._regions and self._crops else None
         end = duration or self._starts[-1] + 0.002
         return Track(np.array(self._starts), vectors, end, self._encoder.id, warnings, foreground)
+
+    def _encode(self, pictures: Iterable[Pixels]) -> list[Floats]:
+        vectors = list(self._encoder.encode_frames(pictures))
+        if not np.isfinite(vectors).all():
+            runtime = self._encoder.runtime
+            raise ModelError(f"{self._encoder.name} overflows in the {runtime} runtime; use --runtime fp32")
+        return vectors
 
     def _pictures(self, deadline: float) -> Iterator[Pixels]:
         try:
@@ -78,39 +83,30 @@ class TrackBuilder:
             self.is_done = True
 
     def _read(self, reader: FrameReader) -> Iterator[Iterator[Pixels]]:
-        """After each step's pictures are encoded, every frame so far has a vector or two neighbours."""
-        before = waiting = None
-        for frame in reader:
-            if before and waiting and self._can_interpolate(before, waiting, frame):
-                yield self._add_both(waiting, frame)
-                before, waiting = frame, None
-                continue
-            if waiting:
-                yield self._add(before := waiting)
-            waiting = frame
-        if waiting:
-            yield self._add(waiting)
+        """Each step ends with a frame that is encoded."""
+        frames, before = iter(reader), None
+        ahead: list[Thumbnail] = []
+        while ahead := [*ahead, *islice(frames, LONGEST_RUN - len(ahead))]:
+            # Never for a fixed camera, where a small change is the event.
+            count = steady_run(before, ahead) if before and self._finder and not self._finder.may_be_fixed else 1
+            yield self._add(ahead[:count])
+            before, ahead = ahead[count - 1], ahead[count:]
         if self._finder:
             yield self._crops_of(self._finder.finish(reader.duration))
 
-    def _can_interpolate(self, before: Thumbnail, frame: Thumbnail, after: Thumbnail) -> bool:
-        """Never for a fixed camera, where a small change is the event."""
-        return bool(self._finder and not self._finder.may_be_fixed and lies_between(before, frame, after))
-
-    def _add_both(self, between: Thumbnail, after: Thumbnail) -> Iterator[Pixels]:
-        yield from self._add(between, encode=False)
-        yield from self._add(after)
-
-    def _add(self, frame: Thumbnail, encode: bool = True) -> Iterator[Pixels]:
-        place, vector = len(self._starts), self._known.get(milliseconds(frame.time))
-        self._starts.append(frame.start)
-        self._frames.append(vector)
-        self.frame_times.append(milliseconds(frame.time))
-        if encode and vector is None:
-            self._owners.append(place)
-            yield frame.pixels
-        if self._finder:
-            yield from self._crops_of(self._finder.add(HeldFrame(place, frame)))
+    def _add(self, run: Sequence[Thumbnail]) -> Iterator[Pixels]:
+        for place, frame in enumerate(run, len(self._starts)):
+            self._starts.append(frame.start)
+            self.frame_times.append(milliseconds(frame.time))
+            if (vector := self._known.get(self.frame_times[-1])) is not None:
+                self._frames.set(place, vector)
+            elif frame is run[-1]:
+                self._owners.append(place)
+                yield frame.pixels
+            else:
+                self._frames.defer(place, frame.pixels)
+            if self._finder:
+                yield from self._crops_of(self._finder.add(HeldFrame(place, frame)))
 
     def _crops_of(self, shots: Iterable[FixedShot]) -> Iterator[Pixels]:
         for shot in shots:
