@@ -51,7 +51,7 @@ def scanned(monkeypatch):
     files, products = [], scan._code_products
     monkeypatch.setattr(scan, "_code_products", lambda some, by: files.extend(some) or products(some, by))
     monkeypatch.setattr(scan, "_ROUND_HOURS", 1.5)
-    monkeypatch.setattr(scan, "_LEADERS", 10)
+    monkeypatch.setattr(scan, "_LEADERS", 5)
     return files
 
 
@@ -87,6 +87,7 @@ def test_sketches_choose_the_tracks_to_scan_and_keep_a_shot_of_one_frame(folder,
     assert 0 < len(scanned) < VIDEOS / 3
     assert best == exhaustively("a dog", monkeypatch)[0]
     assert (best.video.name, best.start, best.end) == ("7.mp4", 45, 60)
+    monkeypatch.setattr(scan, "_LEADERS", 10)  # more than are asked for, as outside this test
     assert whenabouts.find("a cat", top=5, min_score=0) == exhaustively("a cat", monkeypatch)
 
 

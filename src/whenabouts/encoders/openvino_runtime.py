@@ -19,6 +19,7 @@ from whenabouts.encoders.checksums import FileState, check_intact, is_intact, sa
 from whenabouts.encoders.manifest import FRAME_MODELS, TEXT_MODELS
 
 _GROUP_SIZE = "DYNAMIC_QUANTIZATION_GROUP_SIZE"
+_QUEUED = 12  # pictures, since the decoder gives them in bursts
 
 
 @functools.cache
@@ -114,7 +115,7 @@ class OpenVinoFrames(_Compiled):
             self._compile_for_gpu(folder / FRAME_MODELS["bf16"])
         else:
             self._compile_for_cpu(folder, precision)
-        self._in_flight = 2 * self._model.get_property("OPTIMAL_NUMBER_OF_INFER_REQUESTS")
+        self._in_flight = _QUEUED + 2 * self._model.get_property("OPTIMAL_NUMBER_OF_INFER_REQUESTS")
 
     def _compile_for_gpu(self, model: Path) -> None:
         """Each time, since what is compiled depends on the driver."""

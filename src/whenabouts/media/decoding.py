@@ -109,10 +109,11 @@ class Decoder:
 
     def _packets(self) -> Iterator["av.Packet[Any] | None"]:
         # Every stream is read, since the header's duration is that of the longest.
+        ticks = {stream.index: float(stream.time_base or 0) for stream in self._container.streams}  # fractions are slow
         try:
             for packet in self._container.demux():
-                if packet.pts is not None and packet.time_base:
-                    end = float((packet.pts + (packet.duration or 0)) * packet.time_base)
+                if packet.pts is not None and (tick := ticks.get(packet.stream_index)):
+                    end = (packet.pts + (packet.duration or 0)) * tick
                     self._packets_end = max(self._packets_end, end - self.origin)
                 if packet.size and packet.stream is self._stream:
                     yield packet

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable
+from itertools import accumulate
 from typing import Any
 
 import av
@@ -22,9 +23,16 @@ def can_skip(stream: VideoStream) -> bool:
 
 
 def skip_all_but_references(stream: VideoStream, packet: "av.Packet[Any]") -> None:
-    """For a rough look. H.264 also does without the B-frames that others refer to, where HEVC would stop."""
     if can_skip(stream):
-        stream.codec_context.skip_frame = "BIDIR" if stream.codec_context.name == "h264" else "NONREF"
+        stream.codec_context.skip_frame = "NONREF"
+
+
+def for_a_rough_look(stream: VideoStream, packets: "list[av.Packet[Any]]") -> "list[av.Packet[Any]]":
+    """H.264 does without any B-frame, where HEVC would stop. A packet that the codec skips would idle a thread."""
+    if stream.codec_context.name != "h264":
+        return packets
+    latest = accumulate((packet.pts or 0 for packet in packets), max)
+    return [packet for packet, time in zip(packets, latest, strict=True) if packet.pts in (None, time)]
 
 
 class Skipper:

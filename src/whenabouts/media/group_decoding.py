@@ -19,6 +19,7 @@ log = logging.getLogger(__name__)
 
 _DEVICES = ("videotoolbox", "d3d11va", "cuda", "vaapi")
 _MOST_THREADS = 6  # each holds frames of its own
+_LIGHT_PIXELS = 1920 * 1088
 
 Prepare = Callable[[VideoStream, Packet], None]
 
@@ -36,7 +37,8 @@ class GroupDecoder:
     def __init__(self, path: Path, stream: VideoStream, hardware: HWAccel | None) -> None:
         """PyAV sets up hardware only when it opens a file, so for that the file is opened once more."""
         self._opened, self._software = ExitStack(), stream
-        stream.codec_context.thread_count = min((os.cpu_count() or 1) + 1, _MOST_THREADS)
+        is_light = stream.width * stream.height <= _LIGHT_PIXELS  # spare threads then cover for skipped packets
+        stream.codec_context.thread_count = _MOST_THREADS if is_light else min((os.cpu_count() or 1) + 1, _MOST_THREADS)
         self._hardware: VideoStream | None = None
         with suppress(VideoError):
             self._hardware = self._opened.enter_context(open_video(path, hardware))[1] if hardware else None

@@ -23,6 +23,9 @@ _MARGIN, _REMEMBERED = 1.3, 8  # over the spikes of so many groups that were loo
 _AROUND_SPIKE = 0.1  # seconds
 _LEAST_CUT, _CUT_RATIO = 20.0, 1.5  # levels of 255 between keyframes, and times what those before them differed by
 _CLOSE_ENOUGH = 0.2  # seconds, for the time of a cut
+_MOST_BYTES_FOR_A_CUT = (
+    3_000_000  # a larger group is slow, and mostly a camera's own, where a quick pan looks like a cut
+)
 
 Look = Callable[[float], Iterable[tuple[float, Cells]]]  # a rough look at the group up to a time: pictures, with times
 
@@ -60,7 +63,7 @@ class GroupSelector:
             return Plan(until, group.end)
         if spike := sizes.clear_spike_after(until + _AROUND_SPIKE):
             return Plan(until, spike)
-        if is_cut and until == group.start:
+        if is_cut and until == group.start and group.size <= _MOST_BYTES_FOR_A_CUT:
             return Plan(until, _time_of_cut(group, first, following, look))
         return Plan(until, group.end - min(group.end - until, LONGEST_UNSEEN) / 2)
 

@@ -33,7 +33,7 @@ class Group:
         return self.packets[0].is_keyframe and not self.goes_on
 
 
-def groups_of_pictures(timed: Iterable[tuple[Packet, float, float]], period: float) -> Iterator[Group]:
+def groups_of_pictures(timed: Iterable[tuple[Packet, float, float]], period: float, tick: float) -> Iterator[Group]:
     """`timed` has each packet with its time and shift. Regular keyframes are thinned to about one a second."""
     group: Group | None = None
     last_keyframe, last_interval = -LONGEST_UNSEEN, 0.0
@@ -51,6 +51,6 @@ def groups_of_pictures(timed: Iterable[tuple[Packet, float, float]], period: flo
         group.packets.append(packet)
         group.times.append(time)
         group.size += packet.size
-        group.end = max(group.end, time + (float((packet.duration or 0) * (packet.time_base or 0)) or period))
+        group.end = max(group.end, time + ((packet.duration or 0) * tick or period))
     if group:
         yield group

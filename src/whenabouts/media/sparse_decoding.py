@@ -16,7 +16,7 @@ from av.video.stream import VideoStream
 
 from whenabouts.media.decoding import Decoder, TimedFrame
 from whenabouts.media.earlier_reading import NOTHING_READ, EarlierReading
-from whenabouts.media.frame_skipping import Skipper, can_skip, skip_all_but_references
+from whenabouts.media.frame_skipping import Skipper, can_skip, for_a_rough_look, skip_all_but_references
 from whenabouts.media.group_decoding import GroupDecoder, hardware_for
 from whenabouts.media.group_selection import GroupSelector, Plan
 from whenabouts.media.packet_groups import LONGEST_UNSEEN, Group, Packet, groups_of_pictures
@@ -111,7 +111,7 @@ class SparseDecoder(Decoder):
         earlier = self._earlier
         if earlier.start and self.can_seek:
             self.seek(earlier.start - LONGEST_UNSEEN)
-        for group in groups_of_pictures(self._timed_packets(), self._period):
+        for group in groups_of_pictures(self._timed_packets(), self._period, self._tick):
             is_needed = not self._was_seen(group) or group.start <= earlier.start or earlier.known_among(group.times)
             if is_needed and group.end > earlier.start:
                 yield group
@@ -157,7 +157,8 @@ class SparseDecoder(Decoder):
         """At the frames that others refer to, which is quicker than decoding all."""
         step = _LOOK_SECONDS if group.length > LONGEST_UNSEEN else 0
         seen = passed = group.start
-        for frame in self._codec.frames(_up_to(group, until), skip_all_but_references):
+        packets = for_a_rough_look(self._stream, _up_to(group, until))
+        for frame in self._codec.frames(packets, skip_all_but_references):
             time = self._time_of(frame, group)
             if 2 * time - passed > seen + step or time >= until - (time - passed):  # the next would be too late
                 yield (seen := time), cells_of(frame, self._shrinker)
