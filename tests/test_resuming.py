@@ -245,6 +245,22 @@ def test_short_clips_are_read_side_by_side_and_reported_in_order(tmp_path, monke
     assert list(dict.fromkeys(seen)) == [(clip, threading.current_thread()) for clip in clips]
 
 
+def test_large_pictures_take_turns(tmp_path, monkeypatch):
+    for at in range(3):
+        film(tmp_path / f"{at}.mp4", lambda time, at=at: plain((50 * at, 0, 0)), range(RATE))
+    alone, real = threading.Lock(), indexing.build_track
+
+    def build_track(*given):
+        assert alone.acquire(blocking=False)
+        track = real(*given)
+        alone.release()
+        return track
+
+    monkeypatch.setattr(read_ahead, "_MOST_PIXELS", 320 * 240)
+    monkeypatch.setattr(indexing, "build_track", build_track)
+    assert len(whenabouts.index(tmp_path)) == 3
+
+
 def test_the_time_left_is_for_all_the_videos(video, camera, edited, monkeypatch):
     clock = iter([0, 10, 10, 10, 10])
     monkeypatch.setattr(time_left, "time", type("Clock", (), {"monotonic": lambda: next(clock, 10)}))

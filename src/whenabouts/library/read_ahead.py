@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from queue import Empty, SimpleQueue
 
@@ -14,8 +15,10 @@ from whenabouts.core.errors import WhenaboutsError
 from whenabouts.library.indexing import OnProgress
 from whenabouts.library.time_left import TimeLeft
 from whenabouts.library.track_builder import StoppedError
+from whenabouts.media.container import stated_pixels
 
-_THREADS = min(max((os.cpu_count() or 1) // 2, 2), 4)  # each holds a decoder's frames
+_THREADS = min(max((os.cpu_count() or 1) // 2, 2), 4)
+_MOST_PIXELS = 2 * 1920 * 1088  # in one frame of each video that is being read, which bounds the memory
 _NEAR_END = 30.0  # seconds of video
 _WAKE_SECONDS = 0.1
 
@@ -26,6 +29,7 @@ Report = Callable[[float, float | None, float | None], None]  # seconds read, th
 @dataclass
 class _Task:
     duration: float
+    pixels: int
     future: Future[None] = field(init=False)
     reports: SimpleQueue[tuple[float, float | None] | None] = field(default_factory=SimpleQueue)  # None ends them
     resumed_at: float | None = None
@@ -46,6 +50,7 @@ class ReadAhead:
         self._upcoming, self._work_for = deque(upcoming), work_for
         self._time_left, self._read = TimeLeft(self._upcoming), 0.0
         self._tasks: dict[Path, _Task] = {}  # by track file, so that two copies of a video are read once
+        self._pixels = cache(lambda video: stated_pixels(video) or _MOST_PIXELS)
         self._threads, self._stopping = ThreadPoolExecutor(_THREADS), threading.Event()
 
     def has_begun(self, file: Path) -> bool:
@@ -82,10 +87,12 @@ class ReadAhead:
 
     def _has_room(self) -> bool:
         running = [task for task in self._tasks.values() if not task.future.done()]
-        return len(running) < _THREADS and all(task.left < _NEAR_END for task in running)
+        if len(running) >= _THREADS or any(task.left >= _NEAR_END for task in running):
+            return False
+        return not running or sum(task.pixels for task in running) + self._pixels(self._upcoming[0]) <= _MOST_PIXELS
 
     def _begin(self, video: Path, file: Path, work: Work) -> _Task:
-        task = self._tasks[file] = _Task(self._time_left.take(video))
+        task = self._tasks[file] = _Task(self._time_left.take(video), self._pixels(video))
 
         def on_progress(seconds: float, duration: float | None) -> None:
             if self._stopping.is_set():

@@ -16,6 +16,7 @@ from whenabouts.core.errors import VideoError
 MAX_SIDE = 16_384  # pixels: 16K, past any camera
 
 _NO_LANGUAGE = {"und", "unk", "zxx", "mul"}
+_HEADER_ONLY = {"probesize": "32", "skip_frame": "all"}  # no frame is decoded, so that a folder of videos is quick
 _PLAYLIST_FORMATS = {"concat", "dash", "hls"}
 _TEXT_FORMATS = {"adf", "bin", "idf", "tty", "xbin"}  # FFmpeg would draw these as ANSI art
 
@@ -39,9 +40,16 @@ def open_video(path: Path, hardware: HWAccel | None = None) -> Iterator[tuple[In
 
 
 def stated_duration(path: Path) -> float | None:
-    """From the header alone, with no frame decoded, so that a folder of them is quick."""
-    with suppress(OSError, av.FFmpegError), _open(path, {"probesize": "32", "skip_frame": "all"}) as container:
+    with suppress(OSError, av.FFmpegError), _open(path, _HEADER_ONLY) as container:
         return container.duration / av.time_base if container.duration else None
+    return None
+
+
+def stated_pixels(path: Path) -> int | None:
+    """Of one frame."""
+    with suppress(OSError, av.FFmpegError), _open(path, _HEADER_ONLY) as container:
+        codecs = filter(None, (stream.codec_context for stream in container.streams.video))
+        return max((codec.width * codec.height for codec in codecs), default=0) or None
     return None
 
 
