@@ -1,5 +1,6 @@
 """Calls an OpenAI-compatible server, and no other address."""
 
+import logging
 import math
 import os
 import re
@@ -15,12 +16,18 @@ from whenabouts.core.jpeg import as_data_url
 from whenabouts.core.types import Clip
 from whenabouts.models.vlm import TEMPERATURE, YES_OR_NO, time_label
 
+log = logging.getLogger(__name__)
+
 KEY_VARIABLES = ("WHENABOUTS_API_KEY", "OPENAI_API_KEY")
 TIMEOUT_VARIABLE = "WHENABOUTS_SERVER_TIMEOUT"
 
 _TIMEOUT_SECONDS = 300.0
 _RETRIES = 4  # after a 429, a 5xx, a time-out or a lost connection; the client waits longer each time
 _EMPTY_RETRIES = 2
+_REASONING_TOKENS = 4096  # added to the limit, once a model has used it up before its answer
+_REPLACEMENTS = {"max_tokens": "max_completion_tokens", "temperature": None, "seed": None}  # if a server refuses one
+_REASONING = re.compile(r"\A\s*<think>.*?(</think>|\Z)", re.DOTALL)  # some servers leave it in the answer
+_SMALLEST_CUT_PROMPT = 1000  # tokens
 
 
 class ServedModel:
@@ -41,6 +48,10 @@ class ServedModel:
         )
         self._turns = threading.BoundedSemaphore(concurrency)
         self._gives_odds = True
+        self._refused: set[str] = set()
+        self._spare_tokens = 0
+        self._frame_tokens: dict[tuple[int, ...], int] = {}  # by the frame's shape
+        self._was_cut = False
         self._model = model or self._only_model()
         self.name = self._model
 
@@ -67,17 +78,49 @@ class ServedModel:
         said = re.match(r"\W*(yes|no)\b", _text(choice), re.IGNORECASE)
         return float(said[1].lower() == "yes") if said else None
 
-    def _complete(self, clip: Clip, prompt: str, **settings: Any) -> Any:
-        parts: list[dict[str, Any]] = []
-        for at, frame in enumerate(clip.frames):
-            parts += [{"type": "text", "text": time_label(time)} for time in clip.times[at : at + 1]]
-            parts.append({"type": "image_url", "image_url": {"url": as_data_url(frame, quality=90)}})
-        messages = [{"role": "user", "content": [*parts, {"type": "text", "text": prompt}] if parts else prompt}]
+    def _complete(self, clip: Clip, prompt: str, max_tokens: int, **settings: Any) -> Any:
         for _ in range(1 + _EMPTY_RETRIES):
-            reply = self._call(self._client.chat.completions.create, model=self._model, messages=messages, **settings)
+            spare = self._spare_tokens
+            reply = self._send(clip, prompt, max_tokens=max_tokens + spare, **settings)
             if _text(choice := next(iter(getattr(reply, "choices", None) or []), None)):
                 break
+            if getattr(choice, "finish_reason", None) == "length":
+                if spare:
+                    raise ModelError(
+                        f"{self._model} reasoned for {spare:,} tokens and gave no answer; turn its reasoning off"
+                        " on the server, or name a model that does not reason"
+                    )
+                self._spare_tokens = _REASONING_TOKENS
+        self._warn_if_cut(clip, _prompt_tokens(reply))
         return choice
+
+    def _send(self, clip: Clip, prompt: str, **settings: Any) -> Any:
+        names = {name: _REPLACEMENTS[name] if name in self._refused else name for name in settings}
+        sent = {new: settings[name] for name, new in names.items() if new}
+        try:
+            create = self._client.chat.completions.create
+            return self._call(create, model=self._model, messages=_messages(clip, prompt), **sent)
+        except ModelError as error:
+            refused = {name for name in _REPLACEMENTS.keys() & sent if _is_unsupported(name, error.__cause__)}
+            if not refused:
+                raise
+            self._refused |= refused
+        return self._send(clip, prompt, **settings)
+
+    def _warn_if_cut(self, clip: Clip, read: int) -> None:
+        """Ollama drops the start of a long prompt. That shows only in the count of tokens that it has read."""
+        if len(clip.frames) <= 2 or read < _SMALLEST_CUT_PROMPT or self._was_cut:
+            return
+        if (shape := clip.frames[0].shape) not in self._frame_tokens:
+            one, two = (self._send(Clip(clip.frames[:count]), "Say yes.", max_tokens=16) for count in (1, 2))
+            self._frame_tokens[shape] = _prompt_tokens(two) - _prompt_tokens(one)
+        if read < (needed := len(clip.frames) * self._frame_tokens[shape]):
+            self._was_cut = True
+            log.warning(
+                "the server at %s read only %d tokens of a prompt whose frames take %d, so it missed some frames."
+                " Give the model a longer context; for Ollama, set OLLAMA_CONTEXT_LENGTH",
+                *(self._url, read, needed),
+            )
 
     def _only_model(self) -> str:
         names = [str(one.id) for one in self._call(self._client.models.list).data or []]
@@ -108,8 +151,27 @@ class ServedModel:
         return f"answered {error.status_code}: {' '.join(said.split())[:300]}"
 
 
+def _messages(clip: Clip, prompt: str) -> list[dict[str, Any]]:
+    parts: list[dict[str, Any]] = []
+    for at, frame in enumerate(clip.frames):
+        parts += [{"type": "text", "text": time_label(time)} for time in clip.times[at : at + 1]]
+        parts.append({"type": "image_url", "image_url": {"url": as_data_url(frame, quality=90)}})
+    return [{"role": "user", "content": [*parts, {"type": "text", "text": prompt}] if parts else prompt}]
+
+
 def _text(choice: Any) -> str:
-    return str(getattr(getattr(choice, "message", None), "content", None) or "").strip()
+    return _REASONING.sub("", str(getattr(getattr(choice, "message", None), "content", None) or "")).strip()
+
+
+def _prompt_tokens(reply: Any) -> int:
+    count = getattr(getattr(reply, "usage", None), "prompt_tokens", None)
+    return count if isinstance(count, int) else 0
+
+
+def _is_unsupported(name: str, error: BaseException | None) -> bool:
+    return isinstance(error, openai.BadRequestError) and bool(
+        re.search(rf"Unsupported \w+: \\?'{name}\b", error.message)
+    )
 
 
 def _checked(url: str) -> str:
