@@ -154,3 +154,14 @@ def test_every_trained_parameter_gets_a_gradient_and_no_other_does(world):
     for name, parameter in model.network.named_parameters():
         is_frozen = name.startswith(("language.backbone", "language.head")) and "lora_" not in name
         assert (parameter.grad is None) == is_frozen, name
+
+
+def test_a_batch_of_absent_queries_gives_gradients_for_the_same_weights(world):
+    """Or the processes of an FSDP run would reduce buffers of different sizes."""
+    reached = []
+    for sample in (SINGLE, ABSENT):
+        model = build(world)
+        model.objective()(model.collate([draw(model, world, sample)]))["loss"].sum().backward()
+        reached.append({name for name, one in model.network.named_parameters() if one.grad is not None})
+    assert reached[0] == reached[1]
+    assert not any(one.grad.any() for one in model.network.decoder.parameters())

@@ -87,7 +87,7 @@ def test_sketches_choose_the_tracks_to_scan_and_keep_a_shot_of_one_frame(folder,
     assert 0 < len(scanned) < VIDEOS / 3
     assert best == exhaustively("a dog", monkeypatch)[0]
     assert (best.video.name, best.start, best.end) == ("7.mp4", 45, 60)
-    monkeypatch.setattr(scan, "_LEADERS", 10)  # more than are asked for, as outside this test
+    monkeypatch.setattr(scan, "_LEADERS", 40)  # as outside this test, since a fifth place needs a margin
     assert whenabouts.find("a cat", top=5, min_score=0) == exhaustively("a cat", monkeypatch)
 
 

@@ -8,7 +8,7 @@ import pytest
 import torch
 from filming import RED, plain
 
-from whenabouts.core.errors import ModelError
+from whenabouts.core.errors import InputError, ModelError
 from whenabouts.encoders import compute, openvino_runtime, runtimes
 from whenabouts.encoders.cache import converted
 from whenabouts.encoders.compute import Compute, with_cpu_fallback
@@ -126,3 +126,12 @@ def test_the_model_is_loaded_in_the_thread_that_chose_the_card(video, fresh, mon
     monkeypatch.setattr(Encoder, "_load_frames", lambda self: threads.append(threading.current_thread()) or real(self))
     Library(Store(), fresh("int8")).video(video)
     assert threads == [threading.current_thread()]
+
+
+def test_the_cpu_can_be_asked_for(fresh, card, caplog, monkeypatch):
+    monkeypatch.setattr(torch.mps, "is_available", lambda: True)
+    monkeypatch.setenv("WHENABOUTS_DEVICE", "CPU")
+    assert runtimes.gpu_runtime() is None and compute.choose_compute().device.type == "cpu" and not caplog.text
+    monkeypatch.setenv("WHENABOUTS_DEVICE", "tpu")
+    with pytest.raises(InputError, match="choose from auto, cpu"):
+        compute.choose_compute()

@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 
 import pytest
+import torch
 from modelling import ARTICLE, NEEDS_GPU, clip
 from safetensors import safe_open
 from safetensors.torch import load_file
@@ -17,6 +18,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from torch.testing import assert_close
 
 from whenabouts.loading import load_grounder
+from whenabouts.models.weights import read_weights, write_weights
 from whenabouts.training import run_folder
 
 SHORT = ["training.steps=12", "training.batch=6", "held_out=0", "foreign_queries=0.3", "training.use_gpu=false"]
@@ -248,3 +250,12 @@ def test_labels_with_nothing_to_learn_from(change, cause, world, train, tmp_path
 def test_a_run_that_cannot_work_says_why(override, cause, train):
     result = train(*SHORT, override)
     assert (result.status, cause in result.err) == (2, True)
+
+
+def test_weights_that_were_read_do_not_depend_on_their_file(tmp_path):
+    """Windows cannot replace a file that is still mapped."""
+    write_weights(file := tmp_path / "resume.safetensors", {"moment": torch.ones(4096)})
+    read = read_weights(file)
+    with file.open("r+b") as content:
+        content.write(bytes(file.stat().st_size))
+    assert read["moment"].all()

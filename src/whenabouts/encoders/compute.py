@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 import torch
 
 from whenabouts.core.errors import GpuError
+from whenabouts.encoders.runtimes import may_use_gpu
 
 log = logging.getLogger(__name__)
 
@@ -35,6 +36,7 @@ class Compute:
 
 
 def choose_compute(precision: str = "auto", use_gpu: bool = True) -> Compute:
+    use_gpu = use_gpu and may_use_gpu()
     if use_gpu and has_device("cuda") and _has_kernels():
         device, fastest = "cuda", "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
     elif use_gpu and has_device("mps"):

@@ -38,10 +38,16 @@ def parse_runtime(name: str) -> Runtime:
     return Runtime(name)
 
 
+def may_use_gpu() -> bool:
+    if (device := os.environ.get("WHENABOUTS_DEVICE", "").lower() or "auto") not in ("auto", "cpu"):
+        raise InputError(f"WHENABOUTS_DEVICE is {device!r}; choose from auto, cpu")
+    return device == "auto"
+
+
 def gpu_runtime() -> Runtime | None:
     # Importing PyTorch takes seconds, so it is asked only where a GPU is likely.
     gpu = Runtime.MPS if sys.platform == "darwin" else Runtime.CUDA if shutil.which("nvidia-smi") else None
-    if not gpu:
+    if not (may_use_gpu() and gpu):
         return None
     from whenabouts.encoders.compute import explain_unused_nvidia_card, has_device
 

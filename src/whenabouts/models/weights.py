@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save
+from safetensors.torch import load, save
 from torch import Tensor, nn
 
 from whenabouts.core.errors import ModelError
@@ -51,6 +51,6 @@ def write_weights(path: Path, weights: dict[str, Tensor], metadata: dict[str, st
 
 def read_weights(path: Path) -> dict[str, Tensor]:
     try:
-        return load_file(path)
+        return load(path.read_bytes())  # not mapped, since Windows cannot replace a file that is
     except (OSError, SafetensorError) as error:
         raise ModelError(f"cannot read {path}: {error}") from error

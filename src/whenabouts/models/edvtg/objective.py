@@ -46,7 +46,10 @@ class Objective(nn.Module):
         at = ((new == New.INT) | (new == New.POINT)).nonzero(as_tuple=True)
         passes, queries = batch.token_pass[at], batch.token_query[at]
         if not len(passes):
-            return {name: torch.zeros(count, device=states.device) for name in self._grounding_losses}
+            # Gradients of zero, since FSDP needs every process to have them for the same weights.
+            weights = self.network.decoder.parameters() if self.network.decoder else ()
+            zeros = sum((0 * one.sum() for one in weights), torch.zeros(count, device=states.device))
+            return dict.fromkeys(self._grounding_losses, zeros)
         examples = batch.pass_example[passes]
         seen = video.tokens[examples], video.frames[examples], batch.edges[examples]
         guesses = self.network.decode(DecoderInput(states[at], *seen, batch.cues[queries], batch.starts[queries]))

@@ -12,7 +12,7 @@ class Positions(nn.Linear):
 
     def forward(self, input: Tensor) -> Tensor:
         """input: (...) fractions from 0 to 1."""
-        half_turns = torch.logspace(0, 5, _WAVES, base=2, device=input.device)
+        half_turns = torch.logspace(0, 5, _WAVES, base=2, device="cpu").to(input.device)  # Apple GPUs lack it
         angles = torch.pi * input[..., None] * half_turns
         waves = torch.cat([4 * input[..., None] - 2, angles.sin(), angles.cos()], dim=-1)
         return super().forward(waves.to(self.weight.dtype))
