@@ -2,7 +2,7 @@
 
 python benchmarks/gpu.py FOLDER
 
-The language model and BLIP-2 have the real shapes and random weights, which cost the same time and memory.
+The encoder, the language model and BLIP-2 have the real shapes and random weights, which cost the same time and memory.
 They take 16 GB in FOLDER.
 """
 
@@ -22,13 +22,14 @@ from results import table
 from world.build import build
 from world.parts import make_tokenizer
 
-from whenabouts.loading import load_encoder
+from whenabouts.core.types import unit
+from whenabouts.encoders.torch_runtime import TorchFrames
 from whenabouts.media.stills import read_stills
 from whenabouts.training.recipe_files import read_recipe
 from whenabouts.training.runner import train
 
 VIDEO = Path(__file__).parents[1] / "examples/sample.mp4"
-PASSES, BATCH, STEPS = 200, 8, 6
+SIDE, PASSES, BATCH, STEPS = 224, 200, 8, 6
 SETTINGS = {
     "As it is": [],
     "`micro_batch=4`": ["training.micro_batch=4"],
@@ -36,16 +37,21 @@ SETTINGS = {
 }
 
 
-def show_encoder() -> None:
-    exact, fast = load_encoder(runtime="fp32"), load_encoder(runtime="cuda")
-    side = exact.frame_format.side
-    stills = [np.array(Image.fromarray(one).resize((side, side))) for one in read_stills(VIDEO, range(16), side)]
-    cosines = [a @ b for a, b in zip(exact.encode_frames(stills), fast.encode_frames(stills), strict=True)]
-    list(fast.encode_frames(stills * 4))
+def show_encoder(folder: Path) -> None:
+    """The default config is that of the default encoder's frame tower."""
+    transformers.SiglipModel(transformers.SiglipConfig()).save_pretrained(folder)
+    transformers.SiglipImageProcessorPil().save_pretrained(folder)
+    exact, fast = (TorchFrames(folder, device, SIDE) for device in ("cpu", "cuda"))
+    stills = [np.array(Image.fromarray(one).resize((SIDE, SIDE))) for one in read_stills(VIDEO, range(16), SIDE)]
+    cosines = [unit(a) @ unit(b) for a, b in zip(exact.encode(stills), fast.encode(stills), strict=True)]
     started = time.perf_counter()
-    count = len(list(fast.encode_frames(stills * PASSES)))
+    count = len(list(fast.encode(stills * PASSES)))
     with table("gpu-encoder", "Runtime", "Frames a second", "Least cosine to fp32") as row:
-        row(f"`cuda`, {torch.cuda.get_device_name()}", count / (time.perf_counter() - started), f"{min(cosines):.5f}")
+        row(
+            f"`cuda`, {torch.cuda.get_device_name()}",
+            round(count / (time.perf_counter() - started)),
+            f"{min(cosines):.5f}",
+        )
 
 
 def make_parts(folder: Path) -> None:
@@ -78,7 +84,7 @@ def step_cost(folder: Path, overrides: list[str]) -> tuple[float, float]:
 
 
 def main(folder: Path) -> None:
-    show_encoder()
+    show_encoder(folder / "siglip")
     build(folder / "world", training_videos=50, test_videos=1, language_steps=1)
     if not (folder / "llama").exists():
         make_parts(folder)

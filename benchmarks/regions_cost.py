@@ -19,7 +19,7 @@ BEFORE = "12efe8a"
 
 def main(sets: Path, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    inputs = {"`cameras`": [sets / "cameras"], "One reel": [min((sets / "reels").glob("*.mp4"))]}
+    inputs = {"`cameras`": [sets / "cameras"]}
     earlier = {"PYTHONPATH": source_of(BEFORE, folder)}
     with table("regions-cost", "Input", "Seconds", f"At {BEFORE}", "Ratio", "Tracks, MB an hour") as row:
         for number, (name, paths) in enumerate(inputs.items()):

@@ -52,6 +52,8 @@ def _portable(argument: str) -> str:
     path = Path(argument)
     if (path / "reels").is_dir():
         return "SETS"
+    if (path / "camera-labels.jsonl").is_file():
+        return "FOOTAGE"
     if (path / "labels.jsonl").is_file():
         return f"SETS/{path.name}"
     if path.name == "labels.jsonl":

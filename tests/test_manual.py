@@ -21,7 +21,14 @@ FIRST_MOMENTS = {
     "a rocket": [(16, 20)],
     "when did someone come in?": [(6, 8), (6, 9)],
 }
-SHOWN = {"serve": "http://127.0.0.1", "align": "0:20.0", "activity": "a person", "eval": "mIoU", "train": "my-model"}
+SHOWN = {
+    "index": "Only a quick pass was made",
+    "serve": "http://127.0.0.1",
+    "align": "0:20.0",
+    "activity": "a person",
+    "eval": "mIoU",
+    "train": "my-model",
+}
 
 
 @pytest.fixture
