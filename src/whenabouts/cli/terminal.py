@@ -89,7 +89,8 @@ def indexing_progress() -> Iterator[Callable[[Progress], None]]:
 
     def show(progress: Progress) -> None:
         nonlocal bar, current, shown_at
-        current, is_another = (now := (progress.video, progress.is_speech)), now != current
+        is_another = (progress.video, progress.is_speech) != current
+        current = progress.video, progress.is_speech
         facts = [f"{progress.number} of {progress.count}"] if progress.count > 1 else []
         if progress.seconds_left is not None and (err.is_terminal or progress.seconds_left > _QUIET_SECONDS):
             facts.append(format_time_left(progress.seconds_left))

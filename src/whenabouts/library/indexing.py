@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -36,12 +37,11 @@ def build_track(
     save_checkpoint: Callable[[Track], None] = lambda track: None,
 ) -> Track:
     """Those of the `earlier` tracks that are of this file, or of its beginning, save work."""
+    hash_of = cache(partial(body_hash, path))
     try:
         size = path.stat().st_size
-        content = size, body_hash(path, size)
-        usable = [
-            one for one in earlier if (at := one.resume) and at.size <= size and body_hash(path, at.size) == at.hash
-        ]
+        content = size, hash_of(size)
+        usable = [one for one in earlier if (at := one.resume) and at.size <= size and hash_of(at.size) == at.hash]
     except OSError as error:
         raise VideoError(f"{path}: unreadable: {error.strerror}") from error
 
@@ -97,10 +97,7 @@ class _Reading:
 
     def _with_head(self, rest: Track, resume_at: float) -> Track:
         if self._quick:
-            start, frame_times = (
-                self._from.start,
-                [*self._from.frame_times * bool(self._head), *self._builder.frame_times],
-            )
+            start, frame_times = self._from.start, [*self._from.frame_times, *self._builder.frame_times]
         else:
             start = round(max(resume_at, rest.times[0] if self._head else 0), 3)
             frame_times = self._builder.frame_times[np.searchsorted(rest.times.round(3), start) :]

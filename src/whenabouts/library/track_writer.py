@@ -3,7 +3,6 @@
 from contextlib import suppress
 from pathlib import Path
 
-from whenabouts.core.errors import StorageError
 from whenabouts.core.types import Track
 from whenabouts.encoders.encoder import Encoder
 from whenabouts.library import indexing
@@ -24,5 +23,5 @@ def index_video(
         files.append(store.track_path(before, encoder.id))
     earlier = [] if rebuild else list(filter(None, map(read_track, files)))
     write_track(file, indexing.build_track(path, encoder, report, earlier, quick, save_checkpoint), encoder.name)
-    with suppress(OSError, StorageError):  # prune would remove it
+    with suppress(OSError):  # prune would remove it
         checkpoint.unlink(missing_ok=True)
