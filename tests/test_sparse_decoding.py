@@ -12,8 +12,10 @@ from filming import RATE, RED, film, remux
 import whenabouts
 from whenabouts.export.exact_ends import with_exact_ends
 from whenabouts.media import group_decoding, sparse_decoding
+from whenabouts.media.group_selection import GroupSelector
 from whenabouts.media.proxies import matching_proxy
 from whenabouts.media.reader import FrameReader
+from whenabouts.media.rough_look import RoughLook
 from whenabouts.media.stills import read_stills
 
 SIZE, SECONDS, EVENT = (480, 270), 24, (17.4, 18.4)
@@ -93,6 +95,18 @@ def test_one_second_between_keyframes_is_found(recording, encoding, is_grainy):
 def test_little_of_a_quiet_camera_is_decoded(recording, decoded, encoding, share):
     list(FrameReader(recording(encoding), 224))
     assert SECONDS / 4 <= len(decoded) < share * SECONDS * RATE
+
+
+@pytest.mark.parametrize("encoding", ["long groups", "HEVC", "constant bit rate"])
+def test_looking_ahead_on_other_cores_changes_nothing(recording, monkeypatch, encoding):
+    looked, real = [], RoughLook._look_ahead
+    monkeypatch.setattr(RoughLook, "_look_ahead", lambda look, group: looked.append(group.start) or real(look, group))
+    monkeypatch.setattr(GroupSelector, "_is_quiet", lambda selector, sizes: False)
+    chosen = []
+    for cores in (1, 4):
+        monkeypatch.setattr("os.cpu_count", lambda cores=cores: cores)
+        chosen.append([(one.start, one.time) for one in FrameReader(recording(encoding, True), 224)])
+    assert chosen[0] == chosen[1] and any(start < EVENT[0] < start + 4 for start in looked)
 
 
 def test_every_frame_is_decoded_on_request(recording, decoded, monkeypatch):

@@ -45,6 +45,10 @@ class GroupDecoder:
         if self._hardware:
             self._hardware.codec_context.thread_count = 1
 
+    @property
+    def is_on_hardware(self) -> bool:
+        return self._hardware is not None
+
     def close(self) -> None:
         self._hardware = None
         self._opened.close()

@@ -11,7 +11,7 @@ from whenabouts.media.packet_groups import LONGEST_UNSEEN, Group
 from whenabouts.media.packet_sizes import Sizes
 from whenabouts.media.thumbnails import CELLS, Cells, difference
 
-_LEFT_TO_NEXT_KEYFRAME = 0.9  # seconds
+LEFT_TO_NEXT_KEYFRAME = 0.9  # seconds
 _FEW_PACKETS = 15  # these are quickly decoded, and too few for their sizes to be judged
 _BUSY_MEMORY, _BUSY_COUNT = 0.75, 2.0  # a cell is busy once it has changed at three keyframes in a row
 
@@ -23,9 +23,8 @@ _MARGIN, _REMEMBERED = 1.3, 8  # over the spikes of so many groups that were loo
 _AROUND_SPIKE = 0.1  # seconds
 _LEAST_CUT, _CUT_RATIO = 20.0, 1.5  # levels of 255 between keyframes, and times what those before them differed by
 _CLOSE_ENOUGH = 0.2  # seconds, for the time of a cut
-_MOST_BYTES_FOR_A_CUT = (
-    3_000_000  # a larger group is slow, and mostly a camera's own, where a quick pan looks like a cut
-)
+# A larger group is slow, and mostly a camera's own, where a quick pan looks like a cut.
+_MOST_BYTES_FOR_A_CUT = 3_000_000
 
 Look = Callable[[float], Iterable[tuple[float, Cells]]]  # a rough look at the group up to a time: pictures, with times
 
@@ -73,7 +72,7 @@ class GroupSelector:
         elif has_cut or len(group.packets) < _FEW_PACKETS:
             return group.end
         elif differs:
-            return group.end - _LEFT_TO_NEXT_KEYFRAME
+            return group.end - LEFT_TO_NEXT_KEYFRAME
         else:
             is_worth_a_look = not self._is_quiet(sizes)
         return group.end if is_worth_a_look and self._finds_news(group, sizes, first, look) else group.start
@@ -92,7 +91,7 @@ class GroupSelector:
         return bool(changed.mean() > MINOR_MOTION_SHARE or (changed & ~widen(self._motion > _BUSY_COUNT)).any())
 
     def _finds_news(self, group: Group, sizes: Sizes, first: Cells, look: Look) -> bool:
-        until = max(group.end - _LEFT_TO_NEXT_KEYFRAME, (sizes.clear_spike_after(group.start) or 0) + _AROUND_SPIKE)
+        until = max(group.end - LEFT_TO_NEXT_KEYFRAME, (sizes.clear_spike_after(group.start) or 0) + _AROUND_SPIKE)
         times = [group.start]
         for time, cells in look(until):
             if self._shows_news(first, cells):

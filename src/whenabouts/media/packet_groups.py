@@ -32,6 +32,13 @@ class Group:
     def is_whole(self) -> bool:
         return self.packets[0].is_keyframe and not self.goes_on
 
+    def up_to(self, until: float) -> list[Packet]:
+        """Without those shown before the keyframe, which need the group before it."""
+        is_first = self.packets[0].is_keyframe
+        needed = [at for at, time in enumerate(self.times) if time <= until or until >= self.end]
+        packets = zip(self.packets[: max(needed, default=0) + 1], self.times, strict=False)
+        return [packet for packet, time in packets if time >= self.start or not is_first]
+
 
 def groups_of_pictures(timed: Iterable[tuple[Packet, float, float]], period: float, tick: float) -> Iterator[Group]:
     """`timed` has each packet with its time and shift. Regular keyframes are thinned to about one a second."""

@@ -16,11 +16,12 @@ from av.video.stream import VideoStream
 
 from whenabouts.media.decoding import Decoder, TimedFrame
 from whenabouts.media.earlier_reading import NOTHING_READ, EarlierReading
-from whenabouts.media.frame_skipping import Skipper, can_skip, for_a_rough_look, skip_all_but_references
+from whenabouts.media.frame_skipping import Skipper, can_skip
 from whenabouts.media.group_decoding import GroupDecoder, hardware_for
 from whenabouts.media.group_selection import GroupSelector, Plan
 from whenabouts.media.packet_groups import LONGEST_UNSEEN, Group, Packet, groups_of_pictures
 from whenabouts.media.packet_sizes import SizeReader, looks_damaged
+from whenabouts.media.rough_look import RoughLook
 from whenabouts.media.thumbnails import Cells, cells_of, spans_a_tick
 
 _TIMED_FORMATS = {"flv", "matroska", "mov", "mpegts", "mxf"}  # their packets have times, and mark the keyframes
@@ -28,7 +29,6 @@ _PROGRESSIVE = (0, 1)  # FFmpeg's field orders: unknown, and progressive
 _LEAST_PIXEL_RATE = 960 * 540 * 29  # a second. With less, decoding all costs little beside the model.
 _LEAST_HARDWARE_SECONDS = 20  # a shorter video is done before the device has started
 _BATCH, _BATCH_BYTES = min(max(os.cpu_count() or 1, 4), 6), 48_000_000  # of groups whose keyframes are decoded at once
-_LOOK_SECONDS = 0.4  # between the pictures of a rough look
 
 
 def has_usable_keyframes(container: InputContainer, stream: VideoStream) -> bool:
@@ -68,12 +68,13 @@ class SparseDecoder(Decoder):
         is_long = (self.stated_duration or _LEAST_HARDWARE_SECONDS) >= _LEAST_HARDWARE_SECONDS
         device = hardware_for(stream) if hardware and is_long and is_worth_thinning(container, stream) else None
         self._codec = GroupDecoder(path, stream, device)
+        self._look = RoughLook(path, stream, self._codec)
         self._earlier, self._end, self._is_selective = earlier, 0.0, selective
         self._shrinker = VideoReformatter()
 
     def __iter__(self) -> Iterator[TimedFrame]:
         shown: TimedFrame | None = None
-        with closing(self._codec):
+        with closing(self._codec), closing(self._look):
             for timed in self._frames_with_starts():
                 self._position = max(timed.start, self._position)
                 if shown and self._position > shown.start:
@@ -97,7 +98,7 @@ class SparseDecoder(Decoder):
                 plan = Plan(max(self._earlier.known_among(group.times), default=group.start), group.end)
             elif keyframe and is_judged and not looks_damaged(group, self._stream):
                 next_cells = next_keyframe.cells if next_keyframe else None
-                plan = selector.plan(group, sizes, keyframe.cells, next_cells, partial(self._look, group))
+                plan = selector.plan(group, sizes, keyframe.cells, next_cells, partial(self._look.pictures, group))
 
             is_enough = plan.until <= group.start
             frames = [(group.start, keyframe.frame)] if keyframe and is_enough else self._decode(group, plan.until)
@@ -135,6 +136,7 @@ class SparseDecoder(Decoder):
     def _with_keyframes(self, groups: Iterable[Group]) -> Iterator[tuple[Group, _GetKeyframe]]:
         """Several are decoded at once, so that each has a core. That waits until one is wanted."""
         for batch in _batches(groups):
+            self._look.expect(batch)
             keyframes = cache(partial(self._keyframes, batch))
             for at, group in enumerate(batch):
                 yield group, partial(_at, keyframes, at) if group.is_whole else lambda: None
@@ -153,20 +155,9 @@ class SparseDecoder(Decoder):
         # Between open groups, a codec may drop a keyframe or put it out of order.
         return [None] if len(packets) == 1 else [self._alone([packet])[0] for packet in packets]
 
-    def _look(self, group: Group, until: float) -> Iterator[tuple[float, Cells]]:
-        """At the frames that others refer to, which is quicker than decoding all."""
-        step = _LOOK_SECONDS if group.length > LONGEST_UNSEEN else 0
-        seen = passed = group.start
-        packets = for_a_rough_look(self._stream, _up_to(group, until))
-        for frame in self._codec.frames(packets, skip_all_but_references):
-            time = self._time_of(frame, group)
-            if 2 * time - passed > seen + step or time >= until - (time - passed):  # the next would be too late
-                yield (seen := time), cells_of(frame, self._shrinker)
-            passed = time
-
     def _decode(self, group: Group, until: float) -> Iterator[tuple[float, VideoFrame]]:
         skipper = Skipper(-group.shift, spans_a_tick).prepare_for if can_skip(self._stream) else None
-        for frame in self._codec.frames(_up_to(group, until), skipper, self._note_damage, group.goes_on):
+        for frame in self._codec.frames(group.up_to(until), skipper, self._note_damage, group.goes_on):
             yield self._time_of(frame, group), frame
 
     def _time_of(self, frame: VideoFrame, group: Group) -> float:
@@ -175,14 +166,6 @@ class SparseDecoder(Decoder):
     @cached_property
     def _tick(self) -> float:
         return float(self._stream.time_base or 0)
-
-
-def _up_to(group: Group, until: float) -> list[Packet]:
-    """Without those shown before the keyframe, which need the group before it."""
-    is_first = group.packets[0].is_keyframe
-    needed = [at for at, time in enumerate(group.times) if time <= until or until >= group.end]
-    packets = zip(group.packets[: max(needed, default=0) + 1], group.times, strict=False)
-    return [packet for packet, time in packets if time >= group.start or not is_first]
 
 
 def _batches(groups: Iterable[Group]) -> Iterator[list[Group]]:
