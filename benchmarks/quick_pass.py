@@ -1,16 +1,16 @@
 """`index --quick` against a full `index`, and the full one against the first release.
 
-python benchmarks/quick_pass.py SETS FOLDER
+python benchmarks/quick_pass.py SETS FOLDER [--skip-release]
 
 FOLDER must be empty. It keeps the full index.
 """
 
 import os
-import sys
 import tempfile
 from pathlib import Path
 from unittest.mock import patch
 
+import typer
 from clip_library import rows_of
 from common import PROJECT, WHENABOUTS, run, source_of
 from results import table
@@ -37,7 +37,7 @@ def earlier_seconds(videos: Path, scratch: Path) -> float:
         return run(*WHENABOUTS, "index", videos, "--index", scratch / "earlier").seconds
 
 
-def main(sets: Path, folder: Path) -> None:
+def main(sets: Path, folder: Path, skip_release: bool = False) -> None:
     columns = "`--quick`, s", "`index`, s", "Ratio", "Among the first five, % of those after `index`", "Blind, %"
     with tempfile.TemporaryDirectory() as name:
         scratch, full = Path(name), {}
@@ -49,10 +49,12 @@ def main(sets: Path, folder: Path) -> None:
                 early, late = among_first(videos, scratch / "quick"), among_first(videos, folder)
                 kept, blind = 100 * len(early & late) / len(late), 100 * FIRST / len(list(videos.glob("*.mp4")))
                 row(f"`{videos.name}`", quick, seconds, f"{quick / seconds:.2f}", kept, blind)
+        if skip_release:
+            return
         with table("against-first-release", "Set", f"`{RELEASE}`, s", "Now, s", "Times as fast") as row:
             before = earlier_seconds(sets / "reels", scratch)
             row("`reels`", before, full["reels"], f"{before / full['reels']:.2f}")
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:]))
+    typer.run(main)

@@ -67,12 +67,10 @@ def index_and_watch(video, **settings):
 def test_a_quick_pass_is_searched_and_then_completed(camera, tmp_path, run, encoder, encoded, suffix):
     video = remux(camera, tmp_path / f"c.{suffix}") if suffix != "avi" else tmp_path / "c.avi"
     if suffix == "avi":
-        film(
-            video, lambda time: plain(RED if time // 7 % 2 else BLUE) + int(time) % 7, range(SECONDS), 1, codec="mpeg4"
-        )
+        film(video, lambda time: plain((int(time // 7 % 2 * 255), int(2 * time), 0)), range(SECONDS), 1, codec="mpeg4")
     assert "Only a quick pass was made over 1 video" in run("index", video, "--quick").out
     quick = track_of(video, encoder)
-    assert len(encoded) <= SECONDS / 10 and quick.duration == pytest.approx(SECONDS, abs=0.2)
+    assert len(encoded) <= SECONDS / 8 and quick.duration == pytest.approx(SECONDS, abs=0.2)
     assert "quick pass only" in run("status").out and run("status", "--json").rows[0]["is_quick"]
 
     found = run("find", "a picture", video, "--min-score", 0)
@@ -87,6 +85,15 @@ def test_a_quick_pass_is_searched_and_then_completed(camera, tmp_path, run, enco
     assert (
         "quick pass" not in run("status").out + run("find", "a picture", video).err + run("index", video, "--quick").out
     )
+
+
+@pytest.mark.parametrize("keyframe_interval", [5, 999])
+def test_a_quick_pass_sees_both_halves_of_a_short_clip(tmp_path, encoded, keyframe_interval):
+    options = {"g": str(keyframe_interval), "sc_threshold": "0"}
+    clip = film(tmp_path / "c.mp4", lambda time: plain(BLUE if 1 < time < 4 else RED), range(80), 10, options=options)
+    whenabouts.index(clip, quick=True)
+    colours = [np.frombuffer(one, np.uint8).reshape(-1, 3).mean(axis=0) for one in encoded]
+    assert colours == [pytest.approx(BLUE, abs=10), pytest.approx(RED, abs=10)]
 
 
 def test_what_needs_every_frame_completes_a_quick_pass(camera):

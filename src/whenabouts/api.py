@@ -210,7 +210,7 @@ def index(
 ) -> list[Indexed]:
     """Index videos and folders ahead of a search. `ray` is a cluster's address. Errors are treated as in `find`.
 
-    A `quick` pass looks at a frame every ten seconds. A later call without it completes those videos.
+    A `quick` pass looks at a frame every eight seconds. A later call without it completes those videos.
     """
     if quick and force:
         raise InputError("a forced quick pass would replace complete tracks with poorer ones; leave out one of the two")

@@ -13,7 +13,7 @@ def run(
     paths: Annotated[list[Path], typer.Argument(metavar="PATH", readable=False, help="Videos and folders.")],
     force: Annotated[bool, typer.Option("--force", help="Index again even what has not changed.")] = False,
     quick: Annotated[
-        bool, typer.Option("--quick", help="Look at a frame every ten seconds. A later run completes the videos.")
+        bool, typer.Option("--quick", help="Look at a frame every eight seconds. A later run completes the videos.")
     ] = False,
     speech: options.SpeechOption = None,
     whisper: options.WhisperOption = None,

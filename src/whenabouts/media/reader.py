@@ -19,7 +19,7 @@ from whenabouts.media.sparse_decoding import SparseDecoder, has_usable_keyframes
 from whenabouts.media.thumbnails import Thumbnail, sample_thumbnails, spans_a_tick
 
 MAX_HOURS = 100
-QUICK_SPACING = 10.0  # seconds
+QUICK_SPACING = 8.0  # seconds
 _SHORTEST_SECONDS = 0.001  # the index counts in milliseconds
 _SEEK_MARGIN = 1.0  # seconds: containers seek by decoding time, which runs ahead of showing time
 _LONGEST_REPEAT = 45.0  # seconds of small pictures that are decoded again in full

@@ -1,19 +1,26 @@
-"""Decodes a few keyframes from all over a video, for the quick pass."""
+"""Decodes a few frames from all over a video, for the quick pass."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import dropwhile
 from pathlib import Path
 
 from av.container import InputContainer
+from av.video.frame import VideoFrame
 from av.video.stream import VideoStream
 
 from whenabouts.media.decoding import TimedFrame
 from whenabouts.media.earlier_reading import NOTHING_READ, EarlierReading
+from whenabouts.media.frame_skipping import skip_all_but_references
 from whenabouts.media.packet_groups import Group
 from whenabouts.media.sparse_decoding import SparseDecoder
 
+_SHORTEST_FOR_TWO = 4.0  # seconds: one frame says little of a clip
+_MOST_PIXELS = 30_000_000  # that are decoded to reach a frame. That takes about as long as encoding it.
+
 
 class SpacedDecoder(SparseDecoder):
-    """Gives one keyframe for every `spacing` seconds or so, and reads no more of a file than that if it can seek."""
+    """Gives one frame for every `spacing` seconds or so, and reads no more of a file than that if it can seek."""
 
     def __init__(
         self,
@@ -34,20 +41,42 @@ class SpacedDecoder(SparseDecoder):
         last = None
         groups = self._sought(self.stated_duration) if self.can_seek and self.stated_duration else self._passing()
         for group, get_keyframe in self._with_keyframes(groups):
-            if keyframe := get_keyframe():
-                start = 0 if last is None else (last + group.start) / 2
-                yield TimedFrame(keyframe.frame, start, last := group.start, group.start, is_preferred=True)
+            time = group.times[-1]
+            frame = self._last_frame(group) if time > group.start else (found := get_keyframe()) and found.frame
+            if frame:
+                start = 0 if last is None else (last + time) / 2
+                yield TimedFrame(frame, start, last := time, time, is_preferred=True)
+
+    def _last_frame(self, group: Group) -> VideoFrame | None:
+        frames = self._codec.frames(group.up_to(group.end), skip_all_but_references)
+        return next((frame for frame in frames if frame.pts == group.packets[-1].pts and not frame.is_corrupt), None)
 
     def _sought(self, duration: float) -> Iterator[Group]:
         self._end, last = duration, -1.0
-        parts = max(round(duration / self._spacing), 1)
-        for part in range(min(int(parts * self._earlier.start / duration), parts - 1), parts):
-            # Past the middle of each part, since a seek goes back.
-            if self.seek((part + 0.6) * duration / parts):
-                found = next((one for one in self._timed_packets() if one[0].is_keyframe and one[1] >= 0), None)
-                if found and found[1] > last:
-                    packet, last, shift = found
-                    yield Group(last, last, shift, [packet], [last])
+        parts = max(round(duration / self._spacing), 2 if duration >= _SHORTEST_FOR_TWO else 1)
+        length = duration / parts
+        for part in range(min(int(self._earlier.start / length), parts - 1), parts):
+            middle = (part + 0.5) * length
+            if self.seek(middle + 0.1 * length):  # a seek goes back
+                group = self._from_keyframe(middle, near=length / 4)
+                if group and group.times[-1] > last:
+                    last = group.times[-1]
+                    yield group
+
+    def _from_keyframe(self, wanted: float, near: float) -> Group | None:
+        """The next keyframe. If it is not `near` the wanted time and little lies between, the packets up to that."""
+        timed = dropwhile(lambda one: not one[0].is_keyframe or one[1] < 0, self._timed_packets())
+        if not (first := next(timed, None)):
+            return None
+        keyframe, start, shift = first
+        group = Group(start, start, shift, [keyframe], [start])
+        if near < wanted - start < _MOST_PIXELS / (self._stream.width * self._stream.height or 1) * self._period:
+            for packet, time, _ in timed:
+                group.packets.append(packet)
+                group.times.append(time)
+                if time >= wanted:
+                    return replace(group, end=time)
+        return Group(start, start, shift, [keyframe], [start])
 
     def _passing(self) -> Iterator[Group]:
         due = 0.0
