@@ -5,6 +5,8 @@ from pathlib import Path
 
 from common import run
 
+from whenabouts.media.stills import read_duration
+
 FFMPEG = ["ffmpeg", "-v", "error", "-y"]
 RATE = 30
 CODECS = {
@@ -39,3 +41,11 @@ def quiet_scene(video: Path, folder: Path) -> list[object]:
     folder.mkdir(parents=True, exist_ok=True)
     run(*FFMPEG, "-i", video, "-frames:v", 1, "-vf", "format=yuv420p", still := folder / f"{video.stem}.y4m")
     return ["-stream_loop", -1, "-i", still]
+
+
+def decode(path: Path) -> float:
+    return run(*FFMPEG, "-i", path, "-f", "null", "-").seconds
+
+
+def megabits(path: Path) -> str:
+    return f"{8 * path.stat().st_size / read_duration(path) / 1e6:.2g} Mbit/s"
