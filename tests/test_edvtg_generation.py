@@ -7,7 +7,7 @@ import torch
 from modelling import ARTICLE, SINGLE, build, clip, draw
 from torch.testing import assert_close
 
-from whenabouts.core.types import Line, Request, Span, Task
+from whenabouts.core.types import Line, Request, Span, Target, Task
 from whenabouts.encoders.pretrained import load_tokenizer
 from whenabouts.models.edvtg.prompts import INSTRUCTIONS
 from whenabouts.models.edvtg.settings import EdVtgSettings
@@ -115,6 +115,17 @@ def test_generation_gives_back_what_was_taught(world, overrides):
         assert [recurring.enriched, plain.enriched] == ["the small blue cross falls", "the large white cross rises"]
         assert absent.score < 0.2 < 0.8 < min(recurring.score, instant.score, plain.score)
         assert absent.span.length > 0 or "model.times" in str(overrides)  # a best guess
+
+
+def test_an_extended_query_begins_with_the_query(world):
+    model = build(world, "model.enrichment=always", "model.extends_query=true")
+    taught = replace(ARTICLE.targets[0], enriched="the cross falls the small blue cross")
+    sample = replace(
+        SINGLE, request=Request(("the cross falls", "the circle rises")), targets=(taught, Target((Span(4, 12),)))
+    )
+    memorise(model, world, sample)
+    answers = model.grounder().ground(clip(world), sample.request)
+    assert [one.moments[0].enriched for one in answers] == [taught.enriched, None]
 
 
 def test_a_blind_model_answers_the_same_for_every_video(world):

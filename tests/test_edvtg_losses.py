@@ -66,7 +66,7 @@ def test_equation_4_is_the_cross_entropy_of_the_answer_alone(world):
     states = network.language(network.embed(batch.ids, network.watch(batch.features).tokens))[0]
     length = len(example.passes[0].answers[0])
     expected = torch.nn.functional.cross_entropy(
-        network.language.logits(states[-length - 2 : -2]), batch.ids[0, -length - 1 : -1]
+        network.language.logits(states[-length - 1 : -1]), batch.ids[0, -length:]
     )
     assert_close(model.objective()(batch)["language"][0], expected)
 
@@ -109,11 +109,22 @@ def test_gradients_come_only_from_the_pass_that_mil_chose(world, sample):
     assert len(winners) > 1
 
 
+def test_a_margin_lets_mil_take_an_enrichment_that_is_a_little_worse(world):
+    def taken(margin):
+        model = build(world, f"model.mil_margin={margin}")
+        batch = model.collate([draw(model, world, SINGLE, number) for number in range(12)])
+        return model.objective()(batch)["mil_chose_enrichment"].mean()
+
+    assert taken(0) < taken(1) == 1
+
+
 @pytest.mark.parametrize("gradient_checkpointing", [False, True])
 def test_packed_passes_equal_separate_ones(world, gradient_checkpointing):
     packed, apart = build(world), build(world, "model.packed=false")
-    examples = [draw(packed, world, sample) for sample in (SINGLE, ARTICLE, ABSENT)]
-    assert (len(packed.collate(examples).ids), len(apart.collate(examples).ids)) == (3, 7)
+    clips = (SINGLE, 1), (SINGLE, 0), (ARTICLE, 0), (ABSENT, 2), (ABSENT, 0)
+    examples = [draw(packed, world, *one) for one in clips]
+    assert [len(model.collate(examples).tree_view) for model in (packed, apart)] == [3, 10]
+    assert [len(model.collate(examples).ids) for model in (packed, apart)] == [2, 10]
     ours = losses_and_gradients(packed, examples, gradient_checkpointing=gradient_checkpointing)
     assert_close(ours, losses_and_gradients(apart, examples), equal_nan=True, **CLOSE)
 

@@ -8,9 +8,11 @@ import torch
 from modelling import CPU
 
 from whenabouts.core.types import Request, Sample, Span, Target, Task, Track
+from whenabouts.grounding.similarity import SimilarityGrounder
 from whenabouts.library.library import Library
 from whenabouts.library.store import Store
 from whenabouts.models.edvtg import similarity_features
+from whenabouts.models.edvtg.generation import ConstrainedGeneration
 from whenabouts.models.edvtg.model import EdVtg
 from whenabouts.training.recipe_files import read_recipe
 
@@ -53,6 +55,33 @@ def test_windows_find_each_occurrence(build, indexed):
     )
     found = sorted(moment.span for moment in answer.moments if moment.score > 0.5)
     assert [(span.start, span.end) for span in found] == [pytest.approx(ends, abs=0.3) for ends in ((0, 4), (12, 16))]
+
+
+@pytest.mark.parametrize("query", ["a cat", "children play football"])
+def test_the_default_grounders_score_can_be_kept(build, indexed, encoder, query):
+    model = build("model.windows.seconds=8", "model.enrichment=none", "model.proposals=default", "model.score=default")
+    model.network.language.new_head.data.normal_()
+    ours, default = (
+        one.ground(indexed, Request((query,)))[0] for one in (model.grounder(), SimilarityGrounder(encoder))
+    )
+    assert ours.moments[0].score == pytest.approx(default.moments[0].score, abs=1e-5)
+
+
+def test_only_the_best_window_need_be_enriched(build, indexed, monkeypatch):
+    monkeypatch.setattr(ConstrainedGeneration, "_departure", lambda self, query, _: (1, self._endings[0]))
+    for which, enriched in (("all", [True, True]), ("best", [True, False])):
+        grounder = build("model.windows.seconds=8", f"model.windows.enrich={which}").grounder()
+        (answer,) = grounder.ground(indexed, Request(("a cat",)))
+        assert [bool(one.enriched) for one in answer.moments[:2]] == enriched
+
+
+def test_a_neighbour_lends_its_window_only_if_the_event_is_there(build, indexed):
+    model, rng = build("model.windows.seconds=8", "model.windows.candidates=1"), np.random.default_rng(0)
+    first = model.example(COFFEE, indexed, rng)
+    beside = model.example_beside(first, replace(COFFEE, request=Request(("coffee",))), indexed, rng)
+    assert beside.view.window == first.view.window and len(model.collate([first, beside]).tree_view) == 1
+    rocket = Sample("", Request(("a rocket",)), (Target((Span(16, 20),)),))
+    assert model.example_beside(first, rocket, indexed, rng).view.window != first.view.window
 
 
 def test_the_curve_is_that_of_the_original_query(build, indexed):

@@ -6,6 +6,7 @@ from itertools import product
 import numpy as np
 import pytest
 import torch
+from safetensors.torch import load_file
 
 from whenabouts import InputError, Request, Span, Track
 from whenabouts.core.types import Sample, Target, unit
@@ -234,6 +235,12 @@ def test_own_videos_train_and_find_gives_the_context(run, sample, tmp_path):
     run("eval", tmp_path / "all.jsonl", "--model", tmp_path / "model", "--report", tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text()
     assert "Moments with their contexts" in page and 'alt="Predicted context, still 1"' in page
+
+
+def test_scores_are_calibrated_with_nothing_held_out(run, sample, tmp_path):
+    settings = f"labels={sample.with_name('labels.jsonl')}", "held_out=0", "training.steps=30", "model.segments.count=5"
+    assert run("train", "mllc", *settings, "--out", tmp_path / "model").status == 0
+    assert load_file(tmp_path / "model/model.safetensors")["calibration"].tolist() != [1, 0]
 
 
 def test_segments_are_means_weighed_by_time():

@@ -18,7 +18,7 @@ def test_a_recipe_names_real_formats_and_reads_back_the_same(name, tmp_path):
 def test_pretraining_is_the_papers():
     recipe = read_recipe("pretrain")
     model, schedule = recipe.model, Schedule.of(recipe.training, epoch_length=256 * 100)
-    assert len({source.format for source in recipe.data.values()}) == 8
+    assert len({source.labels.parts[0] for source in recipe.data.values()}) == 8
     assert not (model.uses_proposals or model.presence_first or model.video.positions or model.decoder.frame_tokens)
     assert (model.lora_rank, model.video.frames, model.losses) == (32, 96, {"language": 2, "l1": 1, "giou": 1})
     assert (schedule.steps, schedule.warmup) == (4000, 800)

@@ -62,6 +62,13 @@ def loopback_port():
         return free.getsockname()[1]
 
 
+def in_two_processes(world, *settings, out, program=WHENABOUTS):
+    address = ["--master-addr=127.0.0.1", f"--master-port={loopback_port()}"]
+    launch = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", *address, *program]
+    command = [*launch, "train", world / "world.yaml", "training.micro_batch=2", *settings, "--out", out, "--json"]
+    return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True, timeout=300).stdout)
+
+
 def rounding_proof(world, tmp_path):
     """Settings under which runs that differ only by rounding keep nearly the same weights."""
     absent = write_labels(world, tmp_path / "absent.jsonl", lambda row: row | {"spans": []})
@@ -114,14 +121,8 @@ def test_a_run_resumes_after_kill_9_to_the_same_weights(world, train, tmp_path):
 
 
 def test_two_processes_reach_the_weights_and_the_scores_that_one_does(world, train, tmp_path):
-    def in_two_processes(*settings, out):
-        address = ["--master-addr=127.0.0.1", f"--master-port={loopback_port()}"]
-        launch = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", *address, *WHENABOUTS]
-        command = [*launch, "train", world / "world.yaml", *settings, "training.micro_batch=2", "--out", out, "--json"]
-        return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
-
     settings = rounding_proof(world, tmp_path)
-    two = in_two_processes(*settings, out=tmp_path / "two")
+    two = in_two_processes(world, *settings, out=tmp_path / "two")
     (one,) = train(*settings, "training.gradient_checkpointing=true", "--json").rows
     assert two["kept_step"] == one["kept_step"] == 12
     assert_close(weights(tmp_path / "two"), weights(tmp_path / "model"), atol=2e-4, rtol=0)
@@ -129,11 +130,19 @@ def test_two_processes_reach_the_weights_and_the_scores_that_one_does(world, tra
     # Each goes on from its own weights, only to be scored: with real labels, so short a run might keep step 0.
     present = write_labels(world, tmp_path / "present.jsonl", count=40)
     settings += [f"validation.labels={present}", "validation.task=query", "training.steps=0"]
-    two = in_two_processes(*settings, f"start_from={tmp_path / 'two'}", out=tmp_path / "two-scored")
+    two = in_two_processes(world, *settings, f"start_from={tmp_path / 'two'}", out=tmp_path / "two-scored")
     (one,) = train(*settings, f"start_from={tmp_path / 'model'}", "--json", out=tmp_path / "scored").rows
     shared, alone = two["held_out"]["validation"], one["held_out"]["validation"]
     assert shared["queries"] == alone["queries"] == 40 and alone["metrics"]["mIoU"] > 5
     assert shared["metrics"] == pytest.approx(alone["metrics"], abs=0.1)
+
+
+def test_fsdp_keeps_in_step_over_absent_queries_and_decodes_in_full_precision(world, train, tmp_path):
+    settings = [*rounding_proof(world, tmp_path), "task=query", "training.micro_batch=1", "training.steps=4"]
+    settings.append("training.precision=bf16")
+    in_two_processes(world, *settings, out=tmp_path / "two", program=[Path(__file__).with_name("fsdp_on_cpu.py")])
+    train(*settings)
+    assert_close(weights(tmp_path / "two"), weights(tmp_path / "model"), atol=1e-3, rtol=0)
 
 
 @NEEDS_GPU
@@ -176,6 +185,22 @@ def test_the_best_step_is_kept_and_logged(train, tmp_path, monkeypatch):
         (12, 20),
     ]
     assert 0 < sum(one.value for one in logged(tmp_path / "model", "train/mil_chose_enrichment")) < 12
+
+
+def test_a_small_gain_does_not_replace_the_untrained_model(train, monkeypatch):
+    scores = iter([10, 11.9])
+    monkeypatch.setattr("whenabouts.training.validation.score", lambda *_: next(scores))
+    settings = ["held_out=0.01", "training.validations=1", "training.min_gain=2", "model.enrichment=none"]
+    told = train(*SHORT, *settings, "training.steps=null", "training.max_steps=2", "training.epochs=9").err
+    assert "did not clearly beat" in told and "Kept step 0 of 2" in told
+
+
+def test_a_model_that_is_worse_than_the_default_grounder_says_so(world, run, sample, tmp_path):
+    (labels := tmp_path / "l.csv").write_text(f"video,query,start,end\n{sample},a cup of coffee,4,8\n")
+    settings = [f"model.language_model={world / 'language-model'}", "model.decoder.starting_span=false"]
+    data = [f"labels={labels}", f"validation.labels={labels}", "training.steps=0"]
+    told = run("train", "features", *settings, *data, "--out", tmp_path / "model").err
+    assert "is worse than the default grounder: mIoU" in told.splitlines()[-1]
 
 
 def test_training_goes_on_from_a_checkpoint(train, tmp_path):

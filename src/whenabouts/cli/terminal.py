@@ -122,12 +122,16 @@ def counting_progress(title: str, unit: str) -> Iterator[Callable[[int, int], No
     _bars.append(bar)
     task = bar.add_task(title, total=None) if bar else None
     shown_at = time.monotonic()
+    first: tuple[float, int] | None = None  # a resumed job does not begin at 0
 
     def show(done: int, count: int) -> None:
-        nonlocal shown_at
-        line = f"{title}: {done:,} of {count:,} {unit}"
+        nonlocal shown_at, first
+        began, done_before = first = first or (time.monotonic(), done)
+        line, seconds = f"{title}: {done:,} of {count:,} {unit}", time.monotonic() - began
+        if done > done_before and seconds > _QUIET_SECONDS:
+            line += f", {format_time_left(seconds / (done - done_before) * (count - done))}"
         if bar:
-            bar.update(task, description=line, completed=done, total=count)
+            bar.update(task, description=line, completed=done, total=count, hides_time=True)
         elif time.monotonic() - shown_at > _QUIET_SECONDS:
             shown_at = time.monotonic()
             note(line)

@@ -10,6 +10,7 @@ from whenabouts.cli.columns import print_results
 from whenabouts.core.errors import InputError
 
 if TYPE_CHECKING:
+    from whenabouts.evaluation.results import Results
     from whenabouts.training.recipe import Recipe
     from whenabouts.training.runner import Outcome
 
@@ -68,6 +69,23 @@ def _show(outcome: "Outcome", out: Path, as_json: bool) -> None:
     if outcome.held_out:
         terminal.note("These queries also chose which step to keep, so they flatter the model a little.")
     if outcome.steps and not outcome.kept_step:
-        terminal.note("Training did not beat the untrained model. More labels may help.")
+        terminal.note("Training did not clearly beat the untrained model. More labels may help.")
     terminal.note(f"Kept step {outcome.kept_step:,} of {outcome.steps:,}. Use it with --model {out}")
+    for results in outcome.held_out.values():
+        if losses := _losses_to_default(results):
+            terminal.note(
+                f"On {results.dataset.path.name} this model is worse than the default grounder: {losses}."
+                " Leave out --model to search with the default."
+            )
     return None
+
+
+def _losses_to_default(results: "Results") -> str:
+    if not (results.model and results.other):
+        return ""
+    ours, default = (system.to_json()["metrics"] for system in (results.model, results.other))
+    return "; ".join(
+        f"{name.replace('_', ' ')} {ours[name]:.1f} against {default[name]:.1f}"
+        for name in ("mIoU", "present_found", "absent_rejected")
+        if name in ours and round(ours[name] or 0, 1) < round(default[name] or 0, 1)
+    )

@@ -29,6 +29,10 @@ class Trainable(Protocol):
         """`another` draws a different video. Examples of like length share a micro-batch, so little is padding."""
         ...
 
+    def example_beside(self, neighbour: Any, sample: Sample, video: Video, rng: np.random.Generator) -> Sized:
+        """A model that can share work between two examples of one video makes this one like its neighbour."""
+        return self.example(sample, video, rng, lambda: None)
+
     def collate(self, examples: Sequence[Any]) -> Any: ...
 
     def grounder(self) -> Grounder: ...

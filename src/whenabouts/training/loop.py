@@ -85,7 +85,8 @@ class Loop:
         if score is not None:
             self._log("held_out", {"mIoU": score}, state.step)
             log.info("Step %d of %d: held-out mIoU %.1f", state.step, schedule.steps, score)
-        if score is None or state.best_score is None or score >= state.best_score:
+        least_gain = 0 if state.best_step else self._settings.min_gain
+        if score is None or state.best_score is None or score >= state.best_score + least_gain:
             state.best_step, state.best_score = state.step, score
             self._folder.keep(self._network, self._config)
 

@@ -19,7 +19,8 @@ class Schedule:
 
     @classmethod
     def of(cls, settings: TrainingSettings, epoch_length: int) -> "Schedule":
-        steps = math.ceil(settings.epochs * epoch_length / settings.batch) if settings.steps is None else settings.steps
+        steps = math.ceil(settings.epochs * epoch_length / settings.batch)
+        steps = min(steps, settings.max_steps or steps) if settings.steps is None else settings.steps
         return cls(steps, round(steps * min(settings.warmup_epochs / settings.epochs, 1)), settings.rate)
 
     def rate(self, step: int) -> float:

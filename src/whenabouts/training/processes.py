@@ -40,6 +40,9 @@ def joined(settings: TrainingSettings) -> Iterator[tuple[Accelerator, Compute]]:
             raise InputError(f"{launched} processes were started and would train apart; launch them with torchrun")
         if accelerator.distributed_type is DistributedType.FSDP and not accelerator.is_fsdp2:
             raise InputError("set fsdp_version: 2 in the accelerate configuration")
+        if accelerator.is_fsdp2:
+            # It would cast the decoder and the labelled times too. Autocast does the rest, as without FSDP.
+            accelerator.state.fsdp_plugin.mixed_precision_policy = None
         if not accelerator.is_main_process:
             logging.getLogger("whenabouts").setLevel(logging.ERROR)
         yield accelerator, Compute(accelerator.device, compute.precision)

@@ -40,6 +40,8 @@ class TrainingSettings(Settings):
     epochs: PositiveFloat = 40
     warmup_epochs: NonNegativeFloat = 8
     steps: NonNegativeInt | None = None  # in place of the epochs; the warm-up keeps its share
+    max_steps: PositiveInt | None = None  # however many the epochs would be
+    group: PositiveInt = 1  # samples of one video that are drawn together, to share their frames
     batch: PositiveInt = 256  # over all processes
     micro_batch: PositiveInt = 4  # what one process computes at once
     rate: Rates = Rates()
@@ -51,6 +53,7 @@ class TrainingSettings(Settings):
     clip_norm: PositiveFloat | None = 1
     seed: NonNegativeInt = 0
     validations: PositiveInt = 10  # spread over the run, besides the one before it
+    min_gain: NonNegativeFloat = 0  # in held-out mIoU, for a trained step to replace the weights that it began with
 
     # These change how the work is done, and a run may be resumed with others.
     precision: Literal["auto", "bf16", "fp16", "fp32"] = "auto"
@@ -82,4 +85,6 @@ class Recipe(Settings):
             raise ValueError(
                 f"{self.model.kind.upper()} takes its negatives from other videos itself; set foreign_queries=0"
             )
+        if self.training.group > 1 and self.model.kind != "edvtg":
+            raise ValueError(f"{self.model.kind.upper()} shares no work between samples; set training.group=1")
         return self

@@ -72,8 +72,8 @@ class RunFolder:
             raise StorageError(f"{file} is of format {fields['version']}; upgrade Whenabouts to resume from it")
         if fields["run"] != run:
             raise InputError(
-                f"{self.path} has an unfinished run with other settings or labels (see its {RECIPE});"
-                " name another folder, or replace it with --restart"
+                f"{self.path} has an unfinished run with other settings or labels; to finish that one, give"
+                f" {self.path / RECIPE} as the recipe. Or name another folder, or replace it with --restart"
             )
         return RunState(**fields)
 

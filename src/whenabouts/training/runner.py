@@ -73,7 +73,7 @@ class _Run:
         model = None if recipe.model.is_shaped_by_features else builder.initial(config := builder.config(corpora))
         corpora, held_out = self._split([self._readable(one) for one in corpora], validation_set)
         model = model or builder.initial(config := builder.config(corpora))
-        stream = Stream(model, corpora, recipe.foreign_queries, recipe.training.seed)
+        stream = Stream(model, corpora, recipe.foreign_queries, recipe.training.seed, recipe.training.group)
 
         folder = RunFolder(out, accelerator.is_main_process, recipe_files)
         settings = recipe.model_dump_json(exclude={"training": MAY_CHANGE_ON_RESUME}, exclude_defaults=True)
@@ -81,10 +81,10 @@ class _Run:
         state = (None if restart else folder.unfinished(run)) or RunState(run)
 
         def validate() -> float | None:
+            model.calibrate(lambda: self._examples(model, held_out or corpora))
             if not held_out:
                 return None
             judge = model
-            model.calibrate(lambda: self._examples(model, held_out))
             if accelerator.is_fsdp2:  # sharded layers need all processes in step, which generation is not
                 judge = builder.loaded(config, weights.trained_weights(model.network), out)
             return validation.score(held_out, self._predict(held_out, judge.grounder(), "Validating"))
@@ -125,10 +125,10 @@ class _Run:
             return corpora, []
         return hold_out_of_all(corpora, self._recipe.held_out, self._recipe.validation_queries)
 
-    def _examples(self, model: Trainable, held_out: Sequence[Corpus]) -> list[object]:
-        if not any(row.target.spans for corpus in held_out for row in corpus.dataset.rows):
+    def _examples(self, model: Trainable, corpora: Sequence[Corpus]) -> list[object]:
+        if not any(row.target.spans for corpus in corpora for row in corpus.dataset.rows):
             return []
-        stream = Stream(model, held_out, 0, self._recipe.training.seed)
+        stream = Stream(model, corpora, 0, self._recipe.training.seed)
         return list(stream.examples(range(min(stream.epoch_length, self._recipe.validation_queries // 2 + 1))))
 
     def _predict(self, corpora: Sequence[Corpus], grounder: Grounder, title: str) -> list[Predictions]:

@@ -29,7 +29,9 @@ class TrainingStep:
             # FSDP reduces every time, since holding whole gradients back would undo its saving.
             waits = first + size < len(examples) and not accelerator.is_fsdp2
             with accelerator.no_sync(self._objective) if waits else nullcontext():
-                output = self._objective(self._model.collate(examples[first : first + size]))
+                batch = self._model.collate(examples[first : first + size])
+                with accelerator.autocast():  # which `prepare` adds by itself, but not under FSDP
+                    output = self._objective(batch)
                 accelerator.backward(output[LOSS].sum() / len(examples))
             figures.append({name: values.detach() for name, values in output.items()})
 

@@ -9,10 +9,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
+from itertools import groupby
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from whenabouts.core.errors import InputError, VideoError
 from whenabouts.core.files import short_hash
@@ -48,10 +48,18 @@ class _Item:
     corpus: Corpus
     sample: Sample
 
+    @property
+    def place(self) -> tuple[str, str, float]:
+        times = (span.middle for target in self.sample.targets for span in target.spans)
+        return self.corpus.name, self.sample.video_id, next(times, 0.0)
+
 
 class Stream:
-    def __init__(self, model: Trainable, corpora: Sequence[Corpus], foreign_queries: float, seed: int) -> None:
-        self._model, self._foreign_queries, self._seed = model, foreign_queries, seed
+    def __init__(
+        self, model: Trainable, corpora: Sequence[Corpus], foreign_queries: float, seed: int, group_size: int = 1
+    ) -> None:
+        """Samples that are near each other in a video come in groups, so that they can share their frames."""
+        self._model, self._foreign_queries, self._seed, self._group_size = model, foreign_queries, seed, group_size
         self._items: list[_Item] = []
         self._shares: list[tuple[range, int]] = []  # each data set's items, and how many of them an epoch draws
         self._asked: dict[str, set[str]] = {}
@@ -66,6 +74,7 @@ class Stream:
             raise InputError("no training label has a time inside its video; check that times are in seconds")
         self.epoch_length = sum(count for _, count in self._shares)
         self._order = lru_cache(maxsize=4)(self._shuffle)
+        self._example = lru_cache(maxsize=group_size if group_size > 1 else 0)(self._draw)
 
     @property
     def id(self) -> str:
@@ -84,15 +93,18 @@ class Stream:
                     yield ahead.popleft().result()
             yield from (future.result() for future in ahead)
 
-    def _example(self, position: int) -> Any:
+    def _draw(self, position: int) -> Any:
         rng = np.random.default_rng([self._seed, 0, position])
         epoch, place = divmod(position, self.epoch_length)
-        item = self._items[self._order(epoch)[place]]
-        for _ in range(_ATTEMPTS):
+        number, rank = self._order(epoch)[place]
+        item = self._items[number]
+        for attempt in range(_ATTEMPTS):
             try:
                 video = item.corpus.open(item.sample.video_id, item.sample.duration)
-                another = partial(self._another_video, item.sample, rng)
-                return self._model.example(self._maybe_foreign(item.sample, rng), video, rng, another)
+                sample = self._maybe_foreign(item.sample, rng)
+                if rank and not attempt:
+                    return self._model.example_beside(self._example(position - rank), sample, video, rng)
+                return self._model.example(sample, video, rng, partial(self._another_video, item.sample, rng))
             except VideoError as error:  # damage that opening it did not show
                 log.warning("%s; another sample takes its place", error)
                 item = self._items[rng.integers(len(self._items))]
@@ -115,10 +127,19 @@ class Stream:
             return sample
         return replace(sample, request=replace(sample.request, queries=(other,)), targets=(Target(()),))
 
-    def _shuffle(self, epoch: int) -> NDArray[np.int_]:
+    def _shuffle(self, epoch: int) -> list[tuple[int, int]]:
+        """Each item's number, and its rank in its group."""
         rng = np.random.default_rng([self._seed, 1, epoch])
         drawn = [np.resize(rng.permutation(items), count) for items, count in self._shares]
-        return rng.permutation(np.concatenate(drawn))
+        order = rng.permutation(np.concatenate(drawn)).tolist()
+        if self._group_size == 1:
+            return [(number, 0) for number in order]
+        groups = []
+        order.sort(key=lambda number: self._items[number].place)
+        for _, of_video in groupby(order, lambda number: self._items[number].place[:-1]):
+            numbers = list(of_video)
+            groups += [numbers[at : at + self._group_size] for at in range(0, len(numbers), self._group_size)]
+        return [(number, rank) for at in rng.permutation(len(groups)) for rank, number in enumerate(groups[at])]
 
 
 def hash_of(samples: Iterable[Sample]) -> str:

@@ -28,6 +28,7 @@ class Pass:
 @dataclass(frozen=True)
 class Example:
     view: WindowInput
+    wording: int  # of the instruction
     prompt: Ids
     spans: tuple[Span | None, ...]  # in fractions of the window; None for a query that is not there
     passes: tuple[Pass, ...]  # of equally good ones, MIL takes the first
@@ -43,7 +44,9 @@ def draw_example(
     settings: EdVtgSettings,
     input_builder: InputBuilder,
     vocabulary: Vocabulary,
+    neighbour: Example | None = None,
 ) -> Example:
+    """It takes a `neighbour`'s instruction, and its window if that suits, so that the two share a prefix."""
     request, targets = sample.request, sample.targets
     if settings.enrichment == "offline":  # as augmentation, since no pseudo-label is there at test time
         pairs = zip(request.queries, targets, strict=True)
@@ -53,6 +56,9 @@ def draw_example(
     all_proposals, window = input_builder.propose(video, request), Span(0, video.duration)
     if settings.windows and all_proposals[0] and input_builder.is_long(video.duration):
         window = _draw_window(targets[0], all_proposals[0], video.duration, settings.windows, rng)
+        shared = neighbour.view.window if neighbour else window
+        if shared.end <= video.duration and _suits(shared, targets[0], all_proposals[0], settings.windows):
+            window = shared
     spans = tuple(_target_in(window, target, rng) for target in targets)
 
     plain = [vocabulary.query(query) for query in request.queries]
@@ -70,8 +76,9 @@ def draw_example(
         answers = tuple(vocabulary.answer(text, span) for text, span in zip(texts, spans, strict=True))
         passes.append(Pass(answers, len(subset) / len(enriched) if enriched else np.nan))
 
-    prompt = vocabulary.prompt(request, window, int(rng.integers(len(INSTRUCTIONS[request.task]))))
-    return Example(input_builder.view(video, window, all_proposals), prompt, spans, tuple(passes))
+    wording = neighbour.wording if neighbour else int(rng.integers(len(INSTRUCTIONS[request.task])))
+    prompt = vocabulary.prompt(request, window, wording)
+    return Example(input_builder.view(video, window, all_proposals), wording, prompt, spans, tuple(passes))
 
 
 def _draw_subsets(queries: list[int], settings: EdVtgSettings, rng: np.random.Generator) -> list[frozenset[int]]:
@@ -98,6 +105,12 @@ def _draw_window(
     window = windows[rng.integers(len(windows))]
     shift = np.clip(rng.uniform(-_JITTER, _JITTER) * window.length, -window.start, duration - window.end)
     return Span(window.start + float(shift), window.end + float(shift))
+
+
+def _suits(window: Span, target: Target, proposals: Proposals, settings: WindowSettings) -> bool:
+    """Whether it shows the event or a candidate. Any other window would teach nothing."""
+    candidates = (moment.span for moment in proposals.moments[: settings.candidates])
+    return any(mostly_in(span, window) for span in (*target.spans, *candidates))
 
 
 def _target_in(window: Span, target: Target, rng: np.random.Generator) -> Span | None:

@@ -30,9 +30,13 @@ class Generated:
 class ConstrainedGeneration:
     """Ours: greedy within the frame of an answer, so that N queries always give N answers, in order."""
 
-    def __init__(self, network: Network, vocabulary: Vocabulary, settings: EdVtgSettings, buffer: TokenBuffer) -> None:
+    def __init__(
+        self, network: Network, vocabulary: Vocabulary, settings: EdVtgSettings, buffer: TokenBuffer, may_enrich: bool
+    ) -> None:
         self._network, self._vocabulary, self._settings, self._buffer = network, vocabulary, settings, buffer
+        self._enriches = may_enrich and settings.enriches  # another model was only ever taught to repeat the query
         self._endings = vocabulary.occurs[0], vocabulary.never_occurs[0]
+        self._stops = [*self._endings, *vocabulary.newline[-1:], *vocabulary.end]
 
     def answer(self, query: Ids, head_start: float) -> Generated:
         """`head_start` is added to the log odds that the query is present."""
@@ -59,27 +63,40 @@ class ConstrainedGeneration:
         """Equation 1. The query is tried as a draft, since one step checks all of it and most answers begin with it."""
         buffer, begin = self._buffer, len(self._buffer)
         buffer.write(query)
-        if not self._settings.enriches:  # such a model was only ever taught to repeat the query
+        if not self._enriches:
             return query
-        chosen = self._next_words(buffer.states[begin - 1 :])
-        agreed = next((at for at, token in enumerate(query) if chosen[at] != token), len(query))
-        text, token = list(query[:agreed]), chosen[agreed]
+        logits = self._word_logits(buffer.states[begin - 1 :])
+        agreed, token = (self._extension if self._settings.extends_query else self._departure)(query, logits)
+        text = list(query[:agreed])
         buffer.rewind(begin + agreed)
-        stops = {*self._endings, *self._vocabulary.newline[-1:], *self._vocabulary.end}
-        while token not in stops and len(text) < min(len(query) + _MOST_ADDED, MAX_QUERY_TOKENS):
+        while token not in self._stops and len(text) < min(len(query) + _MOST_ADDED, MAX_QUERY_TOKENS):
             text.append(token)
             buffer.write([token])
-            (token,) = self._next_words(buffer.states[-1:])
-        if token in stops and text:
+            token = int(self._word_logits(buffer.states[-1:]).argmax())
+        if token in self._stops and text:
             return tuple(text)
         buffer.rewind(begin)  # it said nothing, or did not come to an end
         buffer.write(query)
         return query
 
-    def _next_words(self, states: Tensor) -> list[int]:
+    def _departure(self, query: Ids, logits: Tensor) -> tuple[int, int]:
+        """How many of the query's tokens are kept, and the token after them."""
+        chosen = logits.argmax(dim=-1).tolist()
+        agreed = next((at for at, token in enumerate(query) if chosen[at] != token), len(query))
+        return agreed, chosen[agreed]
+
+    def _extension(self, query: Ids, logits: Tensor) -> tuple[int, int]:
+        """As `_departure`. All are kept, and more is added unless the query as it stands is the likelier answer."""
+        plain = [*query, self._endings[0]]
+        if logits.float().log_softmax(dim=-1)[range(len(plain)), plain].sum().exp() > 0.5:
+            return len(query), plain[-1]
+        logits[-1, self._stops] = -torch.inf
+        return len(query), int(logits[-1].argmax())
+
+    def _word_logits(self, states: Tensor) -> Tensor:
         with kernels_for(len(states)):
-            words: list[int] = self._network.language.head(states).argmax(dim=-1).tolist()
-        return words
+            logits: Tensor = self._network.language.head(states)
+        return logits
 
     def _token(self) -> tuple[Tensor, bool]:
         buffer = self._buffer

@@ -44,30 +44,33 @@ class EdVtgGrounder:
         for group in self._vocabulary.groups(request.queries):
             view = self._input_builder.view(video, Span(0, video.duration), all_proposals[group])
             moments = self._moments(view, replace(request, queries=request.queries[group]))
-            answers += [Answer((moment,)) for moment in moments]
+            answers += [self._answer([one], made) for one, made in zip(moments, all_proposals[group], strict=True)]
         return answers
 
     def _through_windows(self, video: Video, request: Request, proposals: Proposals | None) -> Answer:
         assert proposals and self._settings.windows
         windows = proposals.windows(video.duration, self._settings.windows)
-        views = (self._input_builder.view(video, window, [proposals]) for window in windows)
-        return Answer(tuple(nms(moment for view in views for moment in self._moments(view, request))))
+        views = [self._input_builder.view(video, window, [proposals]) for window in windows]
+        enriches_all = self._settings.windows.enrich == "all" or len(views) == 1
+        moments = [self._moments(view, request, enriches_all)[0] for view in views]
+        if self._settings.enriches and not enriches_all:
+            best = max(range(len(views)), key=lambda at: moments[at].score)
+            moments[best] = replace(self._moments(views[best], request)[0], score=moments[best].score)
+        return self._answer(nms(moments), proposals)
+
+    def _answer(self, moments: Sequence[Moment], proposals: Proposals | None) -> Answer:
+        if self._settings.score == "default" and proposals:
+            factor = proposals.moments[0].score / max(moments[0].score, 1e-6)
+            moments = [replace(one, score=round(one.score * factor, 6)) for one in moments]
+        return Answer(tuple(moments))
 
     @torch.no_grad()
-    def _moments(self, view: WindowInput, request: Request) -> list[Moment]:
-        network, vocabulary, device = self.network.eval(), self._vocabulary, self._compute.device
+    def _moments(self, view: WindowInput, request: Request, may_enrich: bool = True) -> list[Moment]:
+        network, vocabulary = self.network.eval(), self._vocabulary
         queries = [vocabulary.query(query) for query in request.queries]
         with self._compute.autocast():
-            video = network.watch(view.features[None].to(device))
-            prompt = spread_video(vocabulary.prompt(request, view.window), video.tokens.shape[1])
-            buffer = TokenBuffer(
-                network.language, network.embed(torch.tensor([prompt], device=device), video.tokens)[0]
-            )
-            if self._settings.constrained:
-                generation = ConstrainedGeneration(network, vocabulary, self._settings, buffer)
-                generated = [generation.answer(*pair) for pair in zip(queries, view.log_odds.tolist(), strict=True)]
-            else:
-                generated = generate_freely(network, vocabulary, buffer, queries)
+            video = network.watch(view.features[None].to(self._compute.device))
+            generated = self._generate(view, video, request, may_enrich)
         return [
             Moment(
                 as_seconds(span, view.window),
@@ -76,6 +79,17 @@ class EdVtgGrounder:
             )
             for query, one, span in zip(queries, generated, self._spans(generated, video, view), strict=True)
         ]
+
+    def _generate(self, view: WindowInput, video: VideoTokens, request: Request, may_enrich: bool) -> list[Generated]:
+        network, vocabulary = self.network, self._vocabulary
+        queries = [vocabulary.query(query) for query in request.queries]
+        prompt = spread_video(vocabulary.prompt(request, view.window), video.tokens.shape[1])
+        embeddings = network.embed(torch.tensor([prompt], device=self._compute.device), video.tokens)[0]
+        buffer = TokenBuffer(network.language, embeddings)
+        if not self._settings.constrained:
+            return generate_freely(network, vocabulary, buffer, queries)
+        generation = ConstrainedGeneration(network, vocabulary, self._settings, buffer, may_enrich)
+        return [generation.answer(*pair) for pair in zip(queries, view.log_odds.tolist(), strict=True)]
 
     def _spans(self, generated: Sequence[Generated], video: VideoTokens, view: WindowInput) -> list[Span]:
         spans = [one.when if isinstance(one.when, Span) else Span(0, 1) for one in generated]

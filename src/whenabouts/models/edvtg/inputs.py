@@ -37,7 +37,9 @@ class InputBuilder:
     def __init__(self, settings: EdVtgSettings, encoder: Encoder | None, compute: Compute) -> None:
         """`encoder` made the tracks, and is needed if the settings use them."""
         self._settings = settings
-        self._proposer = Proposer(encoder) if encoder and settings.uses_proposals and not settings.blind else None
+        self._proposer: Proposer | None = None
+        if encoder and settings.uses_proposals and not settings.blind:
+            self._proposer = Proposer(encoder, whole_frames=settings.proposals == "frames")
         self._frames: FrameFeatures | None = None
         if encoder and settings.video.front_end == "qformer" and settings.video.encoder == TRACK:
             self.feature_width = encoder.width

@@ -54,6 +54,9 @@ class EdVtg(Trainable):
     def example(self, sample: Sample, video: Video, rng: np.random.Generator, another: object = None) -> Example:
         return draw_example(sample, video, rng, self._settings, self._input_builder, self.vocabulary)
 
+    def example_beside(self, neighbour: Example, sample: Sample, video: Video, rng: np.random.Generator) -> Example:
+        return draw_example(sample, video, rng, self._settings, self._input_builder, self.vocabulary, neighbour)
+
     def collate(self, examples: Sequence[Example]) -> Batch:
         return pack(examples, self.vocabulary, self.network.front_end.token_count, self._settings)
 

@@ -35,7 +35,7 @@ class Network(nn.Module):
         return video
 
     def embed(self, ids: Tensor, tokens: Tensor) -> Tensor:
-        """ids: (rows, length), with a `VIDEO` for each of the row's video tokens (rows, tokens, width)."""
+        """ids: (rows, length), with a `VIDEO` for each of the video tokens (videos, tokens, width), in order."""
         embeddings = self.language.embed(ids)
         return embeddings.masked_scatter((ids == VIDEO)[..., None], tokens.to(embeddings.dtype))
 

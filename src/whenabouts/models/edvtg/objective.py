@@ -19,18 +19,19 @@ class Objective(nn.Module):
     def __init__(self, network: Network, settings: EdVtgSettings) -> None:
         super().__init__()
         self.network = network
-        self._weights = settings.losses
+        self._weights, self._margin = settings.losses, settings.mil_margin
         self._grounding_losses = grounding_losses(settings.losses) if network.decoder else {}
 
     def forward(self, batch: Batch) -> dict[str, Tensor]:
         """Each figure is (examples,). An example's losses are means over its own tokens and queries."""
         batch = batch.to(self.network.language.new_head.device)
         video = self.network.watch(batch.features)
-        embeddings = self.network.embed(batch.ids, video.tokens[batch.row_example])
-        states = self.network.language(embeddings, batch.mask, batch.positions)
+        embeddings = self.network.embed(batch.ids, video.tokens[batch.tree_view])
+        states = self.network.language(embeddings, batch.mask, batch.positions).flatten(0, 1)
 
         of_passes = self._grounding(batch, video, states)
-        chosen = choose_passes(self._weighted(of_passes, batch.pass_enriched), batch)
+        allowance = self._margin * batch.pass_enriched.nan_to_num()
+        chosen = choose_passes(self._weighted(of_passes, allowance) - allowance, batch)
         parts = {name: losses[chosen] for name, losses in of_passes.items()} | self._language(batch, states, chosen)
 
         had_choice = batch.pass_example.bincount() > 1
@@ -42,8 +43,8 @@ class Objective(nn.Module):
 
     def _grounding(self, batch: Batch, video: VideoTokens, states: Tensor) -> dict[str, Tensor]:
         """Equation 5, for each pass."""
-        new, count = batch.ids - self.network.language.size, len(batch.pass_example)
-        at = ((new == New.INT) | (new == New.POINT)).nonzero(as_tuple=True)
+        new, count = batch.ids.flatten()[batch.token_place] - self.network.language.size, len(batch.pass_example)
+        at = (new == New.INT) | (new == New.POINT)
         passes, queries = batch.token_pass[at], batch.token_query[at]
         if not len(passes):
             # Gradients of zero, since FSDP needs every process to have them for the same weights.
@@ -51,8 +52,9 @@ class Objective(nn.Module):
             zeros = sum((0 * one.sum() for one in weights), torch.zeros(count, device=states.device))
             return dict.fromkeys(self._grounding_losses, zeros)
         examples = batch.pass_example[passes]
-        seen = video.tokens[examples], video.frames[examples], batch.edges[examples]
-        guesses = self.network.decode(DecoderInput(states[at], *seen, batch.cues[queries], batch.starts[queries]))
+        views = batch.example_view[examples]
+        seen = states[batch.token_place[at]], video.tokens[views], video.frames[views], batch.edges[examples]
+        guesses = self.network.decode(DecoderInput(*seen, batch.cues[queries], batch.starts[queries]))
         return {
             name: _means(loss(guesses, batch.truth[queries]), passes, count)
             for name, loss in self._grounding_losses.items()
@@ -61,8 +63,9 @@ class Objective(nn.Module):
     def _language(self, batch: Batch, states: Tensor, chosen: Tensor) -> dict[str, Tensor]:
         """Equation 4. The output head is the costliest layer of a small model, so it sees only the chosen passes."""
         language, count = self.network.language, len(chosen)
-        rows, _ = at = (torch.isin(batch.token_pass, chosen) & (batch.previous >= 0)).nonzero(as_tuple=True)
-        before, ids, examples = states[rows, batch.previous[at]], batch.ids[at], batch.row_example[rows]
+        at = torch.isin(batch.token_pass, chosen)
+        before, ids = states[batch.previous[at]], batch.ids.flatten()[batch.token_place[at]]
+        examples = batch.pass_example[batch.token_pass[at]]
         present, absent = language.size + New.PRESENT, language.size + New.ABSENT
         is_flag = (ids == present) | (ids == absent)
         head_start = batch.log_odds[batch.token_query[at]] * is_flag
@@ -81,7 +84,7 @@ class Objective(nn.Module):
 
 def choose_passes(losses: Tensor, batch: Batch) -> Tensor:
     """Equation 6: for each example, the pass whose grounding loss is lowest."""
-    table = losses.new_full((len(batch.features), int(batch.pass_rank.max()) + 1), torch.inf)
+    table = losses.new_full((len(batch.example_view), int(batch.pass_rank.max()) + 1), torch.inf)
     table[batch.pass_example, batch.pass_rank] = losses.detach()
     return (batch.pass_rank == 0).nonzero()[:, 0] + table.argmin(dim=1)
 

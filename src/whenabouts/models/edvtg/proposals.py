@@ -8,7 +8,7 @@ from cachetools import LRUCache, cached
 from whenabouts.core.protocols import Video
 from whenabouts.core.types import Floats, Moment, Request, Span
 from whenabouts.encoders.encoder import Encoder
-from whenabouts.grounding.similarity import CaptionGrounder
+from whenabouts.grounding.similarity import CaptionGrounder, SimilarityGrounder
 from whenabouts.grounding.windows import candidate_windows, mostly_in
 from whenabouts.models.edvtg.settings import WindowSettings
 
@@ -33,8 +33,9 @@ class Proposals:
 
 
 class Proposer:
-    def __init__(self, encoder: Encoder) -> None:
-        self._grounder = CaptionGrounder(encoder, refine=False)  # checkpoints have learnt to fit these ends
+    def __init__(self, encoder: Encoder, whole_frames: bool) -> None:
+        """With `whole_frames`, the answers are those of the first release, whose ends its checkpoints learnt to fit."""
+        self._grounder = CaptionGrounder(encoder, refine=False) if whole_frames else SimilarityGrounder(encoder)
         # Training asks the same again in every epoch.
         rows = LRUCache[object, list[Proposals]](
             _REMEMBERED_ROWS, lambda made: sum(len(one.curve) + 256 for one in made)

@@ -85,6 +85,7 @@ class DecoderSettings(TransformerSize):
 class WindowSettings(Settings):
     seconds: PositiveFloat = 64
     candidates: PositiveInt = 3
+    enrich: Literal["all", "best"] = "all"
 
 
 class EdVtgSettings(ModelSettings):
@@ -107,7 +108,11 @@ class EdVtgSettings(ModelSettings):
     constrained: bool = True
     packed: bool = True
     presence_first: bool = False
+    mil_margin: NonNegativeFloat = 0  # an enriched pass is taken unless its loss is higher by more than this
+    extends_query: bool = False
     windows: WindowSettings | None = None
+    proposals: Literal["frames", "default"] = "frames"
+    score: Literal["own", "default"] = "own"
 
     @property
     def uses_proposals(self) -> bool:
@@ -160,6 +165,10 @@ class EdVtgSettings(ModelSettings):
             raise ValueError("the likelihood loss needs a decoder that weighs several spans")
         if self.losses.get("presence") and not self.presence_first:
             raise ValueError("the presence loss needs presence_first")
+        if self.score == "default" and not self.uses_proposals:
+            raise ValueError("score=default needs windows, decoder.curve or decoder.starting_span")
+        if self.extends_query and not self.constrained:
+            raise ValueError("extends_query needs constrained generation")
         grounds = any(weight for name, weight in self.losses.items() if name not in LANGUAGE_LOSSES)
         if not (grounds if self.times == "decoder" else self.losses.get("language")):
             raise ValueError("no loss teaches the times")

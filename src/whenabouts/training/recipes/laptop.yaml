@@ -5,15 +5,22 @@ model:
   lora_rank: 8
   video: {front_end: connector, frames: 8, side: 256, tokens_per_frame: 4, positions: true, cache: true}
   decoder: {kind: spans, width: 64, heads: 4, curve: true, starting_span: true}
+  proposals: default
+  score: default
+  extends_query: true
+  mil_margin: 0.1
   presence_first: true
-  windows: {seconds: 64, candidates: 3}
+  windows: {seconds: 64, candidates: 3, enrich: best}
   losses: {language: 1, presence: 0.5, l1: 1, giou: 1, likelihood: 0.5}
 foreign_queries: 0.1
 validation_queries: 100
 training:
   epochs: 8
   warmup_epochs: 0.5
-  batch: 8
-  micro_batch: 8
-  rate: {start: 1e-5, peak: 1e-4, end: 1e-6, factors: {decoder: 10}}
-  validations: 4
+  max_steps: 200
+  batch: 16
+  micro_batch: 16
+  group: 4
+  rate: {start: 1e-5, peak: 4e-4, end: 1e-6, factors: {decoder: 3}}
+  validations: 1
+  min_gain: 2

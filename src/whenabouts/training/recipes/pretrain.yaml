@@ -55,8 +55,6 @@ data:
     enriched: yt_temporal/enriched.jsonl
     transcript: false  # its queries are the transcript, which would give their times away
   crosstask:
-    labels: crosstask/crosstask_release
-    format: crosstask
+    labels: crosstask/enriched.jsonl  # by `label --kind negatives` and then `label`, so it has the added steps too
     task: article
     videos: crosstask/videos
-    enriched: crosstask/enriched.jsonl
