@@ -194,6 +194,15 @@ def test_the_report_has_plots_and_stills_and_keeps_text_as_text(sample, run, tmp
     assert (page.count("<svg"), page.count("data:image/jpeg")) == (2, 6)
 
 
+def test_the_report_shows_twenty_enrichments_with_their_frames(sample, run, tmp_path):
+    rows = [{"id": at, "video": sample.name, "query": "a cup", "spans": [[4, 8]], "duration": 20} for at in range(30)]
+    answers = [{"id": at, "spans": [[4, 8, 0.7]], "enriched": f"a <b>red</b> cup, number {at}"} for at in range(30)]
+    labels, made = write_lines(tmp_path / "l.jsonl", rows), write_lines(tmp_path / "p.jsonl", answers)
+    run("eval", labels, "--predictions", made, "--videos", sample.parent, "--report", tmp_path / "r.html")
+    shown = (tmp_path / "r.html").read_text(encoding="utf-8").partition("picked at random")[2].partition("<h2>")[0]
+    assert (shown.count("a &lt;b&gt;red&lt;/b&gt; cup"), shown.count("data:image/jpeg")) == (20, 120)
+
+
 @pytest.mark.parametrize(("queries", "is_shown"), [(4001, True), (4000, False)])
 def test_a_papers_figure_needs_the_same_counts(queries, is_shown, tmp_path):
     rows = tuple(Row(f"v{n % 25}", "x", Target((Span(0, 1),), str(n))) for n in range(queries))

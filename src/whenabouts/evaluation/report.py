@@ -22,7 +22,7 @@ from whenabouts.outputs import Output
 
 _LENGTH_EDGES = (0, 2, 5, 10, 20, 40, 80, np.inf)
 _POSITION_EDGES = (0, 20, 40, 60, 80, np.inf)
-_MISSES, _MISSES_PER_VIDEO, _HITS = 12, 2, 4
+_MISSES, _MISSES_PER_VIDEO, _HITS, _ENRICHMENTS = 12, 2, 4, 20
 
 
 @dataclass(frozen=True)
@@ -81,6 +81,7 @@ def write_report(path: Path, results: Results, open_video: Callable[[str], Video
         plots={title: bins for title, bins in plots.items() if bins},
         misses=list(_worst_misses(results.model, rows, open_video)) if results.model else [],
         hits=list(_with_contexts(results.model, rows, open_video)) if results.model else [],
+        enrichments=list(_enrichments(results.model, rows, open_video)) if results.model else [],
         has_stills=open_video is not None,
     )
 
@@ -138,6 +139,14 @@ def _with_contexts(system: System, rows: list[Row], open_video: Callable[[str], 
         if is_new and iou >= 0.5 and row.target.context and answer and answer.moments[0].context:
             shown.add(row.video)
             yield _case(row, answer.moments[0], float(iou), open_video)
+
+
+def _enrichments(system: System, rows: list[Row], open_video: Callable[[str], Video] | None) -> Iterator[_Case]:
+    """Picked at random, whether right or wrong."""
+    ious, moments = _ious(system, rows), [one.moments[0] if one and one.moments else None for one in system.answers]
+    enriched = [at for at, moment in enumerate(moments) if moment and moment.enriched and rows[at].target.spans]
+    for at in np.random.default_rng(0).permutation(enriched)[:_ENRICHMENTS]:
+        yield _case(rows[at], moments[at], float(ious[at]), open_video)
 
 
 def _case(row: Row, moment: Moment | None, iou: float, open_video: Callable[[str], Video] | None) -> _Case:
