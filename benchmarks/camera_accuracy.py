@@ -10,11 +10,15 @@ import sys
 from pathlib import Path
 from unittest.mock import patch
 
+import numpy as np
 from camera_files import CODECS, record
-from camera_labels import KINDS, read_rows
-from cameras import found, scores, whole_video
-from common import WHENABOUTS, evaluate, run
+from camera_labels import f1, read_rows
+from cameras import found, whole_video
+from common import WHENABOUTS, run
 from results import table
+
+from whenabouts import Span
+from whenabouts.evaluation.statistics import difference, estimate, percent
 
 PIXELS = 960 * 540  # the fewest at which frames are left out, so that encoding the sets takes minutes and not hours
 PICTURE = f"scale='2*ceil(sqrt({PIXELS}*a)/2)':'2*ceil(sqrt({PIXELS}/a)/2)'"
@@ -33,33 +37,44 @@ def recorded(labels: Path, folder: Path, most: int | None = None) -> Path:
     return folder / labels.name
 
 
-def overlap(labels: Path) -> dict[str, tuple[float, float]]:
-    """Ours and a blind guess's, by the measure."""
-    report = evaluate(labels)
-    return {"mIoU": (report["metrics"]["mIoU"], max(one["metrics"]["mIoU"] for one in report["baselines"].values()))}
+def overlaps(row: dict) -> tuple[float, float]:
+    """Of the best moment, and of a blind guess."""
+    answers = found(row, min_score=0), whole_video(row)
+    ours, blind = (max((one[0].span.iou(Span(*span)) for span in row["spans"]), default=0) for one in answers)
+    return ours, blind
 
 
-def shown(labels: Path) -> dict[str, tuple[float, float]]:
-    pairs = dict(zip(KINDS.values(), zip(scores(labels, found), scores(labels, whole_video), strict=True), strict=True))
-    return {name: pairs[name] for name in (KINDS["present"], KINDS["absent"])}
+def f1s(row: dict) -> tuple[float, float]:
+    return f1(found(row), row["spans"]), f1(whole_video(row), row["spans"])
+
+
+def compared(rows: list[dict], sparse: np.ndarray, full: np.ndarray, chosen: np.ndarray) -> list[object]:
+    ours, every, blind = (percent(values, chosen) for values in (sparse[:, 0], full[:, 0], full[:, 1]))
+    statistics = dict(enumerate((ours, every, difference(ours, every), blind)))
+    ours, every, gain, blind = estimate(statistics, [row["video"] for row in rows]).values()
+    spread = " ({:.1f} to {:.1f})".format(*gain.interval) if gain.interval else ""
+    return [chosen.sum(), ours.value, every.value, f"{gain.value:+.1f}{spread}", blind.value]
 
 
 def main(sets: Path, footage: Path, folder: Path) -> None:
     measured = {
-        "`cameras`": (recorded(sets / "cameras/labels.jsonl", folder), shown),
-        "Other fixed cameras": (recorded(footage / "camera-labels.jsonl", folder), shown),
-        "Other footage": (recorded(footage / "labels.jsonl", folder), overlap),
-        "Three of `reels`": (recorded(sets / "reels/labels.jsonl", folder, 3), overlap),
+        "`cameras`": (recorded(sets / "cameras/labels.jsonl", folder), f1s),
+        "Other fixed cameras": (recorded(footage / "camera-labels.jsonl", folder), f1s),
+        "Other footage": (recorded(footage / "labels.jsonl", folder), overlaps),
+        "Three of `reels`": (recorded(sets / "reels/labels.jsonl", folder, 3), overlaps),
     }
-    with table("camera-accuracy", "Set", "Queries", "Measure", "From keyframes", "From every frame", "Blind") as row:
+    columns = "Measure", "Queries", "From keyframes", "From every frame", "Difference, paired", "Blind: the whole video"
+    with table("camera-accuracy", "Set", *columns) as row:
         for name, (labels, measure) in measured.items():
-            results = []
+            rows, results = read_rows(labels), []
             for decoding in ("auto", "all"):
                 with patch.dict(os.environ, WHENABOUTS_DECODING=decoding, WHENABOUTS_INDEX=str(folder / decoding)):
-                    run(*WHENABOUTS, "index", *{row["path"] for row in read_rows(labels)})
-                    results.append(measure(labels))
-            for title, (ours, blind) in results[0].items():
-                row(name, len(read_rows(labels)), title, ours, results[1][title][0], blind)
+                    run(*WHENABOUTS, "index", *{one["path"] for one in rows})
+                    results.append(np.array([measure(one) for one in rows]))
+            is_present = np.array([bool(one["spans"]) for one in rows])
+            row(name, "F1" if measure is f1s else "mIoU", *compared(rows, *results, is_present))
+            if measure is f1s:
+                row(name, "Absent rejected", *compared(rows, *results, ~is_present))
 
 
 if __name__ == "__main__":
