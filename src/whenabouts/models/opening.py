@@ -22,6 +22,7 @@ def open_checkpoint(folder: Path, encoder: Encoder | None) -> Trainable:
     def load(compute: Compute) -> Trainable:
         model = config.model.build(encoder, compute)
         set_weights(model.network.to(compute.device), trained, folder)
+        model.freeze()
         return model
 
     return with_cpu_fallback(load, choose_compute(), str(folder))

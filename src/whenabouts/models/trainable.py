@@ -37,6 +37,10 @@ class Trainable(Protocol):
 
     def grounder(self) -> Grounder: ...
 
+    def freeze(self) -> None:
+        """Readies it to answer quickly. It cannot be trained afterwards."""
+        return
+
     def initialise(self) -> None:
         """Called before training that starts from no checkpoint."""
         return

@@ -1,7 +1,7 @@
 """A data set with its videos, and the part of it that is held out."""
 
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -84,23 +84,26 @@ def readable(corpus: Corpus, with_tracks: bool, on_progress: Callable[[int, int]
     return corpus.only(replace(row, duration=row.duration or durations[row.video]) for row in rows)
 
 
-def hold_out(corpus: Corpus, share: float, most_queries: int) -> tuple[Corpus, Corpus]:
+def hold_out(corpus: Corpus, share: float, most_queries: int, least_videos: int = 1) -> tuple[Corpus, Corpus]:
     """Whole videos if there are several. Chosen by name, so that sets which share videos hold out the same ones."""
     rows = corpus.dataset.rows
     if len(rows) < 2:
         raise InputError(f"{corpus.dataset.path} has too few labels to hold any out; add more, or set held_out=0")
     keys = [row.video if len(corpus.dataset.videos) > 1 else row.target.id for row in rows]
     shuffled = sorted(set(keys), key=short_hash)
-    count = round(len(shuffled) * min(share, most_queries / len(rows)))
+    count = round(min(len(shuffled) * share, max(len(shuffled) * most_queries / len(rows), least_videos)))
     held = set(shuffled[: min(max(count, 1), len(shuffled) - 1)])
     kept, out = ([row for row, key in zip(rows, keys, strict=True) if (key in held) == side] for side in (False, True))
-    return corpus.only(kept), corpus.only(out)
+    groups = list(corpus.only(out).dataset.groups())
+    asked = {row.target.id for group in groups[:: max(len(out) // most_queries, 1)] for row in group}
+    return corpus.only(kept), corpus.only(row for row in out if row.target.id in asked)
 
 
-def hold_out_of_all(corpora: Iterable[Corpus], share: float, most_queries: int) -> tuple[list[Corpus], list[Corpus]]:
-    held_out = [hold_out(one, share, most_queries) for one in corpora]
+def hold_out_of_all(corpora: Sequence[Corpus], recipe: Recipe) -> tuple[list[Corpus], list[Corpus]]:
+    held_out = [hold_out(one, recipe.held_out, recipe.validation_queries, recipe.validation_videos) for one in corpora]
     # Two sets may label the same video, and what one holds out the other must not train on.
-    unseen = {video for kept, out in held_out for video in set(out.dataset.videos) - set(kept.dataset.videos)}
+    pairs = zip(corpora, held_out, strict=True)
+    unseen = {video for whole, (kept, _) in pairs for video in set(whole.dataset.videos) - set(kept.dataset.videos)}
     corpora = [kept.only(row for row in kept.dataset.rows if row.video not in unseen) for kept, _ in held_out]
     return corpora, [out for _, out in held_out]
 

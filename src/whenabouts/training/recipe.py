@@ -76,6 +76,7 @@ class Recipe(Settings):
     held_out: Share = 0.2  # of each data set's videos, unless there is a validation set
     validation: Source | None = None
     validation_queries: PositiveInt = 1000  # about as many are held out at most, from each set
+    validation_videos: PositiveInt = 1  # the fewest, if `held_out` allows as many
     compare_with_default: bool = True
     training: TrainingSettings = TrainingSettings()
 

@@ -80,6 +80,8 @@ class _Run:
         run = short_hash(settings + stream.id)
         state = (None if restart else folder.unfinished(run)) or RunState(run)
 
+        validated: dict[float | None, list[Predictions]] = {}  # by their score, so the kept step is not asked again
+
         def validate() -> float | None:
             model.calibrate(lambda: self._examples(model, held_out or corpora))
             if not held_out:
@@ -87,7 +89,9 @@ class _Run:
             judge = model
             if accelerator.is_fsdp2:  # sharded layers need all processes in step, which generation is not
                 judge = builder.loaded(config, weights.trained_weights(model.network), out)
-            return validation.score(held_out, self._predict(held_out, judge.grounder(), "Validating"))
+            predictions = self._predict(held_out, judge.grounder(), "Validating")
+            validated[score := validation.score(held_out, predictions)] = predictions
+            return score
 
         loop = Loop(model, config, recipe.training, accelerator, folder, validate)
         accelerator.wait_for_everyone()
@@ -99,7 +103,10 @@ class _Run:
 
         loop.save(state)
         accelerator.wait_for_everyone()
-        results = self._results(held_out, builder.loaded(config, weights.read_weights(out / WEIGHTS), out), str(out))
+        if held_out and state.best_score not in validated:  # the run was resumed since
+            kept = builder.loaded(config, weights.read_weights(out / WEIGHTS), out)
+            validated[state.best_score] = self._predict(held_out, kept.grounder(), "Scoring")
+        results = self._results(held_out, validated.get(state.best_score, []), str(out))
         folder.finish()
         return Outcome(state.step, state.best_step, results) if accelerator.is_main_process else None
 
@@ -123,7 +130,7 @@ class _Run:
             return corpora, [self._readable(validation_set)]
         if not self._recipe.held_out:
             return corpora, []
-        return hold_out_of_all(corpora, self._recipe.held_out, self._recipe.validation_queries)
+        return hold_out_of_all(corpora, self._recipe)
 
     def _examples(self, model: Trainable, corpora: Sequence[Corpus]) -> list[object]:
         if not any(row.target.spans for corpus in corpora for row in corpus.dataset.rows):
@@ -135,8 +142,8 @@ class _Run:
         with self._progress(title, "videos") as on_progress:
             return [validation.predict_shared(one, grounder, self._accelerator, on_progress) for one in corpora]
 
-    def _results(self, held_out: Sequence[Corpus], model: Trainable, name: str) -> dict[str, Results]:
-        runs = {name: self._predict(held_out, model.grounder(), "Scoring")}
+    def _results(self, held_out: Sequence[Corpus], predictions: list[Predictions], name: str) -> dict[str, Results]:
+        runs = {name: predictions}
         if held_out and self._recipe.compare_with_default and self._builder.reads_vectors:
             default = loading.load_grounder(None, self._builder.encoder)
             runs["default grounder"] = self._predict(held_out, default, "Scoring the default grounder")

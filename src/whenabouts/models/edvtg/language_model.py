@@ -4,6 +4,7 @@ from typing import Any
 
 import torch
 from peft import LoraConfig, inject_adapter_in_model
+from peft.tuners.lora import LoraLayer
 from torch import Tensor, nn
 from transformers import AutoModelForCausalLM, AutoModelForImageTextToText
 
@@ -29,6 +30,8 @@ class LanguageModel(nn.Module):
         for module in self.backbone.modules():
             if isinstance(module, nn.Dropout):
                 module.p = 0  # or MIL would compare the passes' luck
+            if isinstance(module, LoraLayer):
+                module.cast_input_dtype_enabled = False  # autocast would only cast it back
 
         # Kept apart from the old rows, so that a checkpoint need not hold a whole embedding.
         embeddings, count = self.backbone.get_input_embeddings(), count_new_tokens(settings)
@@ -39,6 +42,13 @@ class LanguageModel(nn.Module):
         self.new_head = nn.Parameter(self.head.weight[:_SAMPLED_ROWS].float().mean(0).repeat(count, 1))
 
         self._cache_argument = cache_argument(self.backbone)
+
+    def merge_lora(self) -> None:
+        for parent in list(self.backbone.modules()):
+            for name, layer in parent.named_children():
+                if isinstance(layer, LoraLayer):
+                    layer.merge()
+                    setattr(parent, name, layer.get_base_layer())
 
     def embed(self, ids: Tensor) -> Tensor:
         old = self.backbone.get_input_embeddings()(ids.clamp(0, self.size - 1))

@@ -60,5 +60,9 @@ class EdVtg(Trainable):
     def collate(self, examples: Sequence[Example]) -> Batch:
         return pack(examples, self.vocabulary, self.network.front_end.token_count, self._settings)
 
+    def freeze(self) -> None:
+        if self._settings.merge_lora:
+            self.network.language.merge_lora()
+
     def grounder(self) -> EdVtgGrounder:
         return EdVtgGrounder(self.network, self._input_builder, self.vocabulary, self._settings, self.compute)

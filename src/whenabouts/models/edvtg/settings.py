@@ -110,6 +110,7 @@ class EdVtgSettings(ModelSettings):
     presence_first: bool = False
     mil_margin: NonNegativeFloat = 0  # an enriched pass is taken unless its loss is higher by more than this
     extends_query: bool = False
+    merge_lora: bool = False  # when a checkpoint is opened
     windows: WindowSettings | None = None
     proposals: Literal["frames", "default"] = "frames"
     score: Literal["own", "default"] = "own"

@@ -3,6 +3,7 @@ model:
   language_model: HuggingFaceTB/SmolVLM2-256M-Video-Instruct
   prompt: "<|im_start|>User:<fake_token_around_image><global-img>{video}<fake_token_around_image>{instruction}<end_of_utterance>\nAssistant:"
   lora_rank: 8
+  merge_lora: true
   video: {front_end: connector, frames: 8, side: 256, tokens_per_frame: 4, positions: true, cache: true}
   decoder: {kind: spans, width: 64, heads: 4, curve: true, starting_span: true}
   proposals: default
@@ -14,6 +15,7 @@ model:
   losses: {language: 1, presence: 0.5, l1: 1, giou: 1, likelihood: 0.5}
 foreign_queries: 0.1
 validation_queries: 100
+validation_videos: 3
 training:
   epochs: 8
   warmup_epochs: 0.5
@@ -23,4 +25,4 @@ training:
   group: 4
   rate: {start: 1e-5, peak: 4e-4, end: 1e-6, factors: {decoder: 3}}
   validations: 1
-  min_gain: 2
+  min_gain: 1
