@@ -2,20 +2,24 @@
 
 import json
 import os
+import random
 import shutil
 import socket
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 import torch
-from modelling import ARTICLE, NEEDS_GPU, clip
+from modelling import ARTICLE, NEEDS_GPU, build, clip
 from safetensors import safe_open
 from safetensors.torch import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 from torch.testing import assert_close
+from world import scenes
+from world.build import AS_PUBLISHED
 
 from whenabouts.loading import load_grounder
 from whenabouts.models.weights import read_weights, write_weights
@@ -79,9 +83,26 @@ def rounding_proof(world, tmp_path):
 
 @pytest.mark.parametrize("precision", ["fp32", *(pytest.param(one, marks=NEEDS_GPU) for one in ("bf16", "fp16"))])
 def test_a_short_run_learns(precision, world, train, run, tmp_path):
-    settings = ["training.steps=150", "training.batch=16", "training.validations=2", "held_out=0.05", "task=query"]
+    settings = ["training={steps: 200, batch: 32, micro_batch: 32, group: 4}", "held_out=0", "task=query"]
     assert train(*settings, "model.enrichment=none", f"training.precision={precision}").status == 0
     (report,) = run("eval", world / "test-query.jsonl", "--model", tmp_path / "model", "--json").rows
+    assert report["metrics"]["mIoU"] > 20 + max(one["metrics"]["mIoU"] for one in report["baselines"].values())
+
+
+def test_the_papers_model_as_published_learns(train, run, tmp_path):
+    """With two events in a video. With the world's five, it needs the benchmark's longer run."""
+    for split, count in (("train", 300), ("test", 30)):
+        rows = []
+        for name in (f"{split}-{number}.mp4" for number in range(count)):
+            rng = random.Random(name)
+            first, second, cut = *scenes.any_events(rng, 2), rng.randint(8, 24)
+            events = replace(first, end=cut), replace(second, start=cut, end=scenes.SECONDS)
+            scenes.film(tmp_path / name, events, scenes.any_backdrop(rng))
+            rows += [{"video": name, "query": one.vague, "spans": [[one.start, one.end]]} for one in events]
+        (tmp_path / f"{split}.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    settings = [f"labels={tmp_path / 'train.jsonl'}", "held_out=0", "training.steps=300", "training.batch=16"]
+    assert train(*AS_PUBLISHED, *settings).status == 0
+    (report,) = run("eval", tmp_path / "test.jsonl", "--model", tmp_path / "model", "--json").rows
     assert report["metrics"]["mIoU"] > 20 + max(one["metrics"]["mIoU"] for one in report["baselines"].values())
 
 
@@ -102,6 +123,19 @@ def test_a_checkpoint_reloads_to_the_same_answers(world, train, tmp_path, monkey
     assert load_grounder(moved, None).ground(clip(world), ARTICLE.request) == answers
     assert all("lora_" in name or "new_" in name for name in weights(moved) if name.startswith("language"))
     assert {path.name for path in moved.iterdir()} == {"config.json", "model.safetensors", "recipe.yaml", "logs"}
+
+
+def test_merged_lora_gives_the_same_answers(world):
+    model = build(world, "model.merge_lora=true")
+    before = model.grounder().ground(clip(world), ARTICLE.request)
+    model.freeze()
+    assert not any("lora_" in name for name, _ in model.network.named_parameters())
+    for (one,), (other,) in zip(
+        (answer.moments for answer in before),
+        (answer.moments for answer in model.grounder().ground(clip(world), ARTICLE.request)),
+        strict=True,
+    ):
+        assert (one.start, one.end, one.score) == pytest.approx((other.start, other.end, other.score), abs=2e-3)
 
 
 def test_a_run_resumes_after_kill_9_to_the_same_weights(world, train, tmp_path):

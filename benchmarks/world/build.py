@@ -8,9 +8,16 @@ from pathlib import Path
 from world import labels, parts, scenes
 
 TASKS = ("query", "paragraph", "article")
+# Overrides that take all our additions out of the recipe. With no tokens for frames, the video's must be finer.
+AS_PUBLISHED = [
+    "model.video={positions: false, frames: 16, window: 2, stride: 2, video_qformer: {queries: 1}}",
+    "model.decoder={frame_tokens: false, pointer: false}",
+    "model={presence_first: false, constrained: false, losses: {language: 2, l1: 1, giou: 1, presence: 0}}",
+    "training={batch: 32, micro_batch: 32, group: 4, rate: {factors: {front_end: 0.3, new_: 1}}}",
+]
 
 
-def build(folder: Path, training_videos: int = 4000, test_videos: int = 150, language_steps: int = 3000) -> Path:
+def build(folder: Path, training_videos: int = 4000, test_videos: int = 150, language_steps: int = 2000) -> Path:
     """Gives the recipe. What is already there is kept."""
     if not (folder / "frame-encoder").exists():
         parts.make_frame_encoder(folder / "frame-encoder")

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Iterator
 
+from world.passages import LINES
 from world.scenes import Event, any_events
 
 CORRUPTED = 1 / 3  # of the pseudo-labels in `corrupted` describe another event of the video
@@ -11,22 +12,22 @@ _ABSENT = 2  # single queries of a video, and steps of its article
 
 
 def rows(video: str, events: tuple[Event, ...], rng: random.Random) -> Iterator[dict]:
-    """Every event as a single query, the whole as a paragraph, and a shuffled article with absent steps."""
+    """Every event as a single query, the first few as a paragraph, and a shuffled article with absent steps."""
 
     def row(event: Event, task: str, spans: list[list[int]]) -> dict:
-        query = event.detailed if rng.random() < _DETAILED else event.vague
+        query = event.detailed if event.is_look_alike or rng.random() < _DETAILED else event.vague
         label = {"video": video, "query": query, "spans": spans, "task": task}
         if not spans or query == event.detailed:
             return label
-        others = [other for other in events if other.vague != event.vague]
+        others = [other for other in events if other.detailed != event.detailed]
         described = rng.choice(others) if rng.random() < CORRUPTED else event
         return label | {"enriched": event.detailed, "corrupted": described.detailed}
 
     def occurrences(event: Event) -> list[list[int]]:
-        return [[one.start, one.end] for one in events if one.vague == event.vague]
+        return [[one.start, one.end] for one in events if one.detailed == event.detailed]
 
-    distinct = list({event.vague: event for event in events}.values())
+    distinct = list({event.detailed: event for event in events}.values())
     yield from (row(event, "query", occurrences(event)) for event in distinct + any_events(rng, _ABSENT, events))
-    yield from (row(event, "paragraph", [[event.start, event.end]]) for event in events)
-    steps = rng.sample(distinct, len(events) - _ABSENT) + any_events(rng, _ABSENT, events)
+    yield from (row(event, "paragraph", [[event.start, event.end]]) for event in events[:LINES])
+    steps = rng.sample(distinct, LINES - _ABSENT) + any_events(rng, _ABSENT, events)
     yield from (row(event, "article", occurrences(event)) for event in rng.sample(steps, len(steps)))

@@ -17,7 +17,7 @@ from torch.nn.utils.rnn import pad_sequence
 from whenabouts.core.types import Task
 from whenabouts.encoders.compute import choose_compute
 from whenabouts.models.edvtg import prompts
-from world.passages import BLANK, BLENDS, FACTS, LINES, WORD, any_passage, facts, words_of
+from world.passages import BLANK, BLENDS, END, FACTS, LINES, WORD, any_passage, facts, words_of
 from world.scenes import any_backdrop, any_events, to_rgb
 
 _SIDE, _WIDTH, _BATCH = 32, 64, 64
@@ -93,10 +93,10 @@ def make_language_model(folder: Path, steps: int) -> None:
 def make_tokenizer() -> transformers.PreTrainedTokenizerFast:
     asked = [one for wordings in prompts.INSTRUCTIONS.values() for one in wordings]
     said = [prompts.OPENING, prompts.OCCURS, prompts.NEVER_OCCURS, prompts.TRANSCRIPT_TITLE, "a to\n0123456789", BLANK]
-    words = ["<unk>", "</s>", *sorted(set(words_of(" ".join(asked + said + FACTS))))]
+    words = ["<unk>", END, *sorted(set(words_of(" ".join(asked + said + FACTS))))]
     tokenizer = Tokenizer(models.WordLevel({word: at for at, word in enumerate(words)}, "<unk>"))
     tokenizer.pre_tokenizer = pre_tokenizers.Split(Regex(WORD), "removed", invert=True)
-    return transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer, unk_token="<unk>", eos_token="</s>")
+    return transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer, unk_token="<unk>", eos_token=END)
 
 
 def _fit(parameters: list, loss, steps: int) -> None:

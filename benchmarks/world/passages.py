@@ -16,6 +16,7 @@ WORD = r"\n|\d|[A-Za-z]+|[^\w\s]"
 FACTS = [*SHAPES, *ACTIONS, *COLOURS, *SIZES]
 BLENDS, LINES = 16, 4
 BLANK = "#"  # stands where ED-VTG will put a token of its own
+END = "</s>"
 
 _SHOWN, _ABSENT = 4, 2
 _STRAYS = 0.1  # of answers say another sentence, so that the model heeds what it wrote
@@ -75,10 +76,10 @@ def any_passage(rng: random.Random, task: Task) -> Passage:
         write_sentence(event, query, line)
         write("\n", recalled(asked[0], queries[0], 0))  # the list may end here
 
-    answers_from = len(words)
+    answers_from, has_presence_token = len(words), rng.random() < 0.5
     for line, (event, query) in enumerate(zip(asked, queries, strict=True)):
         write("\n" * bool(line), recalled(event, query, line))
-        write(BLANK + prompts.OPENING, recalled(event, query, line))
+        write(BLANK * has_presence_token + prompts.OPENING, recalled(event, query, line))
         if rng.random() < _STRAYS:
             event = rng.choice(shown)
             query = event.detailed
@@ -86,6 +87,9 @@ def any_passage(rng: random.Random, task: Task) -> Passage:
         write_sentence(event, said, line)
         write(prompts.OCCURS if event in shown else prompts.NEVER_OCCURS, recalled(event, said, line))
         write(BLANK * (event in shown) * rng.choice([1, 1, 1, 2, 5]), recalled(event, said, line))
+    # A model that had to learn this later would give up the last token's state for it.
+    words.append(END)
+    in_mind.append(InMind())
 
     sentences = [event.detailed for event in shown]
     blends = sentences + rng.choices([*sentences, ""], k=BLENDS - _SHOWN)

@@ -2,7 +2,7 @@
 
 import random
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import pairwise, product
 from pathlib import Path
 
 import av
@@ -22,7 +22,7 @@ COLOURS = {
 }
 SIZES = {"small": 11, "large": 16}  # radius in pixels
 
-_EVENTS, _SHORTEST, _LONGEST = 4, 3, 9
+_LEADS, _LOOK_ALIKES, _SHORTEST, _LONGEST = 3, 2, 3, 8
 _TWICE = 0.3  # of videos show one event a second time
 _TRAVEL, _TRAIL = 8, 11  # pixels
 
@@ -35,6 +35,7 @@ class Event:
     size: str
     start: int = 0
     end: int = 0
+    is_look_alike: bool = False
 
     @property
     def vague(self) -> str:
@@ -52,10 +53,15 @@ def any_events(rng: random.Random, count: int, unlike: tuple[Event, ...] = ()) -
 
 
 def story(rng: random.Random) -> tuple[Event, ...]:
-    events = any_events(rng, _EVENTS)
+    """Most events are in one colour, and a vague sentence means those. Look-alikes do the same in other colours."""
+    main, *others = rng.sample(list(COLOURS), 1 + _LOOK_ALIKES)
+    events = [replace(one, colour=main) for one in any_events(rng, _LEADS)]
+    events += [replace(one, colour=colour, is_look_alike=True) for one, colour in zip(events, others, strict=False)]
     if rng.random() < _TWICE:
-        first, second = rng.choice([(0, 2), (0, 3), (1, 3)])
-        events[second] = events[first]
+        events[_LOOK_ALIKES] = events[0]
+    rng.shuffle(events)
+    while any(first == second for first, second in pairwise(events)):
+        rng.shuffle(events)
     lengths = [SECONDS + 1]
     while sum(lengths) > SECONDS:
         lengths = [rng.randint(_SHORTEST, _LONGEST) for _ in events]

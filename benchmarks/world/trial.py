@@ -37,8 +37,10 @@ def measure(world: Path, checkpoint: Path, tasks: Sequence[str]) -> dict:
     for task in tasks:
         dataset = read_dataset(world / f"test-{task}.jsonl")
         predictions = predict(dataset, VideoFolder(dataset, None, None).open, model.grounder(), print)
-        metrics = evaluate(dataset, {"model": predictions}).to_json()["metrics"]
+        report = evaluate(dataset, {"model": predictions}).to_json()
+        metrics = report["metrics"]
         figures[task] = metrics["mIoU"]
+        figures["blind"] = max(one["metrics"]["mIoU"] for one in report["baselines"].values())
         if "AUROC" in metrics:
             figures["AUROC"] = metrics["AUROC"]  # the article's, if that is among the tasks
         truth = {row.target.id: row.target.enriched for row in dataset.rows if row.target.enriched}

@@ -47,6 +47,15 @@ class Trunk(nn.Module):
             nn.LayerNorm(width),
         )
 
+    @torch.no_grad()
+    def initialise_for_regression(self) -> None:
+        """With positions as a plain ramp and sharper attention, it leaves the usual interval behind far sooner."""
+        self.positions.weight[:, 0] *= 4
+        self.positions.weight[:, 1:] = 0
+        for name, weight in self.layers.named_parameters():
+            if name.endswith("in_proj_weight"):
+                weight[: 2 * weight.shape[1]] *= 2  # the queries and keys
+
     def forward(self, given: DecoderInput) -> Tensor:
         """(queries, length, width), with the query's token first and the cells' last."""
         sequence = [self.project_state(given.state)[:, None]]
@@ -80,6 +89,8 @@ class RegressionDecoder(nn.Module):
         if self._from_start or self.pointer:
             nn.init.zeros_(last.weight)
             nn.init.zeros_(last.bias)
+        if not has_cells:
+            self.trunk.initialise_for_regression()
 
     def forward(self, given: DecoderInput) -> Guesses:
         states = self.trunk(given)
