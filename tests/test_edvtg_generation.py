@@ -119,7 +119,7 @@ def test_generation_gives_back_what_was_taught(world, overrides):
 
 def test_an_extended_query_begins_with_the_query(world):
     model = build(world, "model.enrichment=always", "model.extends_query=true")
-    taught = replace(ARTICLE.targets[0], enriched="the cross falls the small blue cross")
+    taught = replace(ARTICLE.targets[0], enriched="the cross falls with the small blue cross")
     sample = replace(
         SINGLE, request=Request(("the cross falls", "the circle rises")), targets=(taught, Target((Span(4, 12),)))
     )

@@ -37,6 +37,9 @@ class ConstrainedGeneration:
         self._enriches = may_enrich and settings.enriches  # another model was only ever taught to repeat the query
         self._endings = vocabulary.occurs[0], vocabulary.never_occurs[0]
         self._stops = [*self._endings, *vocabulary.newline[-1:], *vocabulary.end]
+        self._barred = [
+            token for token in vocabulary.empty_words if settings.extends_query and token not in self._stops
+        ]
 
     def answer(self, query: Ids, head_start: float) -> Generated:
         """`head_start` is added to the log odds that the query is present."""
@@ -72,7 +75,9 @@ class ConstrainedGeneration:
         while token not in self._stops and len(text) < min(len(query) + _MOST_ADDED, MAX_QUERY_TOKENS):
             text.append(token)
             buffer.write([token])
-            token = int(self._word_logits(buffer.states[-1:]).argmax())
+            (logits,) = self._word_logits(buffer.states[-1:])
+            logits[self._barred] = -torch.inf
+            token = int(logits.argmax())
         if token in self._stops and text:
             return tuple(text)
         buffer.rewind(begin)  # it said nothing, or did not come to an end
@@ -90,8 +95,8 @@ class ConstrainedGeneration:
         plain = [*query, self._endings[0]]
         if logits.float().log_softmax(dim=-1)[range(len(plain)), plain].sum().exp() > 0.5:
             return len(query), plain[-1]
-        logits[-1, self._stops] = -torch.inf
-        return len(query), int(logits[-1].argmax())
+        joining = self._vocabulary.joining_words
+        return len(query), joining[int(logits[-1, joining].argmax())]
 
     def _word_logits(self, states: Tensor) -> Tensor:
         with kernels_for(len(states)):

@@ -42,5 +42,9 @@ INSTRUCTIONS = {
 
 TRANSCRIPT_TITLE = "Speech, with its times in seconds:"
 
+# With `extends_query`. Left to itself, a small model often goes on with "is shown in the video".
+JOINING_WORDS = (" in", " on", " at", " with", " while", " near", " and")
+EMPTY_WORDS = (" video", " clip", " query", " occur", " shown", " this")
+
 # Equation 2: "The query {text} occurs at <INT>".
 OPENING, OCCURS, NEVER_OCCURS = " The query", " occurs at", " never occurs in the video"

@@ -41,6 +41,9 @@ class Vocabulary:
         self.interval, self.point = size + New.INT, size + New.POINT
         self.present, self.absent = size + New.PRESENT, size + New.ABSENT
         self.occurs, self.never_occurs = self._words(prompts.OCCURS), self._words(prompts.NEVER_OCCURS)
+        self.joining_words, self.empty_words = (
+            [self._words(word)[0] for word in words] for words in (prompts.JOINING_WORDS, prompts.EMPTY_WORDS)
+        )
         self.newline, self.end = self._words("\n"), (tokenizer.eos_token_id,)
 
         # A time is two decimal digits, or one token of a hundred.
