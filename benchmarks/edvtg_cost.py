@@ -6,6 +6,7 @@ python benchmarks/edvtg_cost.py [KEY=VALUE...]
 import sys
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from statistics import median
 
@@ -54,7 +55,10 @@ def seconds(work: Callable[[], object]) -> float:
 
 def step_seconds(model: EdVtg, video) -> float:
     objective = model.objective().train()
-    batch = model.collate([model.example(SAMPLE, video, np.random.default_rng(seed)) for seed in range(BATCH)])
+    examples = [model.example(SAMPLE, video, np.random.default_rng(seed)) for seed in range(BATCH)]
+    # As if of different videos, or they would share one sequence.
+    views = [replace(one.view, features=one.view.features + at) for at, one in enumerate(examples)]
+    batch = model.collate([replace(one, view=view) for one, view in zip(examples, views, strict=True)])
 
     def step() -> None:
         with model.compute.autocast():

@@ -1,7 +1,6 @@
 """ED-VTG on real data, beside the spans that it starts from and the blind baselines.
 
 python benchmarks/edvtg_real.py features SETS FOLDER [KEY=VALUE...]    the feature split of `charades-features`
-python benchmarks/edvtg_real.py pixels SETS FOLDER [KEY=VALUE...]      from `reels-train` to `reels`
 
 A finished run in FOLDER is kept, and an interrupted one resumes.
 """
@@ -61,16 +60,7 @@ def features(sets: Path, folder: Path, *overrides: str) -> None:
     compare("edvtg-features", models, folder, folder / "test.txt", *options, "--train-labels", folder / "train.txt")
 
 
-def pixels(sets: Path, folder: Path, *overrides: str) -> None:
-    settings = [f"labels={sets / 'reels-train/labels.jsonl'}", *overrides]
-    models = {
-        "ED-VTG, before training": train("laptop", folder / "untrained", *settings, "training.steps=0", "held_out=0"),
-        "ED-VTG": train("laptop", folder / "laptop", *settings),
-    }
-    compare("edvtg-pixels", models, folder, sets / "reels/labels.jsonl")
-
-
 if __name__ == "__main__":
     benchmark, sets, folder, *overrides = sys.argv[1:]
     Path(folder).mkdir(parents=True, exist_ok=True)
-    {"features": features, "pixels": pixels}[benchmark](Path(sets), Path(folder), *overrides)
+    {"features": features}[benchmark](Path(sets), Path(folder), *overrides)

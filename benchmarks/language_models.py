@@ -1,7 +1,7 @@
 """The features that use a vision language model, with the small default ones. Finished steps in FOLDER are kept.
 
 python benchmarks/language_models.py verifier SETS FOLDER                 its passes of right and wrong sentences
-python benchmarks/language_models.py labels SETS FOLDER [KEY=VALUE...]    pseudo-labels, and ED-VTG trained on them
+python benchmarks/language_models.py labels SETS FOLDER                   pseudo-labels
 python benchmarks/language_models.py enrich SETS FOLDER [SET[:I/N]...]    --enrich against the default grounder
 python benchmarks/language_models.py prompting SETS FOLDER                SmolVLM2 off the shelf
 """
@@ -13,7 +13,6 @@ from pathlib import Path
 from statistics import fmean
 
 from common import WHENABOUTS, evaluate, paired_gain, run
-from edvtg_real import compare, train
 from results import table
 
 from whenabouts.datasets.formats import read_dataset
@@ -55,7 +54,7 @@ def label(sets: Path, folder: Path, kind: str) -> Path:
     return out
 
 
-def labels(sets: Path, folder: Path, *overrides: str) -> None:
+def labels(sets: Path, folder: Path) -> None:
     made = {kind: label(sets, folder, kind) for kind in ("enrich", "paraphrase", "uncropped")}
     with table("pseudo-labels", "`--kind`", "Kept", *map(str.capitalize, FAULTS)) as row:
         for kind in made:
@@ -64,20 +63,6 @@ def labels(sets: Path, folder: Path, *overrides: str) -> None:
     with table("enrichment-examples", "MSR-VTT's caption", "Model-labelled enrichment") as row:
         for one in [one for one in read_dataset(made["enrich"]).rows if one.target.enriched][:10]:
             row(one.query, one.target.enriched)
-    runs = {
-        "Detect only": ("enrich", "none"),
-        "Enrich and detect": ("enrich", "always"),
-        "With MIL": ("enrich", "mil"),
-        "With MIL, from paraphrases": ("paraphrase", "mil"),
-        "With MIL, uncropped": ("uncropped", "mil"),
-    }
-    models = {
-        title: train("laptop", folder / f"{kind}-{how}", f"labels={made[kind]}", f"model.enrichment={how}", *overrides)
-        for title, (kind, how) in runs.items()
-    }
-    lines = (sets / "reels/labels.jsonl").read_text().splitlines(keepends=True)
-    (present := folder / "present.jsonl").write_text("".join(one for one in lines if json.loads(one)["spans"]))
-    compare("edvtg-pseudo-labels", models, folder, present, "--videos", sets / "reels")
 
 
 def beside_default(labels: Path, folder: Path, *options: str, shard: str = "") -> tuple[list[object], dict]:
