@@ -166,10 +166,6 @@ class EdVtgSettings(ModelSettings):
             raise ValueError("the likelihood loss needs a decoder that weighs several spans")
         if self.losses.get("presence") and not self.presence_first:
             raise ValueError("the presence loss needs presence_first")
-        if self.score == "default" and not self.uses_proposals:
-            raise ValueError("score=default needs windows, decoder.curve or decoder.starting_span")
-        if self.extends_query and not self.constrained:
-            raise ValueError("extends_query needs constrained generation")
         grounds = any(weight for name, weight in self.losses.items() if name not in LANGUAGE_LOSSES)
         if not (grounds if self.times == "decoder" else self.losses.get("language")):
             raise ValueError("no loss teaches the times")
