@@ -17,6 +17,7 @@ from whenabouts.training.recipe_files import read_recipe
 CPU = Compute(torch.device("cpu"))
 NEEDS_GPU = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs an NVIDIA GPU")
 SMALL = {"hidden_size": 64, "intermediate_size": 128, "num_hidden_layers": 2, "num_attention_heads": 2}
+SMOL_LM = "HuggingFaceTB/SmolLM2-135M-Instruct@12fd25f77366fa6b3b4b768ec3050bf629380bac"
 NO_CACHE = "model.video.cache=false"
 
 SINGLE = Sample("", Request(("the circle rises",)), (Target((Span(4, 12),), enriched="the large red circle rises"),))

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 import torch
-from modelling import ARTICLE, SINGLE, build, clip, draw
+from modelling import ARTICLE, SINGLE, SMOL_LM, build, clip, draw
 from torch.testing import assert_close
 
 from whenabouts.core.types import Line, Request, Span, Target, Task
@@ -13,8 +13,6 @@ from whenabouts.models.edvtg.prompts import INSTRUCTIONS
 from whenabouts.models.edvtg.settings import EdVtgSettings
 from whenabouts.models.edvtg.token_buffer import TokenBuffer
 from whenabouts.models.edvtg.vocabulary import Vocabulary
-
-SMOL_LM = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
 @pytest.fixture(scope="module")

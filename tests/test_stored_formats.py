@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from modelling import SMOL_LM
 from safetensors.numpy import save_file
 
 import whenabouts
@@ -41,9 +42,11 @@ def test_a_version_2_track_keeps_its_regions(index_dir):
     assert whenabouts.find("a cat")[0].span.iou(moved.span) > 0.7
 
 
-def test_a_version_1_checkpoint_answers_as_it_did(index_v1):
+def test_a_version_1_checkpoint_answers_as_it_did(index_v1, tmp_path):
     """A tiny `features` model, trained for a few steps on the sample's labels."""
-    (match,) = whenabouts.find("a cup of coffee", model=STORED / "checkpoint-v1")
+    config = shutil.copytree(STORED / "checkpoint-v1", tmp_path / "checkpoint") / "config.json"
+    config.write_text(config.read_text().replace(SMOL_LM.partition("@")[0], SMOL_LM))  # the hub's `main` may move
+    (match,) = whenabouts.find("a cup of coffee", model=config.parent)
     assert (match.start, match.end, match.score) == pytest.approx((3.938, 7.938, 0.99), abs=0.02)
 
 
