@@ -27,7 +27,7 @@ KEYFRAME_SECONDS = (1, 2, 4)  # in turn
 
 def recorded(labels: Path, folder: Path, most: int | None = None) -> Path:
     """Gives the labels of the copies."""
-    folder = folder / labels.parent.name
+    folder = folder / "copies" / labels.parent.name  # a folder with `reels` in it would be recorded as SETS
     videos = sorted({row["path"] for row in read_rows(labels)})[:most]
     for number, video in enumerate(videos):
         options = f"{CODECS['H.264']} -b:v 2M -f mp4"

@@ -10,7 +10,8 @@ from whenabouts.training.run_folder import as_yaml
 @pytest.mark.parametrize("name", built_in())
 def test_a_recipe_names_real_formats_and_reads_back_the_same(name, tmp_path):
     recipe = read_recipe(name)
-    assert all(source.task in PUBLISHED[source.format] for source in recipe.data.values() if source and source.format)
+    for source in filter(None, recipe.data.values()):
+        assert source.task in PUBLISHED[source.format] if source.format else source.labels.suffix == ".jsonl"
     (tmp_path / "copy.yaml").write_text(as_yaml(recipe))
     assert read_recipe(str(tmp_path / "copy.yaml")) == recipe
 

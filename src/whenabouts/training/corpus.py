@@ -84,7 +84,7 @@ def readable(corpus: Corpus, with_tracks: bool, on_progress: Callable[[int, int]
     return corpus.only(replace(row, duration=row.duration or durations[row.video]) for row in rows)
 
 
-def hold_out(corpus: Corpus, share: float, most_queries: int, least_videos: int = 1) -> tuple[Corpus, Corpus]:
+def hold_out(corpus: Corpus, share: float, most_queries: int, least_videos: int) -> tuple[Corpus, Corpus]:
     """Whole videos if there are several. Chosen by name, so that sets which share videos hold out the same ones."""
     rows = corpus.dataset.rows
     if len(rows) < 2:
@@ -94,7 +94,7 @@ def hold_out(corpus: Corpus, share: float, most_queries: int, least_videos: int 
     count = round(min(len(shuffled) * share, max(len(shuffled) * most_queries / len(rows), least_videos)))
     held = set(shuffled[: min(max(count, 1), len(shuffled) - 1)])
     kept, out = ([row for row, key in zip(rows, keys, strict=True) if (key in held) == side] for side in (False, True))
-    groups = list(corpus.only(out).dataset.groups())
+    groups = corpus.only(out).dataset.groups()
     asked = {row.target.id for group in groups[:: max(len(out) // most_queries, 1)] for row in group}
     return corpus.only(kept), corpus.only(row for row in out if row.target.id in asked)
 

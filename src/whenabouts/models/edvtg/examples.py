@@ -56,8 +56,8 @@ def draw_example(
     all_proposals, window = input_builder.propose(video, request), Span(0, video.duration)
     if settings.windows and all_proposals[0] and input_builder.is_long(video.duration):
         window = _draw_window(targets[0], all_proposals[0], video.duration, settings.windows, rng)
-        shared = neighbour.view.window if neighbour else window
-        if shared.end <= video.duration and _suits(shared, targets[0], all_proposals[0], settings.windows):
+        shared = neighbour.view.window if neighbour else None
+        if shared and shared.end <= video.duration and _suits(shared, targets[0], all_proposals[0], settings.windows):
             window = shared
     spans = tuple(_target_in(window, target, rng) for target in targets)
 
