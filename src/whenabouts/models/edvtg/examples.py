@@ -7,7 +7,7 @@ import numpy as np
 from whenabouts.core.protocols import Video
 from whenabouts.core.types import Sample, Span, Target
 from whenabouts.grounding.windows import mostly_in, window_around
-from whenabouts.models.edvtg.inputs import InputBuilder, WindowInput, as_fractions
+from whenabouts.models.edvtg.inputs import InputBuilder, WindowInput, as_fractions, as_seconds
 from whenabouts.models.edvtg.prompts import INSTRUCTIONS
 from whenabouts.models.edvtg.proposals import Proposals
 from whenabouts.models.edvtg.settings import EdVtgSettings, WindowSettings
@@ -54,13 +54,14 @@ def draw_example(
 
     # Always of the query as asked: a pseudo-label has seen the answer.
     all_proposals, window = input_builder.propose(video, request), Span(0, video.duration)
-    if settings.windows and all_proposals[0] and input_builder.is_long(video.duration):
+    if settings.windows and all_proposals[0] and input_builder.uses_windows(video.duration):
         window = _draw_window(targets[0], all_proposals[0], video.duration, settings.windows, rng)
         shared = neighbour.view.window if neighbour else None
         if shared and shared.end <= video.duration and _suits(shared, targets[0], all_proposals[0], settings.windows):
             window = shared
     spans = tuple(_target_in(window, target, rng) for target in targets)
 
+    view = input_builder.view(video, window, all_proposals)
     plain = [vocabulary.query(query) for query in request.queries]
     enriched = {
         index: text
@@ -68,6 +69,7 @@ def draw_example(
         if settings.enriches
         and span
         and target.enriched
+        and mostly_in(as_seconds(span, window), view.seen)  # or it would learn to describe what it cannot see
         and (text := vocabulary.query(target.enriched)) != plain[index]
     }
     passes = []
@@ -78,7 +80,7 @@ def draw_example(
 
     wording = neighbour.wording if neighbour else int(rng.integers(len(INSTRUCTIONS[request.task])))
     prompt = vocabulary.prompt(request, window, wording)
-    return Example(input_builder.view(video, window, all_proposals), wording, prompt, spans, tuple(passes))
+    return Example(view, wording, prompt, spans, tuple(passes))
 
 
 def _draw_subsets(queries: list[int], settings: EdVtgSettings, rng: np.random.Generator) -> list[frozenset[int]]:

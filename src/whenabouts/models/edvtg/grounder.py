@@ -35,7 +35,7 @@ class EdVtgGrounder:
 
     def ground(self, video: Video, request: Request) -> list[Answer]:
         all_proposals = self._input_builder.propose(video, request)
-        if self._input_builder.is_long(video.duration):
+        if self._input_builder.uses_windows(video.duration):
             return [
                 self._through_windows(video, one_query(request, index), proposals)
                 for index, proposals in enumerate(all_proposals)

@@ -19,6 +19,7 @@ from whenabouts.models.edvtg.towers import Tower
 
 _USUAL_SECONDS = 30
 _SUREST = 0.999
+_PART_SAMPLED = 0.8  # of each frame's share of a span, whose very ends may lie in another shot
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class WindowInput:
     """Times in its tensors are fractions of the window."""
 
     window: Span
+    seen: Span  # what the frames are sampled from
     features: Tensor  # (frames, patches, width)
     edges: Tensor  # (cells + 1,)
     cues: Tensor  # (queries, cells, cues)
@@ -47,9 +49,10 @@ class InputBuilder:
             tower = Tower(settings, compute)
             self._frames, self.feature_width = FrameFeatures(tower, settings.video.cache), tower.width
 
-    def is_long(self, duration: float) -> bool:
-        """Whether the video is seen through windows."""
-        return bool(self._proposer and self._settings.windows and duration > self._settings.windows.seconds)
+    def uses_windows(self, duration: float) -> bool:
+        """If so, each query is asked alone."""
+        windows = self._settings.windows
+        return bool(self._proposer and windows and (duration > windows.seconds or self._settings.sees_starting_span))
 
     def propose(self, video: Video, request: Request) -> Sequence[Proposals | None]:
         return self._proposer.propose(video, request) if self._proposer else [None] * len(request.queries)
@@ -81,24 +84,35 @@ class InputBuilder:
                     log_odds[row] = np.log(score / (1 - score)) * self._settings.presence_first
 
         arrays = (edges - window.start) / window.length, features_by_cell, starts, log_odds
-        return WindowInput(window, self._features(video, window), *(torch.from_numpy(one).float() for one in arrays))
+        seen = made[0].start_in(window).span if made and self._settings.sees_starting_span else window
+        tensors = (torch.from_numpy(one).float() for one in arrays)
+        return WindowInput(window, seen, self._features(video, seen), *tensors)
 
-    def _features(self, video: Video, window: Span) -> Tensor:
+    def _features(self, video: Video, seen: Span) -> Tensor:
         count, windows = self._settings.video.frames, self._settings.windows
         if self._settings.blind:
             patches = self._settings.video.tokens_per_frame if self._settings.video.front_end == "connector" else 1
             return torch.zeros(count, patches, self.feature_width)
-        edges = np.linspace(window.start, window.end, count + 1)
+        edges = np.linspace(seen.start, seen.end, count + 1)
         if self._frames is None:
             track = video.track()
             vectors = unit(similarity_features.cell_means(track.vectors, track, edges))
             return torch.from_numpy(vectors[:, None] * self.feature_width**0.5)
         middles = (edges[:-1] + edges[1:]) / 2
-        if not windows or not self.is_long(video.duration):
+        if self._settings.sees_starting_span:
+            reach = _PART_SAMPLED * seen.length / count / 2
+            return self._frames.at(video, [(roundest_time(time - reach, time + reach),) for time in middles.tolist()])
+        if not windows or not self.uses_windows(video.duration):
             return self._frames.at(video, [tuple(middles.round(3).tolist())])
         # On one grid for the whole video, so that windows which overlap share their frames.
         step = windows.seconds / count
         return self._frames.at(video, [(time,) for time in ((middles // step + 0.5) * step).round(3).tolist()])
+
+
+def roundest_time(start: float, end: float) -> float:
+    """The multiple of the highest power of two in that range, so that similar spans share their frames."""
+    steps = (2.0**power for power in range(12, -6, -1))
+    return next((time for step in steps if (time := end // step * step) >= start), start)
 
 
 def as_fractions(span: Span, window: Span) -> Span:

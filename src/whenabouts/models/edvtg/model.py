@@ -44,7 +44,7 @@ class EdVtg(Trainable):
 
     def split(self, sample: Sample, duration: float) -> list[Sample]:
         request, targets = sample.request, sample.targets
-        if self._input_builder.is_long(duration):
+        if self._input_builder.uses_windows(duration):
             return [replace(sample, request=one_query(request, at), targets=(one,)) for at, one in enumerate(targets)]
         return [
             replace(sample, request=replace(request, queries=request.queries[group]), targets=targets[group])

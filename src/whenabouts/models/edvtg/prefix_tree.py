@@ -33,16 +33,15 @@ class Rows(NamedTuple):
 
 
 def arrange(trees: Sequence[PrefixTree], share_rows: bool) -> Rows:
-    """Rows are as long as the largest tree. With `share_rows`, smaller ones fill what would be padding."""
-    length, places = max(map(len, trees)), [0] * len(trees)
-    used: list[int] = []
-    for number in sorted(range(len(trees)), key=lambda at: -len(trees[at])):
-        size = len(trees[number])
-        row = next((at for at, taken in enumerate(used) if share_rows and taken + size <= length), len(used))
-        if row == len(used):
-            used.append(0)
-        places[number] = row * length + used[row]
-        used[row] += size
+    """With `share_rows`, the trees are dealt out over a few rows of about equal length, so that little is padding."""
+    sizes, starts = [len(tree) for tree in trees], [(0, 0)] * len(trees)
+    used = [0] * (sum(sizes) // max(sizes) if share_rows else len(trees))
+    for number in sorted(range(len(trees)), key=lambda at: -sizes[at]):
+        row = used.index(min(used))
+        starts[number] = row, used[row]
+        used[row] += sizes[number]
+    length = max(used)
+    places = [row * length + first for row, first in starts]
 
     ids, mask = np.zeros((len(used), length), np.int64), np.tile(np.eye(length, dtype=bool), (len(used), 1, 1))
     for tree, place in zip(trees, places, strict=True):

@@ -47,6 +47,7 @@ class VideoSettings(Settings):
     frames: PositiveInt = 96
     cache: bool = False  # keep the frozen features on disk
     positions: bool = False  # ours: each frame is told where in the video it is
+    sampled_from: Literal["window", "starting_span"] = "window"  # ours; the second needs `windows`
 
     encoder: str = "Salesforce/blip2-opt-2.7b"
     image_qformer: QFormerSettings | None = QFormerSettings()
@@ -123,6 +124,10 @@ class EdVtgSettings(ModelSettings):
     @property
     def uses_track(self) -> bool:
         return self.uses_proposals or (self.video.front_end == "qformer" and self.video.encoder == TRACK)
+
+    @property
+    def sees_starting_span(self) -> bool:
+        return self.video.sampled_from == "starting_span" and self.windows is not None and not self.blind
 
     @property
     def enriches(self) -> bool:

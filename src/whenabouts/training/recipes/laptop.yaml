@@ -4,7 +4,7 @@ model:
   prompt: "<|im_start|>User:<fake_token_around_image><global-img>{video}<fake_token_around_image>{instruction}<end_of_utterance>\nAssistant:"
   lora_rank: 8
   merge_lora: true
-  video: {front_end: connector, frames: 8, side: 256, tokens_per_frame: 4, positions: true, cache: true}
+  video: {front_end: connector, frames: 2, sampled_from: starting_span, side: 256, tokens_per_frame: 16, cache: true}
   decoder: {kind: spans, width: 64, heads: 4, curve: true, starting_span: true}
   proposals: default
   score: default
