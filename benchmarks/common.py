@@ -109,3 +109,9 @@ def paired_gain(report: dict) -> str:
 def mean_and_spread(values: list[float], places: int = 1) -> str:
     spread = f" ± {stdev(values):.{places}f}" if len(values) > 1 else ""
     return f"{fmean(values):.{places}f}{spread}" if values else ""
+
+
+def starts_f1(found: list[float], truth: list[float], within: float = 3.0) -> float:
+    """Of chapters' starts, but for the first, which is always right."""
+    hits = sum(any(abs(one - start) <= within for one in found[1:]) for start in truth[1:])
+    return 2 * hits / (len(found) + len(truth) - 2)

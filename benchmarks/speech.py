@@ -7,17 +7,15 @@ import json
 import random
 import sys
 import time
-import wave
 from pathlib import Path
 
 import numpy as np
 from common import WHENABOUTS, evaluate, run
 from results import table
+from voices import RATE, piper_voice, write_wave
 
 from whenabouts.media.stills import read_duration
 
-VOICE = "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx"
-RATE = 22_050
 TITLES = {
     "quoted": "Phrases, quoted",
     "unquoted": "Phrases, unquoted",
@@ -28,22 +26,16 @@ TITLES = {
 
 def narrate(path: Path, seconds: float) -> list[tuple[str, str, list[float]]]:
     """Each sentence that fits, with its paraphrase and its span."""
-    from huggingface_hub import hf_hub_download
-    from piper import PiperVoice
-
-    voice = PiperVoice.load(*(hf_hub_download("rhasspy/piper-voices", VOICE + ending) for ending in ("", ".json")))
     rng, sound, spoken = random.Random(0), np.zeros(0, np.int16), []
     for line in Path(__file__).with_name("narration.txt").read_text().splitlines()[1:]:
         sentence, _, paraphrase = line.partition(" | ")
-        samples = np.concatenate([chunk.audio_int16_array for chunk in voice.synthesize(sentence)])
+        samples = piper_voice()(sentence)
         start = len(sound) + round(rng.uniform(0.1, 1) * RATE)
         if start + len(samples) > seconds * RATE:
             break
         sound = np.concatenate([sound, np.zeros(start - len(sound), np.int16), samples])
         spoken.append((sentence, paraphrase, [start / RATE, len(sound) / RATE]))
-    with wave.open(str(path), "w") as file:
-        file.setparams((1, 2, RATE, 0, "NONE", ""))
-        file.writeframes(sound.tobytes())
+    write_wave(path, sound)
     return spoken
 
 

@@ -58,6 +58,22 @@ def stream_like(source, container):
         return container.add_stream_from_template(reading.streams.video[0])
 
 
+def with_sound(source, target, streams, rate):
+    """`streams` has the samples of each channel, by the stream's language."""
+    with av.open(str(target), "w") as container:
+        picture, frames = stream_like(source, container), {}
+        for language, channels in streams.items():
+            layout, samples = "stereo" if len(channels) == 2 else "mono", np.array(channels).T.reshape(1, -1)
+            stream = container.add_stream("pcm_f32le", rate, layout=layout)
+            stream.metadata.update({"language": language} if language else {})
+            frames[stream] = av.AudioFrame.from_ndarray(samples.astype(np.float32), "flt", layout)
+            frames[stream].sample_rate, frames[stream].pts = rate, 0
+        for stream, frame in frames.items():
+            container.mux([*stream.encode(frame), *stream.encode()])
+        copy_packets(source, container, picture)
+    return target
+
+
 def remux(source, target, shifts=(0,), edit=lambda number, packet: packet, metadata=(), **settings):
     """Copy without encoding, once for each shift in seconds."""
     with av.open(target if hasattr(target, "write") else str(target), "w", **settings) as container:

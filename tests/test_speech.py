@@ -3,12 +3,14 @@ import shutil
 import av
 import numpy as np
 import pytest
-from filming import copy_packets, stream_like
+from filming import copy_packets, stream_like, with_sound
 
 import whenabouts
-from whenabouts import Line, Span
+from whenabouts import Span
+from whenabouts.media.mixing import read_sound
 from whenabouts.speech import pauses
-from whenabouts.speech.sentences import sentences, tidy
+from whenabouts.speech.sidecars import read_sidecar
+from whenabouts.speech.voice import HOP, SAMPLE_RATE, Voices
 from whenabouts.speech.whisper import Whisper
 from whenabouts.speech.word_times import token_edges
 
@@ -82,7 +84,7 @@ def test_a_transcript_follows_its_subtitles_and_outlives_a_move(run, video, inde
     video.with_suffix(".srt").write_text(SRT)
     assert run("index", video, "--speech").status == 0
     video.with_suffix(".srt").write_text(SRT.replace("lighthouse", "zoo"))
-    assert 'said: "The zoo keeper climbed' in run("find", "the zoo keeper", video, "--speech").out
+    assert 'said: "The zoo keeper climbed' in run("find", "the zoo keeper", video).out
 
     (stored,) = index_dir.glob("tracks/*-speech.*")
     stored.write_bytes(stored.read_bytes()[:-3] + b"abc")
@@ -94,20 +96,55 @@ def test_a_transcript_follows_its_subtitles_and_outlives_a_move(run, video, inde
 
 
 def test_a_video_with_no_sound_or_bad_subtitles_is_searched_by_picture(run, video):
-    video.with_suffix(".srt").write_bytes(SRT.replace("keeper", "gardé").encode("cp1252"))
+    video.with_suffix(".srt").write_text("The keeper climbed.")
     result = run("find", "a red screen", video, "--speech", "--json")
     assert result.status == 0 and result.rows[0]["start"] == pytest.approx(12, abs=0.3)
-    assert "b.srt is not UTF-8" in result.err
+    assert "b.srt has no timed line" in result.err
 
 
-def test_silence_is_cut_out_and_times_are_kept():
-    sound = np.zeros((1, 200 * pauses.SAMPLE_RATE), np.float32)
-    for start, end in ((3, 23), (119, 139)):
-        sound[0, start * pauses.SAMPLE_RATE : end * pauses.SAMPLE_RATE] = np.tile([0.3, -0.3], 160_000)
-    first, second = pauses.windows(np.array_split(sound, 77, axis=1))
-    assert first.times[first.is_loud][[0, -1]] == pytest.approx([3, 23], abs=0.03)
-    assert second.times[second.is_loud][[0, -1]] == pytest.approx([119, 139], abs=0.03)
-    assert not list(pauses.windows([sound * 1e-4]))
+def test_what_has_no_voice_is_cut_out_and_times_are_kept():
+    has_voice = np.zeros(200 * 50, bool)
+    has_voice[3 * 50 : 23 * 50] = has_voice[119 * 50 : 139 * 50] = True
+    blocks = [Voices(np.resize([0.3, -0.3], len(one) * HOP), one, True) for one in np.array_split(has_voice, 7)]
+    times = np.concatenate([window.times for window in pauses.windows(blocks)])
+    assert times == pytest.approx(np.flatnonzero(has_voice) / 50)
+
+
+@pytest.fixture(scope="module")
+def voice(shared):
+    """It says "years of negotiations" before 3.5 s."""
+    return np.hstack(list(read_sound(shared / "footage/speech.mp4", SAMPLE_RATE, 1)))[0, : 6 * SAMPLE_RATE]
+
+
+def din(like):
+    return 0.3 * np.sin(np.arange(len(like)) / 9) + np.random.default_rng(0).normal(0, 0.1, len(like))
+
+
+MIXES = {
+    "on the second stream": lambda voice: {"": [0 * voice, 0 * voice], "und": [voice]},
+    "in opposite phase": lambda voice: {"": [voice, -voice]},
+    "faint, beside a loud channel": lambda voice: {"": [din(voice), voice / 100]},
+    "in the second language": lambda voice: {"ger": [0 * voice], "eng": [voice]},
+}
+
+
+@pytest.mark.parametrize("mix", MIXES)
+def test_a_voice_is_heard_in_any_mix(mix, voice, base, tmp_path):
+    video = with_sound(base, tmp_path / "a.mkv", MIXES[mix](voice), SAMPLE_RATE)
+    (found,) = whenabouts.find('"years of negotiations"', video, speech=whenabouts.Speech("tiny"))
+    assert 1 <= found.start < 2.7 and found.end > 3 and found.sources == ("said",)
+
+
+def test_words_that_repeat_are_kept(voice, base, tmp_path):
+    phrase = np.pad(voice[: round(3.6 * SAMPLE_RATE)], (0, SAMPLE_RATE // 3))
+    video = with_sound(base, tmp_path / "a.mkv", {"": [np.tile(phrase, 5)]}, SAMPLE_RATE)
+    text = " ".join(line.text for line in whenabouts.transcript(video, speech=whenabouts.Speech("tiny")))
+    assert text.lower().count("negotiation") == 5
+
+
+def test_sound_with_no_words_is_reported(run, base, tmp_path):
+    result = run("transcript", with_sound(base, tmp_path / "a.mkv", {"": [din(range(99_000))]}, SAMPLE_RATE))
+    assert result.status == 1 and not result.out and "a.mkv has sound, but no words were found" in result.err
 
 
 def test_tokens_share_out_time_by_their_attention():
@@ -115,13 +152,27 @@ def test_tokens_share_out_time_by_their_attention():
     assert token_edges(attention).tolist() == [0, 10, 35, 50]
 
 
-def test_rolling_captions_are_said_once():
-    cues = [
-        (0, 2, "so we add"),
-        (2, 2.01, "so we add"),
-        (2.01, 4, "so we add\nthe <c>flour</c>."),
-        (4, 99, "Mr. Li waits"),
-    ]
-    lines = tidy([Line(Span(start, end), text) for start, end, text in cues], duration=10)
-    assert [(line.text, line.span.end) for line in lines] == [("so we add", 2), ("the flour.", 4), ("Mr. Li waits", 10)]
-    assert list(sentences(lines)) == [range(2), range(2, 3)]
+def test_quoted_words_match_only_words_once_there_are_some(run, video):
+    guessed = run("find", '"a red screen"', video)
+    assert guessed.status == 0 and "only guessed from the picture" in guessed.err and "--speech" in guessed.err
+    video.with_suffix(".srt").write_text(SRT)
+    nothing = run("find", '"a red screen"', video, "--speech")
+    assert nothing.status == 1 and "--ocr adds that" in nothing.err
+    assert not whenabouts.find('"housing is too expensive"', video, min_score=0)
+    assert best('"a red screen"', video, sources="seen").sources == ("seen",)
+    assert not whenabouts.find("a red screen", video, sources=["said"])
+    assert best('a red 27" screen, not a 15" one', video).sources == ("seen",)
+    assert "the sources are any of seen,said,written" in run("find", "it", video, "--in", "heard").err
+    assert "was turned off" in run("find", "it", video, "--in", "said", "--no-speech").err
+
+
+def test_a_transcript_is_printed_and_exported(run, video, tmp_path):
+    video.with_suffix(".srt").write_text(SRT.replace("every evening", "if x < 5 and y > 3"))
+    rows = run("transcript", video, "--json").rows
+    assert rows[1] == {"start": 3, "end": 5, "text": "two hundred steps, if x < 5 and y > 3."} and len(rows) == 3
+    files = [tmp_path / f"words.{suffix}" for suffix in ("srt", "vtt", "txt")]
+    lines = whenabouts.transcript(video, export=files)
+    assert read_sidecar(files[0]) == read_sidecar(files[1]) == lines
+    assert files[2].read_text().splitlines() == [line.text for line in lines]
+    assert "is an input" in run("transcript", video, "--export", video.with_suffix(".srt"), "--overwrite").err
+    assert "end its name in one of .srt" in run("transcript", video, "--export", tmp_path / "a.doc").err

@@ -1,6 +1,6 @@
 """Find when something happens in a video. The names exported here are the whole public Python API."""
 
-from whenabouts.api import Indexed, activity, align, find, index
+from whenabouts.api import Indexed, activity, align, chapters, find, index, transcript
 from whenabouts.core.errors import InputError, ModelError, StorageError, VideoError, WhenaboutsError
 from whenabouts.core.protocols import Grounder, TextEncoder, Video
 from whenabouts.core.types import Answer, Box, Line, Match, Moment, Request, Span, Task, Track
@@ -31,8 +31,10 @@ __all__ = [
     "WhenaboutsError",
     "activity",
     "align",
+    "chapters",
     "find",
     "index",
     "save",
     "save_clips",
+    "transcript",
 ]

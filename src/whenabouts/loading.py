@@ -18,13 +18,15 @@ from whenabouts.encoders.encoder import Encoder
 from whenabouts.encoders.sources import fetch, identify
 from whenabouts.grounding.similarity import SimilarityGrounder
 from whenabouts.library.library import Progress
+from whenabouts.library.screen_texts import ScreenTexts
 from whenabouts.library.store import Store
 from whenabouts.library.transcripts import Transcripts
 from whenabouts.models.vlm import DEFAULT_CONCURRENCY, DEFAULT_VLM, SERVED_NAME
-from whenabouts.search.evidence import EvidenceSource
+from whenabouts.search.evidence import WordSource
 from whenabouts.search.picture import PictureEvidence
 from whenabouts.search.pipeline import Pipeline
 from whenabouts.search.speech import SpeechEvidence
+from whenabouts.search.written import TextEvidence
 from whenabouts.speech import Speech
 
 DEFAULT_MODEL = "default"
@@ -65,7 +67,7 @@ def load_transcripts(
     may_be_read_only: bool = False,
 ) -> Transcripts:
     how = Speech() if speech is True else speech or None
-    return Transcripts(store, _load_sentence_model, how, on_progress, may_be_read_only)
+    return Transcripts(store, load_sentence_model, how, on_progress, may_be_read_only)
 
 
 def load_pipeline(
@@ -75,11 +77,14 @@ def load_pipeline(
     enrich: bool | StrPath = False,
     speech: bool | Speech | None = None,
     on_progress: Callable[[Progress], None] | None = None,
+    ocr: bool | None = None,
 ) -> Pipeline:
-    """With `speech` None, the transcripts that are stored are searched and none is made."""
-    others: list[EvidenceSource] = []  # a new source of evidence is added here
+    """With `speech` or `ocr` None, what is stored is searched and nothing is made."""
+    others: list[WordSource] = []  # a new source of evidence is added here
     if speech is not False:
         others.append(SpeechEvidence(load_transcripts(store, speech, on_progress, True), store.catalog))
+    if ocr is not False:
+        others.append(TextEvidence(ScreenTexts(store, bool(ocr), on_progress, True)))
     refiners = [] if model is None or model == DEFAULT_MODEL else [load_grounder(model, encoder)]
     if enricher := enricher_name(enrich):
         from whenabouts.grounding.enriching import EnrichingGrounder
@@ -145,7 +150,7 @@ def _load(name: str, folder: Path, runtime: str) -> Encoder:
     return Encoder(name, folder, runtime)
 
 
-def _load_sentence_model(name: str) -> Encoder:
+def load_sentence_model(name: str) -> Encoder:
     return _load(name, converted(name, for_speech=True), "auto")
 
 

@@ -10,6 +10,7 @@ import typer
 from whenabouts.cli import (
     activity,
     align,
+    chapters,
     download,
     evaluate,
     find,
@@ -23,6 +24,7 @@ from whenabouts.cli import (
     tempo,
     terminal,
     train,
+    transcript,
 )
 from whenabouts.core.errors import WhenaboutsError
 
@@ -35,6 +37,8 @@ app = typer.Typer(
 )
 app.command("find")(find.run)
 app.command("align")(align.run)
+app.command("chapters")(chapters.run)
+app.command("transcript")(transcript.run)
 app.command("activity")(activity.run)
 app.command("serve")(serve.run)
 app.command("index")(index.run)

@@ -22,7 +22,7 @@ def run(
     steps: Annotated[
         Path, typer.Argument(metavar="STEPS", exists=True, dir_okay=False, help="A text file: a recipe or a script.")
     ],
-    video: Annotated[Path, typer.Argument(metavar="VIDEO", readable=False)],
+    video: options.VideoArgument,
     min_score: Annotated[
         float, typer.Option(metavar="P", help="A step less probable than this is not shown.")
     ] = DEFAULT_MIN_SCORE,
@@ -30,6 +30,10 @@ def run(
         Sort | None, typer.Option(help="The order of the steps that are shown and exported.", show_default="the list's")
     ] = None,
     model: options.ModelOption = None,
+    speech: options.SpeechOption = None,
+    whisper: options.WhisperOption = None,
+    language: options.LanguageOption = None,
+    ocr: options.OcrOption = None,
     export: export_options.ExportOption = None,
     clips: export_options.ClipsOption = None,
     padding: export_options.PaddingOption = 0.0,
@@ -46,14 +50,22 @@ def run(
 
     def files_read() -> Iterator[Path]:
         Store(index)  # from here on, the guard knows its videos
-        yield from [steps, *inputs.videos_at([video]), *inputs.model_files(model, encoder)]
+        yield from [
+            steps,
+            *inputs.videos_at([video]),
+            *inputs.subtitles_of([video]),
+            *inputs.model_files(model, encoder),
+        ]
 
     exports = export_options.Exports(export or (), clips, padding, overwrite, files_read)
     exports.check()
     if steps.stat().st_size > _MAX_BYTES:
         raise InputError(f"{steps} is too large for a list of steps; the steps come first, then the video")
     with terminal.indexing_progress() as on_progress:
-        placed = api.place_steps(read_text(steps), video, min_score, model, index, encoder, runtime, on_progress)
+        heard = options.speech_choice(speech, whisper, language)
+        placed = api.place_steps(
+            read_text(steps), video, min_score, model, heard, ocr, index, encoder, runtime, on_progress
+        )
     numbered = list(enumerate(placed, 1))
     if sort:
         numbered.sort(
@@ -77,4 +89,5 @@ def _as_row(number: int, match: Match, is_shown: bool) -> list[Text | str]:
         columns.strip(match) if is_shown else "",
         match.query,
         Text(terminal.printable(match.enriched or ""), "italic"),
+        columns.words(match) if is_shown else "",
     ]

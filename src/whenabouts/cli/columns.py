@@ -24,6 +24,12 @@ def box(match: Match) -> Text:
     return Text(f"box {','.join(f'{one:.2f}' for one in match.box)}" if match.box else "", "dim")
 
 
+def words(match: Match) -> Text:
+    """The sources that matched, unless it was the picture alone."""
+    parts = [f'{name}: "{text}"' for name, text in (("said", match.words), ("written", match.written)) if text]
+    return Text(terminal.printable(", ".join(["seen"] * bool(parts and "seen" in match.sources) + parts)), "magenta")
+
+
 def strip(match: Match) -> Text:
     """The video as a row of cells, with the moment and its context marked."""
     rest, context, moment = ".=#" if terminal.out.options.ascii_only else "·░█"

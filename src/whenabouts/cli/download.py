@@ -1,11 +1,26 @@
+from typing import Annotated
+
+import typer
+
 from whenabouts.cli import terminal
-from whenabouts.cli.options import EncoderOption
+from whenabouts.cli.options import EncoderOption, WhisperOption
 from whenabouts.encoders.cache import cache_folder
-from whenabouts.loading import load_encoder
+from whenabouts.encoders.sources import fetch_intact, fetch_settings
+from whenabouts.loading import load_encoder, load_sentence_model
+from whenabouts.speech import Speech, sentence_model_name
 
 
-def run(encoder: EncoderOption = None) -> None:
-    """Download and convert the model now, or check and repair it. After this, nothing needs the network."""
+def run(
+    encoder: EncoderOption = None,
+    speech: Annotated[bool, typer.Option("--speech", help="Also the models for speech.")] = False,
+    whisper: WhisperOption = None,
+) -> None:
+    """Download and convert the models now, or check and repair them. After this, they need no network."""
     model = load_encoder(encoder)
     model.repair()
     terminal.out.print(terminal.printable(f"{model.name} is ready in {cache_folder()}"))
+    if speech or whisper:
+        fetch_intact(name := Speech(whisper).whisper_name)
+        fetch_settings(name)
+        load_sentence_model(sentence_model_name()).encode_text(["ready"])
+        terminal.out.print(terminal.printable(f"{name} and {sentence_model_name()} are ready"))

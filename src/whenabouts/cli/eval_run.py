@@ -39,6 +39,7 @@ class GrounderRun:
     model: str | None
     enrich: str | bool
     speech: bool
+    ocr: bool
     videos: Path | None
     features: Path | None
     flow: Path | None
@@ -111,7 +112,9 @@ class GrounderRun:
 
     @cached_property
     def _grounder(self) -> Grounder:
-        return loading.load_pipeline(Store(self.index), self._load_encoder, self.model, self.enrich, self.speech)
+        return loading.load_pipeline(
+            Store(self.index), self._load_encoder, self.model, self.enrich, self.speech, ocr=self.ocr
+        )
 
     @cached_property
     def _open(self) -> Opener:
@@ -129,6 +132,7 @@ class GrounderRun:
             "enricher": loading.enricher_name(self.enrich),
             "prompt_frames": os.environ.get(loading.FRAMES_VARIABLE),
             "speech": self.speech or None,
+            "ocr": self.ocr or None,
             "encoder": loading.encoder_name(loading.encoder_for(self.model, self.encoder)),
             "runtime": None if self.features else loading.runtime_name(self.runtime),
             "labels": str(self.dataset.path.absolute()),

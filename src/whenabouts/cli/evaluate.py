@@ -40,6 +40,7 @@ def run(
     enrich: options.EnrichOption = False,
     enricher: options.EnricherOption = None,
     speech: Annotated[bool, typer.Option("--speech", help="Transcribe, and match what is said too.")] = False,
+    ocr: Annotated[bool, typer.Option("--ocr", help="Read the text on screen, and match that too.")] = False,
     context: Annotated[
         bool, typer.Option("--context", help="Also ground with the true context given, and each context alone.")
     ] = False,
@@ -64,9 +65,10 @@ def run(
     from whenabouts.evaluation.report import report_output, write_report
     from whenabouts.evaluation.results import evaluate
 
-    if predictions and (model or features or enrich or enricher or speech or context):
+    if predictions and (model or features or enrich or enricher or speech or ocr or context):
         raise InputError(
-            "--predictions scores a finished run, so leave out --model, --enrich, --speech, --context and --features"
+            "--predictions scores a finished run, so leave out --model, --enrich, --speech, --ocr, --context and"
+            " --features"
         )
     if features and not encoder and not model:
         raise InputError("--features needs --encoder, to name the model that made them")
@@ -98,7 +100,20 @@ def run(
         raise InputError(f"--context needs labels that have a context, and {labels} has none; `tempo` makes some")
 
     job = GrounderRun(
-        dataset, model, enricher or enrich, speech, videos, features, flow, fps, index, encoder, runtime, shard, ray
+        dataset,
+        model,
+        enricher or enrich,
+        speech,
+        ocr,
+        videos,
+        features,
+        flow,
+        fps,
+        index,
+        encoder,
+        runtime,
+        shard,
+        ray,
     )
     if training:
         training = job.with_lengths(training)

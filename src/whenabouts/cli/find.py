@@ -48,6 +48,10 @@ def run(
     speech: options.SpeechOption = None,
     whisper: options.WhisperOption = None,
     language: options.LanguageOption = None,
+    ocr: options.OcrOption = None,
+    sources: Annotated[
+        str | None, typer.Option("--in", metavar="SOURCES", help="Any of seen,said,written.", show_default="all")
+    ] = None,
     export: export_options.ExportOption = None,
     clips: export_options.ClipsOption = None,
     padding: export_options.PaddingOption = 0.0,
@@ -72,8 +76,8 @@ def run(
     def files_read() -> Iterator[Path]:
         videos = inputs.videos_searched(paths, index)
         yield from filter(None, [like, *videos, *inputs.model_files(model, enricher, encoder)])
-        if heard:
-            yield from inputs.subtitles_of(videos, language, export or ())
+        if heard is not False:
+            yield from inputs.subtitles_of(videos)
 
     exports = export_options.Exports(export or (), clips, padding, overwrite, files_read)
     exports.check()
@@ -89,6 +93,8 @@ def run(
             model=model,
             enrich=enricher or enrich,
             speech=heard,
+            ocr=ocr,
+            sources=() if sources is None else sources,
             index_dir=index,
             encoder=encoder,
             runtime=runtime,
@@ -120,6 +126,6 @@ def _as_row(match: Match) -> list[Text | str]:
         columns.box(match),
         Text(f"context {columns.times(match.context)}" if match.context else "", "cyan"),
         Text(terminal.printable(match.enriched or ""), "italic"),
-        Text(terminal.printable(f'said: "{match.words}"' if match.words else ""), "magenta"),
+        columns.words(match),
         Text("offline" if match.offline else "", "yellow"),
     ]

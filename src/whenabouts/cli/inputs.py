@@ -8,6 +8,7 @@ from whenabouts.core.imports import IMPORT_NAME
 from whenabouts.encoders.sources import MODEL_FILES
 from whenabouts.library.store import Store
 from whenabouts.media.discovery import all_files, is_video
+from whenabouts.speech.sidecars import find_sidecars
 
 if TYPE_CHECKING:
     from whenabouts.datasets.dataset import Dataset
@@ -18,15 +19,9 @@ def videos_at(paths: Iterable[Path]) -> Iterator[Path]:
         yield from filter(is_video, all_files(path)) if path.is_dir() else [path]
 
 
-def subtitles_of(videos: Iterable[Path], language: str | None, outputs: Iterable[Path]) -> Iterator[Path]:
-    """Only of the videos that an output is named after, since finding them lists a folder."""
-    from whenabouts.speech.sidecars import find_sidecar
-
-    names = [output.name.lower() for output in outputs]
-    for video in videos:
-        is_namesake = any(name.startswith(f"{video.stem.lower()}.") for name in names)
-        if is_namesake and video.is_file() and (sidecar := find_sidecar(video, language)):
-            yield sidecar
+def subtitles_of(videos: Iterable[Path]) -> Iterator[Path]:
+    for video in filter(Path.is_file, videos):
+        yield from (one.path for one in find_sidecars(video))
 
 
 def model_files(*names: str | None) -> Iterator[Path]:

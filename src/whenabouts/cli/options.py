@@ -51,6 +51,11 @@ WhisperOption = Annotated[
 LanguageOption = Annotated[
     str | None, typer.Option("--language", metavar="CODE", help="Of the speech, such as de.", show_default="detected")
 ]
+OcrOption = Annotated[
+    bool | None,
+    typer.Option("--ocr/--no-ocr", help="Read the text on screen, and match it.", show_default="where read"),
+]
+VideoArgument = Annotated[Path, typer.Argument(metavar="VIDEO", readable=False)]
 RayOption = Annotated[
     str | None, typer.Option("--ray", metavar="ADDRESS", help="Share the videos out over this Ray cluster.")
 ]

@@ -44,6 +44,7 @@ def run(
     speech: options.SpeechOption = None,
     whisper: options.WhisperOption = None,
     language: options.LanguageOption = None,
+    ocr: options.OcrOption = None,
     browser: Annotated[bool, typer.Option(help="Open the page, if run from a terminal.")] = True,
     index: options.IndexOption = None,
     encoder: options.EncoderOption = None,
@@ -72,8 +73,15 @@ def run(
         frames.prepare_for_search()
         frames.encode_text(["ready"])  # or the first search would wait for the model to load
         heard = options.speech_choice(speech, whisper, language)
-        served = ServedVideos(sources or Library(store, frames).everything(), store, frames, heard)
-        pipelines = _pipelines(store, frames, model or [], enricher or enrich, False if heard is False else None)
+        served = ServedVideos(sources or Library(store, frames).everything(), store, frames, heard, ocr)
+        pipelines = _pipelines(
+            store,
+            frames,
+            model or [],
+            enricher or enrich,
+            None if heard is not False else False,
+            None if ocr is not False else False,
+        )
         app = create_app(served, PictureEvidence(lambda: frames, store.catalog), pipelines, label_store, token)
         name = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
         link = f"http://{name}:{listener.getsockname()[1]}/" + (f"?token={token}" if token else "")
@@ -88,10 +96,15 @@ def run(
 
 
 def _pipelines(
-    store: Store, encoder: Encoder, models: list[str], enrich: bool | str, speech: Literal[False] | None
+    store: Store,
+    encoder: Encoder,
+    models: list[str],
+    enrich: bool | str,
+    speech: Literal[False] | None,
+    ocr: Literal[False] | None,
 ) -> dict[str, Pipeline]:
-    """They make no transcripts. The server does that in the background, so that no search waits."""
-    load = partial(loading.load_pipeline, store, lambda: encoder, speech=speech)
+    """They transcribe and read nothing. The server does that in the background, so that no search waits."""
+    load = partial(loading.load_pipeline, store, lambda: encoder, speech=speech, ocr=ocr)
     named = {name: load(name) for name in models if name != loading.DEFAULT_MODEL}
     return named | ({"enriching": load(enrich=enrich)} if enrich else {}) | {loading.DEFAULT_MODEL: load()}
 

@@ -89,19 +89,19 @@ def indexing_progress() -> Iterator[Callable[[Progress], None]]:
 
     def show(progress: Progress) -> None:
         nonlocal bar, current, shown_at
-        is_another = (progress.video, progress.is_speech) != current
-        current = progress.video, progress.is_speech
+        work = "Transcribing" if progress.is_speech else "Reading the text in" if progress.is_text else "Indexing"
+        is_another, current = (progress.video, work) != current, (progress.video, work)
         facts = [f"{progress.number} of {progress.count}"] if progress.count > 1 else []
         if progress.seconds_left is not None and (err.is_terminal or progress.seconds_left > _QUIET_SECONDS):
             facts.append(format_time_left(progress.seconds_left))
-        title = printable(f"{'Transcribing' if progress.is_speech else 'Indexing'} {progress.video.name}")
+        title = printable(f"{work} {progress.video.name}")
         title += f" ({', '.join(facts)})" if facts else ""
         if err.is_terminal:
             bar = bar or _start_bar()
             if is_another:
                 for task in bar.task_ids:
                     bar.remove_task(task)
-                bar.add_task(title, total=progress.duration, hides_time=not progress.is_speech)
+                bar.add_task(title, total=progress.duration, hides_time=work == "Indexing")
             bar.update(bar.task_ids[0], description=title, completed=progress.seconds)
         elif is_another or (progress.seconds_left and time.monotonic() - shown_at > _QUIET_SECONDS):
             shown_at = time.monotonic()

@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 Floats = NDArray[np.floating]
 Pixels = NDArray[np.uint8]  # (height, width, 3) RGB, upright
 
+SOURCES = "seen", "said", "written"
+
 
 @dataclass(frozen=True, order=True)
 class Span:
@@ -73,7 +75,9 @@ class Moment:
     context: Span | None = None  # the other event of "X before Y"
     enriched: str | None = None  # the query as a grounder rewrote it
     words: str | None = None  # what is said there, if that matched
-    box: Box | None = None  # where in the picture, for a fixed camera
+    box: Box | None = None  # where in the picture, for a fixed camera or for text
+    written: str | None = None  # the text on screen there, if that matched
+    sources: tuple[str, ...] = ("seen",)  # those of `SOURCES` that matched
 
     @property
     def start(self) -> float:
@@ -156,7 +160,7 @@ class Task(StrEnum):
 
 @dataclass(frozen=True)
 class Line:
-    """Words that are spoken."""
+    """Words that are spoken, or shown."""
 
     span: Span
     text: str

@@ -32,6 +32,11 @@ def _mapped(blob: Path, state: FileState | None) -> Any:
     return ov.Tensor(np.memmap(blob, mode="c"), shared_memory=True)
 
 
+def compile_onnx(file: str) -> Any:
+    """A small model, in full precision."""
+    return _core().compile_model(file, "CPU", {"INFERENCE_PRECISION_HINT": "f32"})
+
+
 def cpu_capabilities() -> list[str]:
     return list(_core().get_property("CPU", "OPTIMIZATION_CAPABILITIES"))
 

@@ -13,6 +13,7 @@ from whenabouts.core.files import fingerprint, short_hash, writing_to
 log = logging.getLogger(__name__)
 
 _WEIGHTS = "model*.safetensors"
+_OTHER_PRECISIONS = "model.*.safetensors"  # such as model.fp32-00001-of-00002.safetensors
 _SETTINGS = ("*config.json", "*.index.json", "*token*.json", "*.model", "*.jinja", "vocab.json", "merges.txt")
 MODEL_FILES = (_WEIGHTS, *_SETTINGS)
 
@@ -77,7 +78,11 @@ def _download(name: str, patterns: tuple[str, ...], force: bool = False) -> Path
         try:
             return Path(
                 snapshot_download(
-                    repository, revision=revision or None, allow_patterns=list(patterns), force_download=force
+                    repository,
+                    revision=revision or None,
+                    allow_patterns=list(patterns),
+                    ignore_patterns=_OTHER_PRECISIONS,
+                    force_download=force,
                 )
             )
         except Exception as error:  # the hub client lets its HTTP library's errors through

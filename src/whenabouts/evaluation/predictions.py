@@ -122,7 +122,7 @@ def _read_record(path: Path) -> _Record:
 
 
 def _check_same_run(path: Path, earlier: dict[str, Any], settings: dict[str, Any]) -> None:
-    for name in ("model", "model_hash", "enricher", "speech", "encoder", "task", "split"):
+    for name in ("model", "model_hash", "enricher", "speech", "ocr", "encoder", "task", "split"):
         if earlier and earlier.get(name) != settings.get(name):
             raise InputError(
                 f"{path} is of another run: its {name} is {settings.get(name)}, not {earlier.get(name)}."

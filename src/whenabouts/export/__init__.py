@@ -6,7 +6,7 @@ from pathlib import Path
 
 from whenabouts.core.errors import InputError
 from whenabouts.core.files import write_atomically
-from whenabouts.core.types import Match
+from whenabouts.core.types import Line, Match
 
 log = logging.getLogger(__name__)
 
@@ -63,13 +63,17 @@ def _content(suffix: str, title: str, matches: Sequence[Match], padding: float) 
         edit = timeline.Edit.of(title, matches, padding)
         lists = {".otio": timeline.as_otio, ".edl": edl.as_edl, ".xml": final_cut.as_xml, ".fcpxml": fcpxml.as_fcpxml}
         text = lists[suffix](edit)
-    else:
-        from whenabouts.export import subtitles, tables
+    elif suffix in ONE_VIDEO:
+        from whenabouts.export import subtitles
 
-        writers = {".csv": tables.as_csv, ".json": tables.as_json, ".jsonl": tables.as_json_lines}
-        text = (writers | {".srt": subtitles.as_srt, ".vtt": subtitles.as_vtt, ".txt": subtitles.as_chapters})[suffix](
-            matches
-        )
+        for fault in subtitles.youtube_faults(matches) if suffix == ".txt" else ():
+            log.warning("%s.txt: %s", title, fault)
+        writer = {".srt": subtitles.as_srt, ".vtt": subtitles.as_vtt}.get(suffix)
+        text = writer([Line(one.span, one.query) for one in matches]) if writer else subtitles.as_chapters(matches)
+    else:
+        from whenabouts.export import tables
+
+        text = {".csv": tables.as_csv, ".json": tables.as_json, ".jsonl": tables.as_json_lines}[suffix](matches)
     if (content := text.encode(errors="replace")).decode() != text:
         log.warning("a video's name is not UTF-8, so the %s file has ? in it; .json keeps the name", suffix)
     return content

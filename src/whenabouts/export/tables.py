@@ -9,7 +9,20 @@ from typing import Any
 
 from whenabouts.core.types import Match
 
-_COLUMNS = ("video", "query", "start", "end", "score", "context start", "context end", "enriched", "words", "box")
+_COLUMNS = (
+    "video",
+    "query",
+    "start",
+    "end",
+    "score",
+    "context start",
+    "context end",
+    "enriched",
+    "words",
+    "box",
+    "written",
+    "sources",
+)
 _FORMULA = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\r\n]")
 
 
@@ -23,6 +36,8 @@ def as_record(match: Match) -> dict[str, Any]:
         "enriched": match.enriched,
         "context": match.context and [match.context.start, match.context.end],
         "box": match.box and list(match.box),
+        "written": match.written,
+        "sources": list(match.sources),
         **({"words": match.words} if match.words else {}),
         **({"offline": True} if match.offline else {}),
     }
@@ -45,7 +60,13 @@ def as_csv(matches: Sequence[Match]) -> str:
     for match in matches:
         context = (match.context.start, match.context.end) if match.context else ("", "")
         numbers = match.start, match.end, round(match.score, 4), *context
-        texts = match.enriched, match.words, match.box and " ".join(map(str, match.box))
+        texts = (
+            match.enriched,
+            match.words,
+            match.box and " ".join(map(str, match.box)),
+            match.written,
+            " ".join(match.sources),
+        )
         writer.writerow([_inert(match.video.absolute()), _inert(match.query), *numbers, *map(_inert, texts)])
     return content.getvalue()
 

@@ -29,7 +29,7 @@ def _checked(moment: Moment, name: str) -> Moment:
         raise ModelError(f"{name} gave a moment from {start} to {end} with the score {score}")
     context = moment.context and Span(float(moment.context.start), float(moment.context.end))
     box = moment.box and Box(*map(float, moment.box))
-    return Moment(Span(start, end), score, context, moment.enriched, moment.words, box)
+    return Moment(Span(start, end), score, context, moment.enriched, moment.words, box, moment.written, moment.sources)
 
 
 def _among(candidates: Sequence[Span], answer: Answer) -> Answer:

@@ -10,7 +10,8 @@ from whenabouts.language.exclusions import Exclusion, split_exclusions
 from whenabouts.language.questions import read_question
 from whenabouts.language.temporal import TemporalQuery, parse
 
-_QUOTED = re.compile(r'"([^"]+)"|“([^”]+)”')
+# The first mark follows no letter or digit, as it does in: a 27" screen and a 15" laptop.
+_QUOTED = re.compile(r'(?<![A-Za-z0-9])"([^"]+)"|[“„]([^“”]+)[”“]|«([^»]+)»|「([^」]+)」')
 
 
 @dataclass(frozen=True)

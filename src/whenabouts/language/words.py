@@ -15,8 +15,9 @@ _FUNCTION_WORDS = frozenset(
     """and or but as if so that which who what when where how there here it he she they we i you him them us me is are
     was were be been being am do does did has have had will would can could s t not no very then while""".split()
 )
-# Chinese and Japanese have no spaces, so each character counts as a word.
-_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|(?:(?![\u3040-\u30ff\u3400-\u9fff])[^\W_])+")
+# Thai, Lao, Japanese and Chinese have no spaces, so each character counts as a word.
+_UNSPACED = r"[\u0e01-\u0e30\u0e32\u0e40-\u0e46\u0e81-\u0eb0\u0ec0-\u0ec6\u3040-\u30ff\u3400-\u9fff]"
+_WORD = re.compile(rf"{_UNSPACED}|(?:(?!{_UNSPACED})[^\W_])+")
 _ASCII_WORD = re.compile("[a-z0-9]+")
 
 

@@ -42,6 +42,7 @@ class Progress:
     duration: float | None  # None if the file's header does not say
     is_speech: bool = False  # it is being transcribed
     seconds_left: float | None = None  # of work on all the videos, once that can be estimated
+    is_text: bool = False  # the text on its screen is being read
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,15 @@ FORMAT_VERSION = 1
 NAME = "speech"  # in place of an encoder's id
 
 
+@dataclass(frozen=True)
+class Choice:
+    """What was there to choose from, and what was asked for."""
+
+    sidecars: dict[str, str]  # the fingerprint of each subtitle file beside the video, by its name
+    language: str | None
+    is_from_subtitles: bool
+
+
 @dataclass(frozen=True, eq=False)
 class Transcript:
     lines: list[Line]  # words from Whisper, or a subtitle's lines
@@ -24,6 +33,13 @@ class Transcript:
     vectors: Floats  # (sentences, width)
     source: str  # what it was made from, so that a change is noticed
     sentence_model: str
+    choice: Choice | None = None  # the first release did not record it
+
+    def sentence_spans(self) -> list[Span]:
+        return [self.lines[one[0]].span.hull(self.lines[one[-1]].span) for one in self.sentences]
+
+    def sentence_texts(self) -> list[str]:
+        return [" ".join(self.lines[at].text for at in one) for one in self.sentences]
 
 
 def write_transcript(path: Path, transcript: Transcript) -> None:
@@ -33,6 +49,7 @@ def write_transcript(path: Path, transcript: Transcript) -> None:
             "sentences": [[one.start, one.stop] for one in transcript.sentences],
             "source": transcript.source,
             "sentence_model": transcript.sentence_model,
+            "choice": transcript.choice and vars(transcript.choice),
         }
     )
     vectors = transcript.vectors.astype(np.float16)
@@ -55,7 +72,8 @@ def read_transcript(path: Path) -> Transcript | None:
     header = json.loads(metadata["transcript"])
     lines = [Line(Span(start, end), text) for start, end, text in header["lines"]]
     sentences = [range(*ends) for ends in header["sentences"]]
-    return Transcript(lines, sentences, vectors.astype(np.float32), header["source"], header["sentence_model"])
+    choice = Choice(**header["choice"]) if header.get("choice") else None
+    return Transcript(lines, sentences, vectors.astype(np.float32), header["source"], header["sentence_model"], choice)
 
 
 def read_vectors(path: Path) -> Floats | None:

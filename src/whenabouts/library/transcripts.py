@@ -4,7 +4,8 @@ import logging
 import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import cached_property
+from dataclasses import replace
+from functools import lru_cache, partial
 from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING
@@ -12,17 +13,19 @@ from typing import TYPE_CHECKING
 import numpy as np
 from cachetools import LRUCache, cached
 
-from whenabouts.core.errors import InputError, StorageError, VideoError
+from whenabouts.core.errors import StorageError, VideoError
 from whenabouts.core.files import fingerprint
 from whenabouts.core.protocols import HasFile, TextEncoder, Video
 from whenabouts.core.types import Floats, Line
+from whenabouts.core.wording import count
 from whenabouts.library import track_file, transcript_file
 from whenabouts.library.catalog import stamp_of
 from whenabouts.library.library import IndexedVideo, Progress
 from whenabouts.library.store import Store
-from whenabouts.library.transcript_file import Transcript, read_transcript, read_vectors, write_transcript
-from whenabouts.speech import DEFAULT_SENTENCE_MODEL, Speech
-from whenabouts.speech.sentences import sentences, tidy
+from whenabouts.library.transcript_file import Choice, Transcript, read_transcript, read_vectors, write_transcript
+from whenabouts.speech import Speech, sentence_model_name
+from whenabouts.speech.sentences import inside, sentences
+from whenabouts.speech.sidecars import Sidecar, find_sidecars
 
 if TYPE_CHECKING:
     from whenabouts.speech.whisper import Whisper
@@ -47,13 +50,17 @@ class Transcripts:
         self._folder = store.folder / "tracks"
         known = LRUCache[object, Transcript | None](_REMEMBERED_LINES, lambda one: len(one.lines) + 1 if one else 1)
         self._read = cached(known, lock=Lock())(lambda file, stamp: read_transcript(file))
+        self._whisper = lru_cache(maxsize=1)(_load_whisper)
 
     def names(self, videos: Sequence[IndexedVideo]) -> list[str]:
-        """Of their transcripts' files, which need not exist. Those that were asked for are made."""
-        for video in videos if self._speech else ():
-            with suppress(VideoError):  # grounding it reports that
-                self.of(video)
-        return [f"{video.id}-{transcript_file.NAME}{track_file.SUFFIX}" for video in videos]
+        """Of their transcripts' files, which need not exist. They are made if asked for, and follow their subtitles."""
+        names = [f"{video.id}-{transcript_file.NAME}{track_file.SUFFIX}" for video in videos]
+        present = set(self._store.names_in("tracks"))
+        for video, name in zip(videos, names, strict=True):
+            if self._speech or (name in present and self._has_newer_sidecar(video.path, self._folder / name)):
+                with suppress(VideoError):  # grounding it reports that
+                    self.of(video)
+        return names
 
     def stamps(self, names: Sequence[str]) -> dict[str, str]:
         """Of those that exist."""
@@ -66,13 +73,11 @@ class Transcripts:
         path, indexed = video.path, video if isinstance(video, IndexedVideo) else None
         file = self._store.track_path(indexed.record if indexed else self._store.look_at(path), transcript_file.NAME)
         stored = self.read(file.name)
-        if not self._speech or (indexed and indexed.offline) or file in self._unwritten:
+        if not (self._speech or stored) or (indexed and indexed.offline) or file in self._unwritten:
             return stored
-        sidecar, lines = self._sidecar(path)
-        source = fingerprint(sidecar) if sidecar else f"{self._speech.whisper_name} {self._speech.language or 'auto'}"
-        # What was made with a chosen size or language stays until another is chosen.
-        is_as_good = stored and not sidecar and " " in stored.source and self._speech == Speech()
-        if stored and not rebuild and (stored.source == source or is_as_good):
+        sidecars = _sidecars(path)
+        prints = {one.path.name: _fingerprint(one.path) for one in sidecars}
+        if stored and not rebuild and self._is_current(stored, prints):
             return stored
         try:
             self._store.check_writable()
@@ -82,9 +87,7 @@ class Transcripts:
             log.warning("%s: not transcribed%s: %s", path, " anew" * bool(stored), error)
             self._unwritten.add(file)
             return stored
-        write_transcript(
-            file, self._transcript(tidy(lines or self._listen(path, video.duration), video.duration), source)
-        )
+        write_transcript(file, self._make(path, video.duration, sidecars, prints, None if rebuild else stored))
         return self.read(file.name)
 
     def read(self, name: str) -> Transcript | None:
@@ -99,42 +102,91 @@ class Transcripts:
     def vectors(self, name: str) -> Floats | None:
         return read_vectors(self._folder / name)
 
-    def _sidecar(self, video: Path) -> tuple[Path | None, list[Line]]:
-        from whenabouts.speech.sidecars import find_sidecar, read_sidecar
+    def _has_newer_sidecar(self, video: Path, file: Path) -> bool:
+        """Quicker than reading the transcript."""
+        with suppress(OSError):
+            changes = [max((stat := one.path.stat()).st_mtime, stat.st_ctime) for one in _sidecars(video)]
+            return bool(changes) and max(changes) >= file.stat().st_mtime
+        return False
 
+    def _is_current(self, stored: Transcript, prints: dict[str, str]) -> bool:
+        """What was made with a chosen size or language stays until another is chosen. So it does if its file goes."""
+        if not stored.choice:
+            is_unchanged = not prints or stored.source in prints.values()
+            return self._is_heard_as_asked(stored) and not prints if self._speech else is_unchanged
+        if not prints.items() <= stored.choice.sidecars.items():
+            return False
+        if self._speech and self._speech.language and self._speech.language_code != stored.choice.language:
+            return False
+        return stored.choice.is_from_subtitles or self._is_heard_as_asked(stored)
+
+    def _is_heard_as_asked(self, stored: Transcript) -> bool:
+        if not self._speech:
+            return True
+        if not stored.choice and not stored.lines:  # the first release lost words
+            return False
+        return stored.source == _source(self._speech) or self._speech == Speech()
+
+    def _make(
+        self, video: Path, duration: float, sidecars: list[Sidecar], prints: dict[str, str], stored: Transcript | None
+    ) -> Transcript:
+        from whenabouts.speech.subtitles import read_subtitles  # loads PyAV
+
+        earlier = stored.choice.language if stored and stored.choice else None
+        language = (self._speech.language_code if self._speech else None) or earlier
+        lines, file = read_subtitles(video, sidecars, language)
+        choice = Choice(prints, language, bool(lines))
+        if lines:
+            if late := sum(line.span.start >= duration for line in lines):
+                log.warning("%s: left out %s after the video's end", file or video, count(late, "subtitle"))
+            return self._transcript(inside(lines, duration), prints[file.name] if file else "embedded", choice)
+        if stored and (not self._speech or (_is_heard(stored) and self._is_heard_as_asked(stored))):
+            return replace(stored, choice=replace(choice, is_from_subtitles=not _is_heard(stored)))
         assert self._speech
-        try:
-            sidecar = find_sidecar(video, self._speech.language)
-            return sidecar, read_sidecar(sidecar) if sidecar else []
-        except (InputError, OSError) as error:
-            log.warning("%s; those subtitles are not used", error)
-            return None, []
+        return self._transcript(
+            inside(self._listen(video, duration, language), duration), _source(self._speech), choice
+        )
 
-    def _listen(self, video: Path, duration: float) -> list[Line]:
-        from whenabouts.media.probe import probe
-        from whenabouts.media.subtitles import read_embedded
+    def _listen(self, video: Path, duration: float, language: str | None) -> list[Line]:
+        from whenabouts.speech.transcribing import transcribe_sound
 
         def report(seconds: float) -> None:
             if self._on_progress:
                 self._on_progress(Progress(video, 1, 1, seconds, duration, is_speech=True))
 
         assert self._speech
-        if (lines := read_embedded(video, self._speech.language)) or not probe(video).channels:
-            return lines
-        report(0)
-        return self._whisper.transcribe(video, report)
+        return transcribe_sound(video, language, partial(self._whisper, self._speech.whisper_name, language), report)
 
-    def _transcript(self, lines: list[Line], source: str) -> Transcript:
-        model = os.environ.get("WHENABOUTS_SENTENCE_MODEL") or DEFAULT_SENTENCE_MODEL
-        model = str(Path(model).resolve()) if Path(model).is_dir() else model
-        grouped = list(sentences(lines))
+    def _transcript(self, lines: list[Line], source: str, choice: Choice) -> Transcript:
+        model, grouped = sentence_model_name(), list(sentences(lines))
         texts = [" ".join(lines[at].text for at in one) for one in grouped]
         vectors = self.load_encoder(model).encode_text(texts) if texts else np.zeros((0, 1), np.float32)
-        return Transcript(lines, grouped, vectors, source, model)
+        return Transcript(lines, grouped, vectors, source, model, choice)
 
-    @cached_property
-    def _whisper(self) -> "Whisper":
-        from whenabouts.speech.whisper import Whisper  # loads PyTorch
 
-        assert self._speech
-        return Whisper(self._speech.whisper_name, self._speech.language)
+def _load_whisper(name: str, language: str | None) -> "Whisper":
+    from whenabouts.speech.whisper import Whisper  # loads PyTorch
+
+    return Whisper(name, language)
+
+
+def _source(speech: Speech) -> str:
+    return f"{speech.whisper_name} {speech.language or 'auto'}"
+
+
+def _is_heard(transcript: Transcript) -> bool:
+    return " " in transcript.source
+
+
+def _sidecars(video: Path) -> list[Sidecar]:
+    try:
+        return find_sidecars(video)
+    except OSError:  # the folder is gone, or may not be listed
+        return []
+
+
+def _fingerprint(sidecar: Path) -> str:
+    try:
+        return fingerprint(sidecar)
+    except OSError:  # reading it reports that
+        return ""

@@ -34,12 +34,26 @@ def read_sound(path: Path, rate: int, channels: int, start: float = 0.0, languag
 
     Two languages are never mixed. If the file lacks `language`, its main one is taken.
     """
+    streams = _streams(path, language)
+    sources = [read_stream(path, index, rate, channels, start) for index in streams]
+    yield from sources[0] if len(sources) == 1 and max(streams.values()) <= 2 else _mixed(sources, rate, channels)
+
+
+def read_channels(path: Path, rate: int, count: int, language: str = "") -> Iterator[Floats]:
+    """As `read_sound`, but with every channel of every stream apart, in blocks of `count` samples."""
+    streams = _streams(path, language).items()
+    queues = [SampleQueue(read_stream(path, index, rate, own, 0, mixed=False), own) for index, own in streams]
+    while blocks := [block for queue in queues if (block := queue.take(count)).size]:
+        longest = max(block.shape[1] for block in blocks)
+        yield np.vstack([np.pad(block, ((0, 0), (0, longest - block.shape[1]))) for block in blocks])
+
+
+def _streams(path: Path, language: str) -> dict[int, int]:
+    """The number of channels, by the stream's index."""
     with open_video(path) as (container, _):
         languages = sound_languages(container)
         taken = ("", language if language in languages else next(iter(languages), ""))
-        streams = {one.index: one.channels for one in sound_streams(container) if stream_language(one) in taken}
-    sources = [read_stream(path, index, rate, channels, start) for index in streams]
-    yield from sources[0] if len(sources) == 1 and max(streams.values()) <= 2 else _mixed(sources, rate, channels)
+        return {one.index: max(one.channels, 1) for one in sound_streams(container) if stream_language(one) in taken}
 
 
 def _mixed(sources: list[Iterator[Floats]], rate: int, channels: int) -> Iterator[Floats]:

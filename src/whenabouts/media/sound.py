@@ -22,8 +22,11 @@ _LEAD_SECONDS = 1.0  # a decoder needs a run-up after a seek
 _LEFT, _RIGHT = {"FL", "BL", "SL"}, {"FR", "BR", "SR"}
 
 
-def read_stream(path: Path, index: int, rate: int, channels: int, start: float) -> Iterator[Floats]:
-    """Blocks of (channels, samples) from `start`, with silence where the file has a gap."""
+def read_stream(path: Path, index: int, rate: int, channels: int, start: float, mixed: bool = True) -> Iterator[Floats]:
+    """Blocks of (channels, samples) from `start`, with silence where the file has a gap.
+
+    Unless they are `mixed`, the channels are the stream's own.
+    """
     with open_video(path) as (container, picture):
         stream = next(one for one in container.streams.audio if one.index == index)
         clock = Decoder(container, picture)
@@ -32,7 +35,7 @@ def read_stream(path: Path, index: int, rate: int, channels: int, start: float) 
         for other in container.streams:
             other.discard = Discard.default if other is stream else Discard.all  # so the pictures are not even read
         given, shift, expected = round(start * rate), -clock.origin, None
-        for time, samples in _blocks(container, stream, rate, channels):
+        for time, samples in _blocks(container, stream, rate, channels, mixed):
             at = (expected or 0) if time is None else round((time + shift) * rate)
             if expected is not None:
                 step = (at - expected) / rate
@@ -48,16 +51,24 @@ def read_stream(path: Path, index: int, rate: int, channels: int, start: float) 
 
 
 def _blocks(
-    container: InputContainer, stream: AudioStream, rate: int, channels: int
+    container: InputContainer, stream: AudioStream, rate: int, channels: int, mixed: bool
 ) -> Iterator[tuple[float | None, Floats]]:
     resamplers: dict[object, av.AudioResampler] = {}  # a broadcast may change its layout midway
     for frame in _frames(container, stream):
         if (kind := (frame.format.name, frame.layout.name, frame.sample_rate)) not in resamplers:
-            layout = frame.layout if frame.layout.nb_channels > 2 else "mono" if channels == 1 else "stereo"
+            keeps_layout = frame.layout.nb_channels > 2 or not mixed
+            layout = frame.layout if keeps_layout else "mono" if channels == 1 else "stereo"
             resamplers[kind] = av.AudioResampler("flt", layout, rate)
         for one in resamplers[kind].resample(frame):
-            samples = np.nan_to_num(one.to_ndarray().astype(np.float32)).reshape(one.samples, -1).T
-            yield one.time, samples if len(samples) == channels else _downmix(one.layout.name, channels) @ samples
+            samples: Floats = np.nan_to_num(one.to_ndarray().astype(np.float32)).reshape(one.samples, -1).T
+            if len(samples) != channels:
+                samples = (_downmix(one.layout.name, channels) if mixed else _folding(len(samples), channels)) @ samples
+            yield one.time, samples
+
+
+def _folding(own: int, channels: int) -> Floats:
+    """Channels that a stream gains midway are added to its first ones."""
+    return np.eye(channels, dtype=np.float32)[:, np.arange(own) % channels]
 
 
 @cache

@@ -1,6 +1,7 @@
 """Reads the text subtitles inside a file."""
 
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -9,35 +10,44 @@ from av.stream import Disposition
 
 from whenabouts.core.types import Line, Span
 from whenabouts.media.container import open_video
+from whenabouts.media.cues import without_tags
 from whenabouts.media.decoding import Decoder
 
-_TEXT_CODECS = {"ass", "mov_text", "srt", "ssa", "subrip", "text", "webvtt"}
+_PLAIN_CODECS = {"srt", "subrip", "text", "webvtt"}  # a packet is a cue's text, of which FFmpeg would lose some
+_TEXT_CODECS = {"ass", "mov_text", "ssa", *_PLAIN_CODECS}
 _UNSTATED_SECONDS = 4.0
 
 
-def read_embedded(path: Path, language: str | None) -> list[Line]:
-    """The default track, or the one in `language`. Forced tracks translate only a few lines, and are passed over."""
-    with open_video(path) as (container, picture):
-        streams: list[Any] = [
-            stream
-            for stream in container.streams.subtitles
-            if stream.codec_context and stream.codec_context.name in _TEXT_CODECS
-            if not stream.disposition & Disposition.forced
+@dataclass(frozen=True)
+class SubtitleStream:
+    index: int
+    language: str | None
+    is_default: bool
+    is_forced: bool
+
+
+def subtitle_streams(path: Path) -> list[SubtitleStream]:
+    with open_video(path) as (container, _):
+        return [
+            SubtitleStream(
+                one.index, one.language, Disposition.default in one.disposition, Disposition.forced in one.disposition
+            )
+            for one in container.streams.subtitles
+            if one.codec_context and one.codec_context.name in _TEXT_CODECS
         ]
-        if not streams:
-            return []
 
-        def fit(stream: Any) -> tuple[bool, bool]:
-            is_asked = bool(language and (stream.language or "").startswith(language[:2]))
-            return is_asked, bool(stream.disposition & Disposition.default)
 
-        stream, origin, lines = max(streams, key=fit), Decoder(container, picture).origin, []
-        with suppress(av.FFmpegError):
-            for packet in container.demux(stream):
-                if packet.pts is None or not packet.time_base:
-                    continue
-                start = max(float(packet.pts * packet.time_base) - origin, 0)
-                span = Span(start, start + (float((packet.duration or 0) * packet.time_base) or _UNSTATED_SECONDS))
-                with suppress(av.FFmpegError):
-                    lines += [Line(span, one.dialogue.decode(errors="replace")) for one in stream.decode(packet)]
-        return lines
+def read_embedded(path: Path, index: int) -> list[Line]:
+    with open_video(path) as (container, picture), suppress(av.FFmpegError):
+        lines: list[Line] = []
+        stream: Any = container.streams[index]
+        origin, is_plain = Decoder(container, picture).origin, stream.codec_context.name in _PLAIN_CODECS
+        for packet in container.demux(stream):
+            if packet.pts is None or not packet.time_base:
+                continue
+            start = max(float(packet.pts * packet.time_base) - origin, 0)
+            span = Span(start, start + (float((packet.duration or 0) * packet.time_base) or _UNSTATED_SECONDS))
+            with suppress(av.FFmpegError):
+                texts = [bytes(packet)] if is_plain else [one.dialogue for one in stream.decode(packet)]
+                lines += [Line(span, text.decode(errors="replace")) for text in texts]
+    return list(without_tags(lines))

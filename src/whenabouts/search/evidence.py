@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
 
-from whenabouts.core.protocols import Grounder
+from whenabouts.core.protocols import Grounder, Video
 from whenabouts.core.types import Floats
 from whenabouts.language.query import Query
 from whenabouts.library.library import IndexedVideo
@@ -27,6 +27,20 @@ class EvidenceSource(Grounder, Protocol):
     def bounds(self, query: Query, videos: Sequence[IndexedVideo]) -> Bounds:
         """An estimate may be too low, so a source should make some only if the library `is_large`."""
         ...
+
+
+class WordSource(EvidenceSource, Protocol):
+    """Words, which only the videos have that were indexed with `option`."""
+
+    name: str  # one of `SOURCES`
+    product: str  # what the option makes, for messages
+    option: str
+
+    def has_words(self, video: Video) -> bool:
+        """Whether they were looked for, though none may have been found."""
+        ...
+
+    def count_with_words(self, videos: Sequence[IndexedVideo]) -> int: ...
 
 
 def is_large(videos: Sequence[IndexedVideo]) -> bool:

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from whenabouts.core.types import Floats, Moment
+from whenabouts.core.types import SOURCES, Floats, Moment
 from whenabouts.grounding.nms import nms
 
 T = TypeVar("T", float, Floats)
@@ -37,12 +37,19 @@ def fused_bound(scores: Floats) -> Floats:
 
 
 def _supported(moment: Moment, others: Sequence[Sequence[Moment]]) -> Moment:
-    score, words = moment.score, moment.words
+    own = moment.score
     for moments in others:
         other = next((one for one in moments if one.span.overlap(moment.span)), None)
-        if other and LEAST_SUPPORT <= other.score <= moment.score:
-            score, words = round(_raised(score, other.score), 6), words or other.words
-    return replace(moment, score=score, words=words)
+        if other and LEAST_SUPPORT <= other.score <= own:
+            moment = replace(
+                moment,
+                score=round(_raised(moment.score, other.score), 6),
+                words=moment.words or other.words,
+                written=moment.written or other.written,
+                box=moment.box or other.box,
+                sources=tuple(one for one in SOURCES if one in moment.sources + other.sources),
+            )
+    return moment
 
 
 def _raised(score: T, support: T) -> T:

@@ -1,11 +1,11 @@
-"""Limits a search to part of the picture, or to the times when something is not seen."""
+"""Limits a search to some sources, to part of the picture, or to the times when something is not seen."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from whenabouts.core.errors import InputError
 from whenabouts.core.limits import check_text
-from whenabouts.core.types import Box
+from whenabouts.core.types import SOURCES, Box
 
 MOST_EXCLUSIONS = 10
 _ROUNDED_ONE = 1.011  # a box that was printed to two places may be given back
@@ -15,19 +15,29 @@ _ROUNDED_ONE = 1.011  # a box that was printed to two places may be given back
 class Narrowing:
     region: Box | None = None
     without: tuple[str, ...] = ()
+    sources: tuple[str, ...] = ()  # with none, all
 
     @classmethod
-    def of(cls, region: str | Sequence[float] | None, without: str | Sequence[str]) -> "Narrowing":
+    def of(
+        cls, region: str | Sequence[float] | None, without: str | Sequence[str], sources: str | Sequence[str] = ()
+    ) -> "Narrowing":
         texts = (without,) if isinstance(without, str) else tuple(without)
         if len(texts) > MOST_EXCLUSIONS:
             raise InputError(f"at most {MOST_EXCLUSIONS} things can be left out, not {len(texts)}")
         for text in texts:
             check_text(text, "what to leave out")
-        return cls(None if region is None else parse_region(region), texts)
+        return cls(None if region is None else parse_region(region), texts, parse_sources(sources))
 
     def check(self, is_default: bool) -> None:
         if self.region and not is_default:
             raise InputError("a region can be searched only for a sentence, and only by the default grounder")
+
+
+def parse_sources(given: str | Sequence[str]) -> tuple[str, ...]:
+    names = (given if isinstance(given, str) else ",".join(given)).lower().replace(",", " ").split()
+    if not set(names) <= set(SOURCES) or (isinstance(given, str) and not names):
+        raise InputError(f"the sources are any of {','.join(SOURCES)}; not {given!r}")
+    return tuple(names)
 
 
 def parse_region(given: str | Sequence[float]) -> Box:

@@ -28,7 +28,9 @@ def quick_passes(videos: Sequence[IndexedVideo]) -> list[str]:
 
 def unseen_context(query: Query, matches: Sequence[Match], videos: Sequence[IndexedVideo], seer: Grounder) -> list[str]:
     """The moments of "X after Y" are still given where Y was not seen, since an encoder misses much."""
-    if not (temporal := query.temporal) or not (shown := {match.video for match in matches if not match.words}):
+    if not (temporal := query.temporal) or not (
+        shown := {match.video for match in matches if not (match.words or match.written)}
+    ):
         return []
     request, searched = Request((temporal.context,)), [video for video in videos if video.path in shown]
     missing = [one for one in searched if seer.ground(one, request)[0].moments[0].score < DEFAULT_MIN_SCORE]

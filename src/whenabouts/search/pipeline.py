@@ -6,21 +6,22 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from whenabouts.core.errors import VideoError
+from whenabouts.core.errors import InputError, VideoError
 from whenabouts.core.protocols import Grounder, HasShortlist, Shortlist, Video
-from whenabouts.core.types import Answer, Match, Moment, Request
+from whenabouts.core.types import Answer, Match, Moment, Request, Span
 from whenabouts.grounding.confidence import threshold
 from whenabouts.grounding.exclusions import without
 from whenabouts.grounding.validation import ask
 from whenabouts.language.query import Query, parse_query
 from whenabouts.library.library import IndexedVideo
 from whenabouts.search.calibration import Calibration, calibration_for
-from whenabouts.search.evidence import EvidenceSource, is_large
+from whenabouts.search.evidence import EvidenceSource, WordSource, is_large
 from whenabouts.search.fusion import fuse
 from whenabouts.search.narrowing import Narrowing
 from whenabouts.search.notes import fixed_cameras, quick_passes, unseen_context
 from whenabouts.search.picture import PictureEvidence
 from whenabouts.search.selection import ground_best
+from whenabouts.search.sources import choose_sources
 
 log = logging.getLogger(__name__)
 
@@ -42,7 +43,7 @@ class Pipeline:
     def __init__(
         self,
         picture: EvidenceSource,
-        others: Sequence[EvidenceSource] = (),
+        others: Sequence[WordSource] = (),
         refiners: Sequence[Grounder] = (),
         default: PictureEvidence | None = None,
     ) -> None:
@@ -70,17 +71,25 @@ class Pipeline:
         query, narrowing = parse_query(sentence), narrowing or Narrowing()
         reader = self._picture if isinstance(self._picture, PictureEvidence) and not self._refiners else None
         narrowing.check(is_default=reader is not None)
-        unfinished = quick_passes(videos)
-        videos, notes = fixed_cameras(videos) if narrowing.region else (videos, [])
+        sees, others, notes, hints = choose_sources(query, videos, self._others, narrowing.sources)
+        if not (sees or others):
+            raise InputError(
+                f"what is {' or '.join(narrowing.sources)} is not searched here, since that was turned off"
+            )
+        if sees:
+            notes += quick_passes(videos)
+            videos, left_out = fixed_cameras(videos) if narrowing.region else (videos, [])
+            notes += left_out
+        reader, refiners = (reader, self._refiners) if sees else (None, ())
         # Another model's scores are its own.
         calibration = calibration_for(query, videos, reader) if reader and not narrowing.region else Calibration()
         if min_score is None:
             min_score = round(calibration.shown(threshold(sum(video.duration for video in videos))), 3)
-        shortlists = [_shortlist(refiner, videos, top) for refiner in self._refiners]
+        shortlists = [_shortlist(refiner, videos, top) for refiner in refiners]
 
         def ground(at: int, grounder: Grounder = self._picture) -> Sequence[Moment]:
             try:
-                return self._moments(grounder, videos[at], query, narrowing, calibration)
+                return self._moments(grounder if sees else None, others, videos[at], query, narrowing, calibration)
             except VideoError as error:  # such as an offline video, for a grounder that looks at pictures
                 on_error(error)
                 return ()
@@ -90,30 +99,43 @@ class Pipeline:
             # There is nothing to choose: the bounds are of the whole picture, or all will be refined.
             found = {at: () if shortlists else ground(at) for at in range(len(videos))}
         else:
-            bounds = [calibration.bounds(self._picture.bounds(query, videos), videos)]
-            bounds += [source.bounds(query, videos) for source in self._others]
+            bounds = [calibration.bounds(self._picture.bounds(query, videos), videos)] if sees else []
+            bounds += [source.bounds(query, videos) for source in others]
             wanted = max([len(videos) if query.is_count else top, *(one.videos for one in shortlists)])
             least = 0 if shortlists else calibration.unshown(min_score)  # refining may raise any score
             found = ground_best(bounds, ground, wanted, least)
 
-        for refiner, shortlist in zip(self._refiners, shortlists, strict=True):
+        for refiner, shortlist in zip(refiners, shortlists, strict=True):
             if shortlist.videos < len(videos):
                 log.info("Looking closely at the likeliest %d of %d videos.", shortlist.videos, len(videos))
             kept = found if shortlist.keeps_rest else {}
             found = kept | {at: moments for at in _best(found, shortlist.videos) if (moments := ground(at, refiner))}
         results = _ranked(found, videos, query, top, min_score, calibration.shown)
+        notes += [] if results.matches else hints
         return replace(
             results,
-            notes=unfinished + notes + (unseen_context(query, results.matches, videos, reader) if reader else []),
+            notes=notes + (unseen_context(query, results.matches, videos, reader) if reader else []),
         )
 
     def ground(self, video: Video, request: Request) -> list[Answer]:
         """In one video there is nothing to select or rank. This makes a pipeline a `Grounder`."""
-        seen, others = ask(self.picture_grounder, video, request), [one.ground(video, request) for one in self._others]
-        return [
-            replace(answer, moments=fuse([answer.moments, *(other.moments for other in rest)]))
-            for answer, *rest in zip(seen, *others, strict=True)
-        ]
+        has_words = any(parse_query(one).quoted for one in request.queries) and any(
+            source.has_words(video) for source in self._others
+        )
+        answers, nowhere = [], (Moment(Span(0, video.duration), 0.0, sources=()),)
+        for query, seen, words in zip(
+            request.queries, ask(self.picture_grounder, video, request), self.words(video, request), strict=True
+        ):
+            is_literal = has_words and parse_query(query).quoted
+            answers.append(
+                replace(seen, moments=(fuse(words) or nowhere) if is_literal else fuse([seen.moments, *words]))
+            )
+        return answers
+
+    def words(self, video: Video, request: Request) -> list[list[Sequence[Moment]]]:
+        """For each query, the moments of each source but the picture."""
+        answers = [source.ground(video, request) for source in self._others]
+        return [[one[at].moments for one in answers] for at in range(len(request.queries))]
 
     @property
     def picture_grounder(self) -> Grounder:
@@ -121,11 +143,16 @@ class Pipeline:
         return self._refiners[-1] if self._refiners else self._picture
 
     def _moments(
-        self, grounder: Grounder, video: IndexedVideo, query: Query, narrowing: Narrowing, calibration: Calibration
+        self,
+        grounder: Grounder | None,
+        others: Sequence[WordSource],
+        video: IndexedVideo,
+        query: Query,
+        narrowing: Narrowing,
+        calibration: Calibration,
     ) -> Sequence[Moment]:
         request = replace(query.request, region=narrowing.region)
-        seen = calibration.rescored(video, ask(grounder, video, request)[0].moments)
-        others = () if narrowing.region else self._others  # what is said has no place in the picture
+        seen = calibration.rescored(video, ask(grounder, video, request)[0].moments) if grounder else ()
         moments = fuse([seen, *(source.ground(video, request)[0].moments for source in others)])
         if not narrowing.without:
             return moments

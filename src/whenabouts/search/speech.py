@@ -19,17 +19,27 @@ from whenabouts.search.transcript_search import TranscriptSearch
 
 
 class SpeechEvidence:
+    name, product, option = "said", "a transcript", "--speech"
+
     def __init__(self, transcripts: Transcripts, catalog: Catalog) -> None:
         self._transcripts, self._catalog = transcripts, catalog
         self._searches: WeakKeyDictionary[Transcript, TranscriptSearch] = WeakKeyDictionary()
         self._index: TranscriptIndex | None = None  # of the last search
 
     def ground(self, video: Video, request: Request) -> list[Answer]:
-        transcript = self._transcripts.of(video)
+        transcript = None if request.region else self._transcripts.of(video)  # speech has no place in the picture
         return [Answer(self._moments(transcript, parse_query(query))) for query in request.queries]
 
     def prepare(self, videos: Sequence[IndexedVideo]) -> None:
         self._index_of(self._transcripts.names(videos))
+
+    def has_words(self, video: Video) -> bool:
+        return self._transcripts.of(video) is not None
+
+    def count_with_words(self, videos: Sequence[IndexedVideo]) -> int:
+        names = self._transcripts.names(videos)
+        stamps = self._transcripts.stamps(names)
+        return sum(name in stamps for name in names)
 
     def bounds(self, query: Query, videos: Sequence[IndexedVideo]) -> Bounds:
         def upper_bound(at: int) -> float:
@@ -52,5 +62,7 @@ class SpeechEvidence:
         if not (search := self._searches.get(transcript)):
             # It gets a copy, so that the key can be freed.
             search = self._searches[transcript] = TranscriptSearch(replace(transcript))
+        if query.quoted:
+            return tuple(search.moments(query, None))
         (vector,) = self._transcripts.load_encoder(transcript.sentence_model).encode_text([query.text])
         return tuple(search.moments(query, vector))

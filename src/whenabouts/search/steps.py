@@ -1,19 +1,25 @@
 """Gives each step of a list its moment. A step that is repeated takes the next occurrence of its event."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
 from whenabouts.core.types import Floats, Match, Moment, Request, Span, Task
+from whenabouts.grounding.confidence import DEFAULT_MIN_SCORE
 from whenabouts.grounding.nms import nms
+from whenabouts.grounding.step_alignment import in_order
 from whenabouts.grounding.validation import ask
+from whenabouts.language.query import parse_query
 from whenabouts.language.words import split_words
 from whenabouts.library.library import IndexedVideo
+from whenabouts.search.fusion import fuse
 from whenabouts.search.pipeline import Pipeline, as_match
 
-_NOWHERE = Moment(Span(0, 0), 0.0)
+_NOWHERE = Moment(Span(0, 0), 0.0, sources=())
+_LEAST_IN_PASSAGE, _SUREST_PASSAGE, _PASSAGE_GAP_SECONDS = 0.1, 0.9999, 15.0
 
 
 class PlacedStep(NamedTuple):
@@ -24,6 +30,9 @@ class PlacedStep(NamedTuple):
 def align_steps(video: IndexedVideo, steps: Sequence[str], pipeline: Pipeline, min_score: float) -> list[PlacedStep]:
     grounder = pipeline.picture_grounder
     guesses = [answer.moments for answer in ask(grounder, video, Request(tuple(steps), Task.ARTICLE))]
+    words = [[_passages(moments) for moments in one] for one in pipeline.words(video, Request(tuple(steps)))]
+    if any(one.score >= min_score for sources in words for moments in sources for one in moments):
+        guesses = _with_words(steps, guesses, words, video.duration)
     best = [next(iter(moments), _NOWHERE) for moments in guesses]
     for numbers in _repeats(steps):
         (alone,) = ask(grounder, video, Request((steps[numbers[0]],)))
@@ -36,6 +45,34 @@ def align_steps(video: IndexedVideo, steps: Sequence[str], pipeline: Pipeline, m
         PlacedStep(as_match(video, step, moment), moment is not _NOWHERE and moment.score >= min_score)
         for step, moment in zip(steps, best, strict=True)
     ]
+
+
+def _passages(moments: Sequence[Moment]) -> list[Moment]:
+    """Sentences on a step that follow each other are one moment, which outweighs a passing mention."""
+    passages: list[Moment] = []
+    for moment in sorted((one for one in moments if one.score >= _LEAST_IN_PASSAGE), key=lambda one: one.span):
+        if passages and moment.words and moment.start - (last := passages[-1]).end <= _PASSAGE_GAP_SECONDS:
+            score = min(1 - (1 - last.score) * (1 - moment.score), _SUREST_PASSAGE)
+            passages[-1] = replace(last, span=last.span.hull(moment.span), score=round(score, 6))
+        else:
+            passages.append(moment)
+    return nms(passages)
+
+
+def _with_words(
+    steps: Sequence[str], seen: Sequence[Sequence[Moment]], words: Sequence[Sequence[list[Moment]]], duration: float
+) -> list[tuple[Moment, ...]]:
+    """A step that is said or written is placed by that, and by the picture only where the two agree."""
+    fused = []
+    for step, pictures, sources in zip(steps, seen, words, strict=True):
+        surest = max((moments[0].score for moments in sources if moments), default=0)
+        if parse_query(step).quoted:
+            pictures = ()
+        elif surest >= DEFAULT_MIN_SCORE:
+            pictures = [replace(one, score=one.score * DEFAULT_MIN_SCORE) for one in pictures]
+        fused.append(fuse([pictures, *sources]))
+    placed = iter(in_order([moments for moments in fused if moments], duration, all_shown=False))
+    return [tuple(next(placed)) if moments else () for moments in fused]
 
 
 def _repeats(steps: Sequence[str]) -> list[list[int]]:

@@ -63,9 +63,10 @@ class TranscriptSearch:
         for place, word in enumerate(self._stems):
             self._places[word].append(place)
 
-    def moments(self, query: Query, vector: Floats) -> list[Moment]:
+    def moments(self, query: Query, vector: Floats | None) -> list[Moment]:
+        """Without the query's `vector`, only word for word."""
         exact = [moment for stems, score in phrases_of(query) for moment in self._phrase(stems, score)]
-        return nms(exact + self._by_meaning(query.text, vector))
+        return nms(exact if vector is None else exact + self._by_meaning(query.text, vector))
 
     def _by_meaning(self, query: str, vector: Floats) -> list[Moment]:
         shared = shared_words(
@@ -89,6 +90,8 @@ class TranscriptSearch:
         if self._span(whole).length <= _WHOLE_SECONDS:
             return whole
         lines = range(first, last + 1)
+        if " " in self._lines[first].text:  # subtitles, each of which can be read alone
+            return lines
         middle = self._span(lines).middle
         while lines != whole and self._span(lines).length < _AROUND_SECONDS:
             wider = (
@@ -102,4 +105,4 @@ class TranscriptSearch:
         return self._lines[lines[0]].span.hull(self._lines[lines[-1]].span)
 
     def _moment(self, lines: range, score: float) -> Moment:
-        return Moment(self._span(lines), score, words=" ".join(self._lines[at].text for at in lines))
+        return Moment(self._span(lines), score, words=" ".join(self._lines[at].text for at in lines), sources=("said",))

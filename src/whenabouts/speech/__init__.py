@@ -1,10 +1,20 @@
 """Gets what is said in a video, from its subtitles or from Whisper."""
 
+import os
 from dataclasses import dataclass
+from pathlib import Path
+
+from whenabouts.core.errors import InputError
+from whenabouts.core.languages import language_code
 
 DEFAULT_WHISPER = "openai/whisper-base"
 DEFAULT_SENTENCE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 WHISPER_SIZES = ("tiny", "base", "small", "medium", "large-v3", "large-v3-turbo")
+
+
+def sentence_model_name() -> str:
+    name = os.environ.get("WHENABOUTS_SENTENCE_MODEL") or DEFAULT_SENTENCE_MODEL
+    return str(Path(name).resolve()) if Path(name).is_dir() else name
 
 
 @dataclass(frozen=True)
@@ -13,6 +23,12 @@ class Speech:
 
     whisper: str | None = None
     language: str | None = None
+
+    @property
+    def language_code(self) -> str | None:
+        if self.language and not language_code(self.language):
+            raise InputError(f"there is no language {self.language!r}; give a code such as en or de")
+        return language_code(self.language)
 
     @property
     def whisper_name(self) -> str:

@@ -1,40 +1,84 @@
 """Subtitle files that lie beside a video."""
 
-import html
+import os
 import re
+from bisect import bisect_left
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice, takewhile
 from pathlib import Path
 
-import pysubs2
-
 from whenabouts.core.errors import InputError
+from whenabouts.core.languages import language_code
 from whenabouts.core.types import Line, Span
+from whenabouts.media.cues import parse_cues, without_tags
 from whenabouts.media.discovery import VIDEO_SUFFIXES
 
-_FORMATS = {".srt": "srt", ".vtt": "vtt", ".ass": "ass", ".ssa": "ssa"}
+_SUFFIXES = (".srt", ".vtt", ".ass", ".ssa")
 _MAX_BYTES = 50_000_000
-_LANGUAGE_TAG = re.compile(r"(\.[a-z]{2,3}([-_][a-z0-9]{2,8})?(\.(sdh|cc|default))?)?")
+_SEPARATORS = ". _-(["
+_PLAIN_TAGS = frozenset(
+    "auto caption captions cc default full generated orig original sdh sub subs subtitle subtitles transcript".split()
+)
+_FORCED_TAGS = {"forced", "foreign", "signs"}
 
 
-def find_sidecar(video: Path, language: str | None) -> Path | None:
-    """`film.srt`, `film.mp4.srt` or `film.en.srt`, in any letter case."""
-    found = []
-    for path in (one for one in video.parent.iterdir() if one.name.lower().startswith(f"{video.stem.lower()}.")):
-        tag = path.stem[len(video.stem) :].lower().removeprefix(video.suffix.lower())
-        if path.suffix.lower() in _FORMATS and tag not in VIDEO_SUFFIXES and _LANGUAGE_TAG.fullmatch(tag):
-            found.append(((not (language and tag.startswith(f".{language[:2]}")), bool(tag)), path))
-    return min(found)[1] if found else None
+@dataclass(frozen=True)
+class Sidecar:
+    path: Path
+    language: str | None
+    is_forced: bool
+    is_plain: bool  # its name adds nothing to the video's, or only "default"
+    is_understood: bool  # all that its name adds is a language or a kind of subtitles
+
+
+def find_sidecars(video: Path) -> list[Sidecar]:
+    """`film.srt`, `film.mp4.srt`, `film.en.srt`, `film_English (SDH).srt` and so on, in any letter case."""
+    subtitles, videos = _listing(folder := os.path.dirname(video) or ".", os.stat(folder).st_mtime_ns)  # noqa: PTH116, PTH120
+    stem, found = video.stem.lower(), []
+    following = islice(subtitles, bisect_left(subtitles, (stem,)), None)
+    for own, name in takewhile(lambda pair: pair[0].startswith(stem), following):
+        rest = own.removeprefix(stem).removeprefix(video.suffix.lower())
+        others = (own[: gap.start()] for gap in re.finditer(r"[\W_]|$", own) if gap.start() > len(stem))
+        if rest[:1] in _SEPARATORS and rest not in VIDEO_SUFFIXES and not any(one in videos for one in others):
+            sidecar = _described(video.with_name(name), rest)
+            found += [sidecar] if sidecar.is_understood or rest.startswith(".") else []
+    return found
 
 
 def read_sidecar(path: Path) -> list[Line]:
+    import chardet
+    import pysubs2
+
     try:
         if path.stat().st_size > _MAX_BYTES:
             raise InputError(f"{path} is too large for subtitles")
-        events = pysubs2.load(str(path), encoding="utf-8-sig", format_=_FORMATS[path.suffix.lower()])
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8 text; save it as UTF-8") from error
+        content = path.read_bytes()
+        text = content.decode(chardet.detect(content)["encoding"] or "utf-8")
+        if path.suffix.lower() in (".srt", ".vtt"):
+            lines = list(without_tags(parse_cues(text)))
+        else:
+            events = pysubs2.SSAFile.from_string(text, path.suffix.lower()[1:])
+            shown = (one for one in events if one.is_text and one.start <= one.end)
+            lines = [Line(Span(one.start / 1000, one.end / 1000), one.plaintext) for one in shown]
     except (OSError, ValueError, pysubs2.Pysubs2Error) as error:
         raise InputError(f"cannot read {path}: {error}") from error
-    shown = (one for one in events if not one.is_comment and not one.is_drawing and one.start <= one.end)
-    if not (lines := [Line(Span(one.start / 1000, one.end / 1000), html.unescape(one.plaintext)) for one in shown]):
+    if not any(line.text.strip() for line in lines):
         raise InputError(f"{path} has no timed line")
     return lines
+
+
+def _described(path: Path, tags: str) -> Sidecar:
+    words = re.findall(r"[^\W_]+(?:[-_](?:[a-z]{2}|han[st]|\d{3})\b)?", tags)  # pt-br is one
+    others = [word for word in words if word not in _PLAIN_TAGS and word not in _FORCED_TAGS]
+    languages = list(map(language_code, others))  # the first counts: in "en.hi", the second is "hearing impaired"
+    is_plain = not words or "default" in words
+    return Sidecar(path, next(iter(languages), None), not _FORCED_TAGS.isdisjoint(words), is_plain, all(languages))
+
+
+@lru_cache(maxsize=256)
+def _listing(folder: str, changed: int) -> tuple[list[tuple[str, str]], set[str]]:
+    """The subtitle files' stems and names in order, and the videos' stems. `changed` is only part of the key."""
+    files = [(*os.path.splitext(name.lower()), name) for name in os.listdir(folder)]  # noqa: PTH122, PTH208
+    subtitles = sorted((stem, name) for stem, suffix, name in files if suffix in _SUFFIXES)
+    return subtitles, {stem for stem, suffix, _ in files if suffix in VIDEO_SUFFIXES}

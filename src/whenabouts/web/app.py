@@ -17,7 +17,7 @@ from whenabouts.core.errors import StorageError, VideoError, WhenaboutsError
 from whenabouts.export.text import one_line
 from whenabouts.search.picture import PictureEvidence
 from whenabouts.search.pipeline import Pipeline
-from whenabouts.web import export_routes, label_routes, schemas, search_routes, video_routes
+from whenabouts.web import export_routes, label_routes, schemas, search_routes, video_routes, word_routes
 from whenabouts.web.guard import Guard
 from whenabouts.web.label_store import ConflictError, LabelStore
 from whenabouts.web.served_videos import Entry, ServedVideos, UnknownVideoError
@@ -65,6 +65,7 @@ def create_app(
 
     app.include_router(search_routes.routes(served, picture, pipelines), prefix="/api")
     app.include_router(video_routes.routes(served, scratch), prefix="/api")
+    app.include_router(word_routes.routes(served), prefix="/api")
     app.include_router(label_routes.routes(served, label_store), prefix="/api")
     app.include_router(export_routes.routes(served, scratch), prefix="/api")
     app.mount("/static", StaticFiles(directory=_STATIC))

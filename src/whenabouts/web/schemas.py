@@ -66,7 +66,11 @@ class Moment(BaseModel):
     context: tuple[float, float] | None
     enriched: str | None
     words: str | None
-    box: tuple[float, float, float, float] | None = Field(description="x, y, width and height, for a fixed camera")
+    box: tuple[float, float, float, float] | None = Field(
+        description="x, y, width and height, for a fixed camera or text"
+    )
+    written: str | None
+    sources: list[str] = Field(description="Which of seen, said and written matched")
 
 
 class Found(BaseModel):
@@ -105,6 +109,24 @@ class Chapter(BaseModel):
 class Chapters(BaseModel):
     chapters: list[Chapter]
     skipped: list[str] = Field(description="Lines that were not taken as steps")
+
+
+class Line(BaseModel):
+    start: float
+    end: float
+    text: str
+
+
+class FoundChapter(BaseModel):
+    start: float
+    end: float
+    title: str
+    source: str = Field(description="What its start was found in: seen, said or written")
+
+
+class FoundChapters(BaseModel):
+    chapters: list[FoundChapter]
+    notes: list[str] = Field(description="What would give better ones, and which of YouTube's rules they break")
 
 
 class Label(BaseModel):

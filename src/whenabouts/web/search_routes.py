@@ -69,10 +69,11 @@ def routes(served: ServedVideos, picture: PictureEvidence, pipelines: Mapping[st
         sort: Sort = Sort.SCORE,
         without: Annotated[list[str] | None, Query(description="Leaves out the times when this is seen")] = None,
         region: Region = None,
+        sources: Annotated[str | None, Query(alias="in", description="Any of seen,said,written")] = None,
     ) -> schemas.Found:
         """When a sentence happens, in all the videos that are ready."""
         limits.check_search(q, top, min_score)
-        narrowing = Narrowing.of(region, without or ())
+        narrowing = Narrowing.of(region, without or (), sources or ())
         for text in (q, *narrowing.without):
             encoder.check_length(text)
         videos, problems = served.videos, list[Exception]()

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -15,14 +16,16 @@ from whenabouts.core.types import Span
 from whenabouts.encoders.encoder import Encoder
 from whenabouts.library.job import Pass
 from whenabouts.library.library import IndexedVideo, Library, Progress
+from whenabouts.library.screen_texts import ScreenTexts
 from whenabouts.library.selection import Source
 from whenabouts.library.store import Record, Store
+from whenabouts.library.transcripts import Transcripts
 from whenabouts.loading import load_pipeline, load_transcripts
 from whenabouts.speech import Speech
 
 log = logging.getLogger(__name__)
 
-State = Literal["waiting", "indexing", "transcribing", "ready", "failed"]
+State = Literal["waiting", "indexing", "transcribing", "reading", "ready", "failed"]
 
 
 class UnknownVideoError(InputError):
@@ -45,7 +48,14 @@ class Entry:
 
 
 class ServedVideos:
-    def __init__(self, sources: Sequence[Source], store: Store, encoder: Encoder, speech: bool | Speech | None) -> None:
+    def __init__(
+        self,
+        sources: Sequence[Source],
+        store: Store,
+        encoder: Encoder,
+        speech: bool | Speech | None,
+        ocr: bool | None = None,
+    ) -> None:
         paths = {Path(one.path) if isinstance(one, Record) else one.resolve(): one for one in sources}
         self._by_path = {
             path: Entry(short_hash(str(path))[:12], path, one if isinstance(one, Record) else path)
@@ -55,6 +65,8 @@ class ServedVideos:
         self._library = Library(store, encoder, self._report, may_be_read_only=True)
         self._pipeline = load_pipeline(store, lambda: encoder)
         self._transcripts = load_transcripts(store, speech, self._report) if speech else None
+        self._texts = ScreenTexts(store, True, self._report) if ocr else None
+        self.stored_transcripts, self.stored_texts = load_transcripts(store, None, None, True), ScreenTexts(store)
         self.seconds_left: float | None = None  # of the pass that is under way
         self._stopping, self._thread = threading.Event(), threading.Thread(target=self._index, daemon=True)
 
@@ -84,7 +96,7 @@ class ServedVideos:
         self._thread.join(timeout=10)
 
     def _index(self) -> None:
-        """What is indexed comes first, then a quick pass, and speech last, so that searches can begin soon."""
+        """What is indexed comes first, then a quick pass, and words last, so that searches can begin soon."""
         self._library.expect(len(self.entries))
         self._open_all([entry for entry in self.entries if self._is_known(entry)], Pass.QUICK)
         with suppress(WhenaboutsError):  # a search does the same, and reports it
@@ -93,7 +105,9 @@ class ServedVideos:
         self._open_all([entry for entry in self.entries if entry.state == "waiting" and not entry.video], Pass.QUICK)
         self._open_all([entry for entry in self.entries if entry.state == "waiting"], Pass.FULL)
         if self._transcripts:
-            self._each(self.entries, lambda at, entry: self._transcribe(entry))
+            self._each(self.entries, partial(self._add_words, "transcribing", self._transcripts))
+        if self._texts:
+            self._each(self.entries, partial(self._add_words, "reading", self._texts))
 
     def _each(self, entries: Sequence[Entry], work: Callable[[int, Entry], None]) -> None:
         for at, entry in enumerate(entries):
@@ -118,17 +132,17 @@ class ServedVideos:
         with self._library.job([entry.source for entry in entries], how) as job:
             self._each(entries, open_one)
 
-    def _transcribe(self, entry: Entry) -> None:
-        assert self._transcripts and entry.video
-        entry.state, entry.progress = "transcribing", 0.0
-        self._transcripts.of(entry.video)
+    def _add_words(self, state: State, words: Transcripts | ScreenTexts, at: int, entry: Entry) -> None:
+        assert entry.video
+        entry.state, entry.progress = state, 0.0
+        words.of(entry.video)
         entry.state, entry.progress = "ready", 1.0
 
     def _report(self, progress: Progress) -> None:
         if self._stopping.is_set():
             raise _StoppedError
         entry, self.seconds_left = self._by_path[progress.video], progress.seconds_left
-        entry.state = "transcribing" if progress.is_speech else "indexing"
+        entry.state = "transcribing" if progress.is_speech else "reading" if progress.is_text else "indexing"
         entry.progress = min(progress.seconds / progress.duration, 1.0) if progress.duration else 0.0
 
 

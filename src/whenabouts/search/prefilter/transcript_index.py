@@ -70,6 +70,9 @@ class TranscriptIndex:
 
     def bounds(self, query: Query, names: Sequence[str]) -> Bounds:
         by_phrase, by_meaning, searched = self._phrase_scores(query), dict[str, float](), []
+        if query.quoted:
+            scores = np.array([by_phrase.get(name, 0.0) for name in names])
+            return Bounds(scores, lambda at: float(scores[at]))
         for model, sentences in self._sentences.items():
             (vector,), shared = self._transcripts.load_encoder(model).encode_text([query.text]), sentences.shared(query)
             by_meaning.update(zip(sentences.places, sentences.estimates(vector, shared).tolist(), strict=True))
@@ -98,7 +101,7 @@ class TranscriptIndex:
         if not (transcript := self._transcripts.read(name)):
             return None
         bits, scales = sketch_of(transcript.vectors)
-        texts = [" ".join(transcript.lines[at].text for at in lines) for lines in transcript.sentences]
+        texts = transcript.sentence_texts()
         terms = [(_hash(stem), at) for at, text in enumerate(texts) for stem in content_stems(text)]
         arrays = scales.astype("<f4"), bits, *np.array(terms, "<u4").reshape(-1, 2).T
         return transcript.sentence_model, *(one.tobytes() for one in arrays), " ".join(stems_of(" ".join(texts)))

@@ -60,6 +60,6 @@ $("boxes").onlostpointercapture = () => {
 
 screen.addEventListener("loadedmetadata", draw);
 on("selected", () => {
-  $("draw-region").hidden = !state.selected?.moment.box;
+  $("draw-region").hidden = !state.selected?.moment.box || Boolean(state.selected.moment.written);
   draw();
 });

@@ -1,7 +1,7 @@
 // A moment as a card or as a row. Clicking either puts it on the stage.
 import { url } from "./api.js";
 import { overlay } from "./boxes.js";
-import { element, text, times } from "./dom.js";
+import { clock, element, text, times } from "./dom.js";
 import { nameOf, on, select, state } from "./state.js";
 
 const momentOf = new WeakMap();
@@ -20,9 +20,13 @@ function framed(image, box) {
   return element("span", { className: "framed" }, image);
 }
 
-function opener(moment, siblings, className, ...lines) {
+function pictured(moment, siblings, className, ...lines) {
   const picture = still(moment.video, (moment.start + moment.end) / 2);
-  const button = element("button", { className, type: "button" }, className && moment.box ? framed(picture, moment.box) : picture, element("span", { className: "text" }, ...lines));
+  return opener(moment, siblings, className, className && moment.box ? framed(picture, moment.box) : picture, element("span", { className: "text" }, ...lines));
+}
+
+function opener(moment, siblings, className, ...content) {
+  const button = element("button", { className, type: "button" }, ...content);
   button.onclick = () => select(moment, siblings);
   button.ariaCurrent = String(state.selected?.origin === moment);
   button.dataset.moment = "";
@@ -30,18 +34,23 @@ function opener(moment, siblings, className, ...lines) {
   return button;
 }
 
+export const matchedWords = ({ words, written }) => [words && `Said: “${words}”`, written && `On screen: “${written}”`].filter(Boolean).join(" · ");
+
 export function card(moment, siblings) {
   const score = text("score", moment.isActivity ? moment.query : `${Math.round(100 * moment.score)}%`);
   if (!moment.isActivity) score.title = "How likely it is that this is what you asked for";
   const head = element("span", { className: "row spread" }, text("times", times(moment)), score);
-  const said = moment.words && text("said", `“${moment.words}”`);
-  return opener(moment, siblings, "card", head, text("dim name", nameOf(moment.video)), said);
+  const said = matchedWords(moment) && text("said", matchedWords(moment));
+  return pictured(moment, siblings, "card", head, text("dim name", nameOf(moment.video)), said);
 }
 
 export function row(moment, siblings, ...buttons) {
   const where = text("dim name", `${times(moment)} · ${nameOf(moment.video)}`);
-  return element("div", { className: "item" }, opener(moment, siblings, "", text("", moment.query), where), ...buttons);
+  return element("div", { className: "item" }, pictured(moment, siblings, "", text("", moment.query), where), ...buttons);
 }
+
+export const textRow = (moment) =>
+  element("div", { className: "item" }, opener(moment, [moment], "line", text("dim times", clock(moment.start)), text("", moment.query)));
 
 export function plainRow(title, note, ...buttons) {
   const lines = element("span", { className: "text" }, text("", title), text("dim name", note));

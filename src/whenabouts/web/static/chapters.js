@@ -1,31 +1,38 @@
-// A recipe or a script, placed in one video.
-import { download, post } from "./api.js";
+// A recipe or a script, placed in one video; or that video's own chapters.
+import { download, get, post } from "./api.js";
 import { plainRow, row } from "./cards.js";
 import { collect } from "./collection.js";
 import { $, count, element, reporting, toast } from "./dom.js";
-import { on, select, state } from "./state.js";
+import { listVideosIn } from "./library.js";
+import { select } from "./state.js";
 
 const OPEN_LINES = 12;
 
 let moments = [];
+let latest = 0;
 
-on("library", () => {
-  const chosen = $("steps-video").value;
-  const ready = [...state.videos.values()].filter((video) => video.duration);
-  $("steps-video").replaceChildren(...ready.map(({ id, name }) => new Option(name, id, false, id === chosen)));
-});
+listVideosIn($("steps-video"));
+
+async function fromList(video, text) {
+  const found = await post("align", { video, text, model: $("model").value });
+  const shown = found.chapters.filter((chapter) => chapter.moment).length;
+  return { ...found, note: `Found ${shown} of ${count(found.chapters.length, "step")}.` };
+}
+
+async function withoutList(video) {
+  const found = await get(`videos/${video}/chapters`);
+  const chapters = found.chapters.map(({ start, end, title }) => ({ moment: { video, start, end, query: title, score: 1 } }));
+  return { chapters, skipped: [], note: [`Found ${count(chapters.length, "chapter")}.`, ...found.notes].join(" ") };
+}
 
 $("align").onsubmit = async (event) => {
   event.preventDefault();
-  $("chapters-note").textContent = "Looking for the steps…";
-  let found = { chapters: [], skipped: [] };
-  try {
-    found = await post("align", { video: $("steps-video").value, text: $("steps").value, model: $("model").value });
-    const shown = found.chapters.filter((chapter) => chapter.moment).length;
-    $("chapters-note").textContent = `Found ${shown} of ${count(found.chapters.length, "step")}.`;
-  } catch (error) {
-    $("chapters-note").textContent = error.message;
-  }
+  const [video, text, turn] = [$("steps-video").value, $("steps").value, ++latest];
+  $("chapters-note").textContent = "Looking for the chapters…";
+  const asked = text.trim() ? fromList(video, text) : withoutList(video);
+  const found = await asked.catch((error) => ({ chapters: [], skipped: [], note: error.message }));
+  if (turn !== latest) return;
+  $("chapters-note").textContent = found.note;
   showSkipped(found.skipped);
   moments = found.chapters.map((chapter) => chapter.moment).filter(Boolean);
   $("chapters").replaceChildren(...found.chapters.map(({ step, moment }) => (moment ? row(moment, moments) : plainRow(step, "Not shown"))));

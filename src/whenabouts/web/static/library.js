@@ -2,10 +2,11 @@
 import { get } from "./api.js";
 import { still } from "./cards.js";
 import { $, clock, element, text } from "./dom.js";
-import { announce, select, state } from "./state.js";
+import { announce, on, select, state } from "./state.js";
 
 const BUSY_MS = 1000;
 const IDLE_MS = 10_000;
+const WORD_WORK = { transcribing: "Transcribing", reading: "Reading the text in" };
 
 let drawn;
 
@@ -31,6 +32,12 @@ export async function watchLibrary() {
   setTimeout(watchLibrary, isBusy ? BUSY_MS : IDLE_MS);
 }
 
+export const listVideosIn = (menu) =>
+  on("library", () => {
+    const [chosen, ready] = [menu.value, [...state.videos.values()].filter((video) => video.duration)];
+    menu.replaceChildren(...ready.map(({ id, name }) => new Option(name, id, false, id === chosen)));
+  });
+
 function showStatus(message, share) {
   const [bar, words] = $("indexing").children;
   $("indexing").hidden = !message;
@@ -49,8 +56,8 @@ function showProgress(videos, secondsLeft) {
   const pending = videos.filter((video) => !["ready", "failed"].includes(video.state));
   const current = pending.find((video) => video.state !== "waiting") ?? pending[0];
   const failed = videos.filter((video) => video.error).length;
-  if (current?.state === "transcribing") {
-    showStatus(`Transcribing ${current.name}. Its pictures can be searched already.`, current.progress);
+  if (current?.state in WORD_WORK) {
+    showStatus(`${WORD_WORK[current.state]} ${current.name}. Its pictures can be searched already.`, current.progress);
   } else if (current) {
     const unseen = pending.filter((video) => !video.duration).length;
     const done = videos.length - (unseen || pending.length);

@@ -9,6 +9,7 @@ import { followAddress, go, narrowing, refreshWithLibrary } from "./results.js";
 import "./stage.js";
 import { state } from "./state.js";
 import { moveEnd } from "./timeline.js";
+import "./words.js";
 
 const THEME = "whenabouts-theme";
 const root = document.documentElement;

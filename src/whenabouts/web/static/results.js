@@ -6,7 +6,7 @@ import { nameOf, on, sameEvent, sameSpan, select, state } from "./state.js";
 
 const PAGE = 24;
 const MOST = 500;
-const NARROWING = ["without", "region"];
+const NARROWING = ["without", "region", "in"];
 
 let latest = 0;
 
@@ -71,6 +71,7 @@ function showFound({ moments, best_guess: guess, more, searched, problems, notes
 
 $("sort").onchange = () => go({ ...Object.fromEntries(new URLSearchParams(location.search)), sort: $("sort").value });
 
+$("in").onchange = () => $("query").value.trim() && $("search").requestSubmit();
 $("activity").onclick = () => go({ activity: 1, ...(narrowing().region && { region: narrowing().region }) });
 $("narrow").onsubmit = (event) => {
   event.preventDefault();

@@ -1,4 +1,5 @@
 // The selected moment, and what can be done with it.
+import { matchedWords } from "./cards.js";
 import { collect, isCollected, uncollect } from "./collection.js";
 import { $, reporting, times, toast } from "./dom.js";
 import { changeLabel, isAbsent, savedSpans } from "./labels.js";
@@ -26,7 +27,7 @@ function draw() {
   $("stage-query").textContent = moment.query;
   $("span").textContent = times(moment);
   line("enriched", moment.enriched && `Enriched: ${moment.enriched}`);
-  line("words", moment.words && `Said: “${moment.words}”`);
+  line("words", matchedWords(moment));
   toggle("collect", isCollected(moment), "Collect", "Collected");
   toggle("accept", isAccepted(moment), "Accept", "Accepted");
   toggle("absent", isAbsent(moment), "Not in this video", "Not in this video");

@@ -1,0 +1,19 @@
+"""The public functions. docs/python.md is their manual."""
+
+from whenabouts.api.aligning import align, place_steps
+from whenabouts.api.indexing import Indexed, index
+from whenabouts.api.searching import DEFAULT_TOP, activity, default_top, find
+from whenabouts.api.words import chapters, transcript
+
+__all__ = [
+    "DEFAULT_TOP",
+    "Indexed",
+    "activity",
+    "align",
+    "chapters",
+    "default_top",
+    "find",
+    "index",
+    "place_steps",
+    "transcript",
+]

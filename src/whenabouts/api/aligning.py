@@ -1,0 +1,72 @@
+"""Placing a list of steps in one video."""
+
+import logging
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from whenabouts.api.videos import Failures, one_source, opened
+from whenabouts.core.limits import check_min_score, check_steps
+from whenabouts.core.protocols import Grounder
+from whenabouts.core.types import Match
+from whenabouts.grounding.confidence import DEFAULT_MIN_SCORE
+from whenabouts.language.steps import parse_steps
+from whenabouts.library.library import Progress
+from whenabouts.library.store import Store
+from whenabouts.loading import StrPath, encoder_for, load_encoder, load_pipeline
+from whenabouts.search.steps import PlacedStep, align_steps
+from whenabouts.speech import Speech
+
+log = logging.getLogger(__name__)
+
+
+def align(
+    steps: str | Sequence[str],
+    video: StrPath,
+    *,
+    min_score: float = DEFAULT_MIN_SCORE,
+    model: StrPath | Grounder | None = None,
+    speech: bool | Speech | None = None,
+    ocr: bool | None = None,
+    index_dir: StrPath | None = None,
+    encoder: StrPath | None = None,
+    runtime: str | None = None,
+    on_progress: Callable[[Progress], None] | None = None,
+) -> list[Match | None]:
+    """When each step happens in a video, in the steps' order, with None for one that is not shown.
+
+    `steps` is a list of sentences, or the text of a numbered or bulleted list. `speech` and `ocr` are as in `find`.
+    """
+    placed = place_steps(steps, video, min_score, model, speech, ocr, index_dir, encoder, runtime, on_progress)
+    return [one.match if one.is_shown else None for one in placed]
+
+
+def place_steps(
+    steps: str | Sequence[str],
+    video: StrPath,
+    min_score: float,
+    model: StrPath | Grounder | None,
+    speech: bool | Speech | None,
+    ocr: bool | None,
+    index_dir: StrPath | None,
+    encoder: StrPath | None,
+    runtime: str | None,
+    on_progress: Callable[[Progress], None] | None,
+) -> list[PlacedStep]:
+    """As `align`, with the best guess for a step that is not shown. It is not public."""
+    if isinstance(steps, str):
+        parsed = parse_steps(steps)
+        log.info("%s", parsed.summary)
+        steps = parsed.steps
+    check_steps(steps := list(steps))
+    check_min_score(min_score)
+    store, failures = Store(index_dir), Failures(None)
+    sources = one_source(store, video, failures)
+
+    load = partial(load_encoder, encoder_for(model, encoder), runtime)
+    pipeline, frame_encoder = load_pipeline(store, load, model, False, speech, on_progress, ocr), load()
+    for number, step in enumerate(steps, 1):
+        if not frame_encoder.reads_whole(step):
+            log.warning("step %d is longer than the encoder reads, so only its beginning counts", number)
+    videos = opened(store, frame_encoder, sources, failures, on_progress)
+    failures.settle(videos)
+    return align_steps(videos[0], steps, pipeline, min_score)

@@ -1,0 +1,112 @@
+"""Indexing ahead of a search."""
+
+import logging
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from whenabouts.api.videos import Failures, selected
+from whenabouts.core import cluster
+from whenabouts.core.errors import InputError, VideoError
+from whenabouts.library.job import Pass
+from whenabouts.library.library import Library, Progress
+from whenabouts.library.screen_texts import ScreenTexts
+from whenabouts.library.store import Store
+from whenabouts.loading import StrPath, load_encoder, load_pipeline, load_transcripts
+from whenabouts.speech import Speech
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Indexed:
+    """A video that is in the index. `is_new` tells whether this call put it there."""
+
+    video: Path
+    duration: float
+    is_new: bool
+    is_quick: bool = False  # only a quick pass was made over it so far
+
+
+def index(
+    paths: StrPath | Iterable[StrPath],
+    *,
+    force: bool = False,
+    quick: bool = False,
+    speech: bool | Speech = False,
+    ocr: bool = False,
+    ray: str | None = None,
+    index_dir: StrPath | None = None,
+    encoder: StrPath | None = None,
+    runtime: str | None = None,
+    on_progress: Callable[[Progress], None] | None = None,
+    on_error: Callable[[VideoError], None] | None = None,
+) -> list[Indexed]:
+    """Index videos and folders ahead of a search. `ray` is a cluster's address. Errors are treated as in `find`.
+
+    A `quick` pass looks at a frame every eight seconds. A later call without it completes those videos.
+    """
+    if quick and force:
+        raise InputError("a forced quick pass would replace complete tracks with poorer ones; leave out one of the two")
+    if ray is not None:
+        cluster.check_address(ray)
+    store, failures = Store(index_dir), Failures(on_error)
+    if not (sources := selected(store, paths, failures)):
+        return []
+    model = load_encoder(encoder, runtime)
+    model.prepare_for_search()
+    library, new = Library(store, model, on_progress), set()
+    how = Pass.AGAIN if force else Pass.QUICK if quick else Pass.FULL
+    if ray is not None:
+        work = partial(
+            index,
+            force=force,
+            quick=quick,
+            speech=speech,
+            ocr=ocr,
+            index_dir=store.folder,
+            encoder=encoder,
+            runtime=runtime,
+        )
+        wanted = [one for one in sources if isinstance(one, Path) and (speech or ocr or library.is_new(one, how))]
+        done = {one.video: one.is_new for one in _index_on(ray, work, wanted, failures.add, on_progress)}
+        failed, new = set(wanted) - set(done), {path for path, is_new in done.items() if is_new}
+        sources, force, speech, ocr = [one for one in sources if one not in failed], False, False, False
+        how = Pass.QUICK if quick else Pass.FULL
+
+    transcripts, videos = load_transcripts(store, speech, on_progress), []
+    with closing(library.videos(sources, failures.add, how)) as opened:
+        for video in opened:
+            videos.append(video)
+            try:
+                if speech:
+                    transcripts.of(video, rebuild=force)
+                if ocr:
+                    ScreenTexts(store, True, on_progress).of(video, rebuild=force)
+            except VideoError as error:
+                (on_error or log.warning)(error)
+    failures.settle(videos)
+    load_pipeline(store, lambda: model).prepare(videos)
+    return [Indexed(video.path, video.duration, video.is_new or video.path in new, video.is_quick) for video in videos]
+
+
+def _index_on(
+    address: str,
+    work: Callable[[Path], list[Indexed]],
+    paths: Sequence[Path],
+    on_error: Callable[[VideoError], None],
+    on_progress: Callable[[Progress], None] | None,
+) -> Iterator[Indexed]:
+    jobs, began = {str(path): path for path in paths}, time.monotonic()
+    for number, (_, result) in enumerate(cluster.spread(address, lambda: work, jobs), 1):
+        if isinstance(result, VideoError):
+            on_error(result)
+            continue
+        (video,) = result
+        if on_progress:
+            left = (time.monotonic() - began) * (len(jobs) - number) / number
+            on_progress(Progress(video.video, number, len(jobs), video.duration, video.duration, seconds_left=left))
+        yield video

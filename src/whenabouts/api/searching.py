@@ -1,0 +1,138 @@
+"""Searching many videos."""
+
+import os
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from pathlib import Path
+
+from whenabouts.api.videos import Failures, log_notes, opened, sources_at
+from whenabouts.core.errors import InputError, VideoError
+from whenabouts.core.limits import check_search
+from whenabouts.core.protocols import Grounder
+from whenabouts.core.sorting import parse_sort, sort_matches
+from whenabouts.core.types import Match
+from whenabouts.encoders.encoder import Encoder
+from whenabouts.grounding.activity import moving_boxes
+from whenabouts.language.questions import read_question
+from whenabouts.library.forgotten_query import check_not_a_path
+from whenabouts.library.job import Pass
+from whenabouts.library.library import Progress
+from whenabouts.library.store import Store
+from whenabouts.loading import DEFAULT_MODEL, StrPath, encoder_for, load_encoder, load_pipeline
+from whenabouts.search.activity import list_activity
+from whenabouts.search.image_query import ImageEvidence
+from whenabouts.search.narrowing import Narrowing
+from whenabouts.search.picture import PictureEvidence
+from whenabouts.search.pipeline import Pipeline
+from whenabouts.speech import Speech
+
+DEFAULT_TOP = 10
+
+
+def find(
+    query: str | os.PathLike[str],
+    paths: StrPath | Iterable[StrPath] | None = None,
+    *,
+    top: int | None = None,
+    min_score: float | None = None,
+    sort: str = "score",
+    without: str | Sequence[str] = (),
+    region: str | Sequence[float] | None = None,
+    model: StrPath | Grounder | None = None,
+    enrich: bool | StrPath = False,
+    speech: bool | Speech | None = None,
+    ocr: bool | None = None,
+    sources: str | Sequence[str] = (),
+    index_dir: StrPath | None = None,
+    encoder: StrPath | None = None,
+    runtime: str | None = None,
+    on_progress: Callable[[Progress], None] | None = None,
+    on_error: Callable[[VideoError], None] | None = None,
+) -> list[Match]:
+    """When `query` happens in the videos and folders at `paths`, best first. New videos are indexed.
+
+    A `Path` as the query is a picture to look for. With no paths, everything indexed is searched. With no `top`, ten
+    matches are given, or all if the query asks how many times. With no `min_score`, it follows what is searched.
+    `without` leaves out the times when something is seen, and `region` is (x, y, w, h) in fractions of the picture.
+    `speech` and `ocr` make transcripts and read the text on screen; with None, what the index has is searched.
+    `sources` chooses among "seen", "said" and "written".
+    A video that cannot be read is passed to `on_error`. Without that it is logged, or raised if no video could be
+    read. With `sort="time"`, the same matches come in the order in which they happen.
+    """
+    top = default_top(query) if top is None else top
+    check_search(query, top, min_score)
+    order, narrowing = parse_sort(sort), Narrowing.of(region, without, sources)
+    if isinstance(query, str):
+        check_not_a_path(query, paths is not None)
+    if not isinstance(query, str) and (model or enrich):
+        raise InputError("a picture is searched by likeness alone, so leave out the model and enrichment")
+    if not isinstance(query, str) and narrowing.sources and "seen" not in narrowing.sources:
+        raise InputError("a picture can be looked for only in what is seen")
+    narrowing.check(is_default=isinstance(query, str) and model in (None, DEFAULT_MODEL) and not enrich)
+    store, failures = Store(index_dir), Failures(on_error)
+    if (named := sources_at(store, paths, failures)) == []:
+        return []
+
+    frame_encoder = partial(load_encoder, encoder_for(model, encoder), runtime)
+    if isinstance(query, str):
+        pipeline = load_pipeline(store, frame_encoder, model, enrich, speech, on_progress, ocr)
+        for text in (query, *narrowing.without):
+            frame_encoder().check_length(text)
+    else:
+        pipeline, query = _image_pipeline(Path(query), store, frame_encoder()), f"like {Path(query).name}"
+    videos = opened(store, frame_encoder(), named, failures, on_progress, Pass.FULL_IF_NEW)
+    results = pipeline.search(query, videos, top, min_score, failures.add, narrowing)
+    failures.settle(videos)
+    log_notes(results)
+    return sort_matches(results.matches, order)
+
+
+def default_top(query: str | os.PathLike[str]) -> int:
+    return sys.maxsize if isinstance(query, str) and read_question(query)[1] else DEFAULT_TOP
+
+
+def activity(
+    paths: StrPath | Iterable[StrPath] | None = None,
+    *,
+    region: str | Sequence[float] | None = None,
+    picture: StrPath | None = None,
+    overwrite: bool = False,
+    index_dir: StrPath | None = None,
+    encoder: StrPath | None = None,
+    runtime: str | None = None,
+    on_progress: Callable[[Progress], None] | None = None,
+    on_error: Callable[[VideoError], None] | None = None,
+) -> list[Match]:
+    """What moved before fixed cameras, by video and time. A match's `query` says what it was, as far as that is known.
+
+    `picture` is a PNG file to draw it in. The other arguments are as in `find`.
+    """
+    from whenabouts.export.activity_picture import check_picture, write_picture  # loads PyAV
+
+    box, drawn = Narrowing.of(region, ()).region, Path(picture).expanduser() if picture else None
+    store, failures = Store(index_dir), Failures(on_error)
+    if drawn:
+        check_picture(drawn, overwrite)
+    if (sources := sources_at(store, paths, failures)) == []:
+        return []
+    frame_encoder = load_encoder(encoder, runtime)
+    videos = opened(store, frame_encoder, sources, failures, on_progress)
+    failures.settle(videos)
+    results = list_activity(videos, frame_encoder, box)
+    log_notes(results)
+    if drawn:
+        write_picture(
+            drawn,
+            [(video, moving_boxes(video.track(), box)) for video in videos if video.has_foreground],
+            results.matches,
+        )
+    return results.matches
+
+
+def _image_pipeline(picture: Path, store: Store, encoder: Encoder) -> Pipeline:
+    from whenabouts.media.images import read_image  # loads PyAV
+
+    (vector,) = encoder.encode_frames([read_image(picture, encoder.frame_format.side, encoder.frame_format.crop_from)])
+    default = PictureEvidence(lambda: encoder, store.catalog)
+    return Pipeline(ImageEvidence(vector, default), default=default)

@@ -1,0 +1,77 @@
+"""Opens the videos that a call names, and reports on them."""
+
+import logging
+import os
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+from whenabouts.core.errors import InputError, LeftOutError, VideoError
+from whenabouts.encoders.encoder import Encoder
+from whenabouts.library.job import Pass
+from whenabouts.library.library import IndexedVideo, Library, Progress
+from whenabouts.library.selection import Source, select
+from whenabouts.library.store import Store
+from whenabouts.loading import StrPath
+from whenabouts.search.pipeline import Results
+
+log = logging.getLogger(__name__)
+
+
+def log_notes(results: Results) -> None:
+    for note in results.notes:
+        log.warning("%s", note)
+    if guess := results.best_guess:
+        advice = "--min-score 0 shows it"
+        log.info("Nothing found. The best guess scores %.2f, under %.2f; %s.", guess.score, results.min_score, advice)
+
+
+class Failures:
+    """Videos that could not be read: handed on at once, or else held until it is known whether any could."""
+
+    def __init__(self, on_error: Callable[[VideoError], None] | None) -> None:
+        self._held: list[VideoError] = []
+        self.add = on_error or self._held.append
+
+    def raise_held(self) -> None:
+        if self._held:
+            kind = LeftOutError if any(isinstance(one, LeftOutError) for one in self._held) else VideoError
+            raise kind("\n".join(map(str, self._held))) from self._held[0]
+
+    def settle(self, read: Sequence[object]) -> None:
+        if not read:
+            self.raise_held()
+        for error in self._held:
+            log.warning("%s", error)
+
+
+def sources_at(store: Store, paths: StrPath | Iterable[StrPath] | None, failures: Failures) -> list[Source] | None:
+    """None for all that is indexed."""
+    if paths is None and store.is_empty():
+        raise InputError(f"nothing is indexed in {store.folder} yet; name a video or a folder")
+    return None if paths is None else selected(store, paths, failures)
+
+
+def opened(
+    store: Store,
+    encoder: Encoder,
+    sources: list[Source] | None,
+    failures: Failures,
+    on_progress: Callable[[Progress], None] | None,
+    how: Pass = Pass.FULL,
+) -> list[IndexedVideo]:
+    library = Library(store, encoder, on_progress, may_be_read_only=True)
+    return list(library.videos(library.everything() if sources is None else sources, failures.add, how))
+
+
+def selected(store: Store, paths: StrPath | Iterable[StrPath], failures: Failures) -> list[Source]:
+    listed = [paths] if isinstance(paths, str | os.PathLike) else paths
+    sources = select(store, (Path(os.path.expanduser(path)) for path in listed), failures.add)  # noqa: PTH111
+    if not sources:
+        failures.raise_held()
+    return sources
+
+
+def one_source(store: Store, video: StrPath, failures: Failures) -> list[Source]:
+    if len(sources := selected(store, video, failures)) > 1:
+        raise InputError(f"{video} has {len(sources)} videos; name one")
+    return sources

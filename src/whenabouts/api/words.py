@@ -1,0 +1,85 @@
+"""One video's words, and the chapters that are made from them."""
+
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from whenabouts.api.videos import Failures, log_notes, one_source, opened
+from whenabouts.core.files import write_atomically
+from whenabouts.core.types import Line, Match
+from whenabouts.export import transcripts
+from whenabouts.export.saving import check_exports
+from whenabouts.library.job import Pass
+from whenabouts.library.library import IndexedVideo, Progress
+from whenabouts.library.screen_texts import ScreenTexts
+from whenabouts.library.store import Store
+from whenabouts.loading import StrPath, load_encoder, load_transcripts
+from whenabouts.search.chapters import list_chapters
+from whenabouts.search.transcript import said_lines, written_lines
+from whenabouts.speech import Speech
+from whenabouts.speech.sidecars import find_sidecars
+
+
+def transcript(
+    video: StrPath,
+    *,
+    speech: Speech | None = None,
+    ocr: bool = False,
+    export: StrPath | Iterable[StrPath] = (),
+    overwrite: bool = False,
+    index_dir: StrPath | None = None,
+    encoder: StrPath | None = None,
+    runtime: str | None = None,
+    on_progress: Callable[[Progress], None] | None = None,
+) -> list[Line]:
+    """What is said in a video, or with `ocr` what is written on screen. It is made if the index lacks it.
+
+    `export` names files to write it to, as SRT, WebVTT or plain text.
+    """
+    store, path = Store(index_dir), Path(video).expanduser()
+    files = [Path(one).expanduser() for one in ([export] if isinstance(export, str | os.PathLike) else export)]
+    for file in files:
+        transcripts.check_format(file)
+    check_exports(files, [path, *(one.path for one in (find_sidecars(path) if path.is_file() else ()))], overwrite)
+    indexed = _open(store, video, encoder, runtime, on_progress, Pass.QUICK)
+    if ocr:
+        lines = written_lines(indexed, ScreenTexts(store, True, on_progress, True))
+    else:
+        lines = said_lines(indexed, load_transcripts(store, speech or True, on_progress, True))
+    for file in files if lines else ():
+        write_atomically(file, transcripts.as_text(file.suffix.lower(), lines).encode())
+    return lines
+
+
+def chapters(
+    video: StrPath,
+    *,
+    speech: bool | Speech | None = None,
+    ocr: bool | None = None,
+    index_dir: StrPath | None = None,
+    encoder: StrPath | None = None,
+    runtime: str | None = None,
+    on_progress: Callable[[Progress], None] | None = None,
+) -> list[Match]:
+    """The parts of a video, split where the slide, the topic or the scene changes. A match's `query` is its title.
+
+    `speech` and `ocr` are as in `find`.
+    """
+    indexed = _open(store := Store(index_dir), video, encoder, runtime, on_progress, Pass.FULL)
+    said = None if speech is False else load_transcripts(store, speech, on_progress, True)
+    results = list_chapters(indexed, said, None if ocr is False else ScreenTexts(store, bool(ocr), on_progress, True))
+    log_notes(results)
+    return results.matches
+
+
+def _open(
+    store: Store,
+    video: StrPath,
+    encoder: StrPath | None,
+    runtime: str | None,
+    on_progress: Callable[[Progress], None] | None,
+    how: Pass,
+) -> IndexedVideo:
+    sources = one_source(store, video, failures := Failures(None))
+    failures.settle(videos := opened(store, load_encoder(encoder, runtime), sources, failures, on_progress, how))
+    return videos[0]

@@ -1,0 +1,14 @@
+"""Reads the text on screen: slides, signs, captions and screen recordings."""
+
+from dataclasses import dataclass
+
+from whenabouts.core.types import Box, Span
+
+
+@dataclass(frozen=True)
+class TextLine:
+    """A line of text, for as long as it stays the same."""
+
+    span: Span
+    text: str
+    box: Box

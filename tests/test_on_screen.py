@@ -1,0 +1,101 @@
+"""Text on screen, on a small lecture."""
+
+import numpy as np
+import pytest
+from filming import film
+from PIL import Image, ImageDraw, ImageFont
+
+import whenabouts
+from whenabouts import Box, Span
+from whenabouts.encoders.ocr_engine import OcrEngine
+from whenabouts.language.query import parse_query
+from whenabouts.ocr import TextLine
+from whenabouts.search.text_search import TextSearch
+
+SLIDES = {  # by their start; a line may come later
+    0: ("Cell biology", {"Mitochondria make most of": 0, "the energy of a cell": 0}),
+    11: ("Plate tectonics", {"Continents drift slowly": 11, "Subduction builds volcanoes": 16}),
+    22: ("Questions", {"Write to room 214": 22}),
+}
+
+
+def slide_at(time):
+    title, lines = SLIDES[max(start for start in SLIDES if start <= time)]
+    image = Image.new("RGB", (640, 360), "white")
+    draw = ImageDraw.Draw(image)
+    draw.text((40, 30), title, "black", ImageFont.load_default(34))
+    for row, line in enumerate(line for line, start in lines.items() if start <= time):
+        draw.text((50, 120 + 22 * row), line, "black", ImageFont.load_default(16))
+    draw.ellipse((520 + 9 * (time % 5), 280, 560 + 9 * (time % 5), 320), "brown")
+    return np.asarray(image)
+
+
+@pytest.fixture(scope="module")
+def lecture(tmp_path_factory):
+    folder, real, read = tmp_path_factory.mktemp("lecture"), OcrEngine.read, []
+    path = film(folder / "lecture.mp4", slide_at, range(28 * 5), rate=5)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(OcrEngine, "read", lambda *given: read.append(text := real(*given)) or text)
+        whenabouts.index(path, ocr=True, index_dir=folder / "index")
+    return path, ("--index", folder / "index"), [text for text in read if len(text) > 1]
+
+
+def test_each_line_is_read_once(lecture):
+    assert sorted(lecture[2]) == sorted(text for title, lines in SLIDES.values() for text in (title, *lines))
+
+
+def test_a_result_has_the_words_their_time_and_their_box(run, lecture):
+    path, index, _ = lecture
+    (found,) = run("find", '"subduction"', path, *index, "--json").rows
+    assert (found["start"], found["end"]) == pytest.approx((16, 22), abs=0.6)
+    assert (found["written"], found["sources"]) == ("Subduction builds volcanoes", ["written"])
+    assert found["box"][:2] == pytest.approx([50 / 640, 142 / 360], abs=0.02)
+    assert 'written: "Mitochondria make most of the energy' in run("find", '"most of the energy"', path, *index).out
+    assert run("find", "mitochondria", path, *index, "--json").rows[0]["end"] == pytest.approx(11, abs=0.6)
+    assert run("find", '"quantum computing"', path, *index).status == 1
+    assert not any(row["written"] for row in run("find", "mitochondria", path, *index, "--no-ocr", "--json").rows)
+
+
+def test_slides_make_chapters_and_place_an_agenda(run, lecture, tmp_path):
+    path, index, _ = lecture
+    result = run("chapters", path, *index, "--json", "--export", tmp_path / "chapters.txt")
+    assert [row["title"] for row in result.rows] == [title for title, _ in SLIDES.values()]
+    assert [row["start"] for row in result.rows] == pytest.approx(list(SLIDES), abs=0.6)
+    assert "YouTube needs chapters of at least 10 s, and this has 1 shorter one" in result.err
+    (agenda := tmp_path / "agenda.txt").write_text("1. Cell biology\n2. Tectonics\n3. Questions\n")
+    placed = run("align", agenda, path, *index, "--json").rows
+    assert [row["start"] for row in placed] == pytest.approx(list(SLIDES), abs=0.6)
+    assert run("transcript", path, "--ocr", *index, "--json").rows[-1]["text"] == "Write to room 214"
+
+
+def test_damaged_text_is_reported_and_read_again(run, video, index_dir):
+    assert run("index", video, "--ocr").status == 0
+    (stored,) = index_dir.glob("tracks/*-text.*")
+    stored.write_bytes(stored.read_bytes().replace(b"[]", b"{}"))
+    assert "damaged; --ocr makes it again" in run("find", '"exit"', video).err
+    assert "damaged" not in run("find", '"exit"', video, "--ocr").err
+    assert run("status").out.startswith("ok") and run("prune", video).status == 0 and not stored.exists()
+
+
+@pytest.mark.parametrize(
+    ("shown", "asked", "matches"),
+    [
+        ("The mitochondrla", "mitochondria", True),
+        ("photosynthesls", "photosynthesis", True),
+        ("CHUREH RD", "Church Rd", True),
+        ("ChurchRd", "Church Rd", True),
+        ("Ro0m 2l4", "room 214", True),
+        ("Room 215", "room 214", False),
+        ("Budget 2023", "budget 2024", False),
+        ("a mouse", "a house", False),
+        ("the cart", "art", False),
+    ],
+)
+def test_a_misread_letter_is_tolerated_and_another_word_is_not(shown, asked, matches):
+    search = TextSearch([TextLine(Span(1, 5), shown, Box(0.1, 0.1, 0.5, 0.1))])
+    assert [one.written for one in search.moments(parse_query(f'"{asked}"'))] == [shown] * matches
+
+
+def test_a_caption_in_real_footage_is_read(shared):
+    found = whenabouts.find('a caption that says "statement on Iran"', shared / "footage/speech.mp4", ocr=True)
+    assert [(one.start, one.end) for one in found] == [pytest.approx((2.5, 9), abs=1)] and found[0].box.y > 0.75
