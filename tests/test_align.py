@@ -33,7 +33,18 @@ def test_a_list_in_no_order_is_answered_one_by_one():
 def test_align_gives_a_line_for_each_step(sample, run):
     result = run("align", sample.with_name("steps.txt"), sample, "--json")
     assert [row["start"] and round(row["start"]) for row in result.rows] == [0, 4, None, 8, 12, 16]
-    assert list(result.rows[2]) == ["video", "query", "start", "end", "score", "enriched", "context", "box"]
+    assert list(result.rows[2]) == [
+        "video",
+        "query",
+        "start",
+        "end",
+        "score",
+        "enriched",
+        "context",
+        "box",
+        "written",
+        "sources",
+    ]
     assert "not shown" in run("align", sample.with_name("steps.txt"), sample).out.splitlines()[2]
 
 

@@ -62,7 +62,18 @@ def test_a_context_that_cannot_be_found_does_no_harm(query, sample):
 
 def test_json_has_the_documented_keys_best_first(sample, run):
     result = run("find", "a cat after an astronaut", sample, "--json", "--min-score", 0)
-    assert list(result.rows[0]) == ["video", "query", "start", "end", "score", "enriched", "context", "box"]
+    assert list(result.rows[0]) == [
+        "video",
+        "query",
+        "start",
+        "end",
+        "score",
+        "enriched",
+        "context",
+        "box",
+        "written",
+        "sources",
+    ]
     assert result.rows[0]["context"] == pytest.approx(ASTRONAUT, abs=0.2)
     scores = [row["score"] for row in result.rows]
     assert scores == sorted(scores, reverse=True)

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 import uvicorn
 from filming import film
+from lecture import film_lecture
 
 from whenabouts.media.stills import read_stills
 
@@ -18,6 +19,7 @@ FIRST_MOMENTS = {
     "a cat": [(0, 4), (12, 16)],
     "a cat after a cup of coffee": [(12, 16)],
     "happy birthday": [(5, 7)],
+    "mitochondria": [(0, 11)],
     "a rocket": [(16, 20)],
     "when did someone come in?": [(6, 8), (6, 9)],
 }
@@ -26,6 +28,7 @@ SHOWN = {
     "serve": "http://127.0.0.1",
     "align": "0:20.0",
     "activity": "a person",
+    "chapters": "Plate tectonics",
     "eval": "mIoU",
     "train": "my-model",
 }
@@ -50,6 +53,8 @@ def test_a_readme_command_does_what_it_says(command, home, run, monkeypatch, req
         room = request.getfixturevalue("shared") / "footage/room.mp4"
         pictures = read_stills(room, [at / 5 for at in range(60)], 384)
         film(Path("porch.mp4"), lambda time: pictures[round(5 * time)], range(60), rate=5)
+    if "lecture.mp4" in command:
+        film_lecture(Path("lecture.mp4"))
     monkeypatch.setattr(uvicorn.Server, "run", lambda server, sockets: None)  # or it would never end
     name, *arguments = shlex.split(command, comments=True)
     more = {"train": ["training.steps=1", "model.layers=1", "model.video.frames=2"], "find": ["--json"]}

@@ -1,9 +1,8 @@
 """Text on screen, on a small lecture."""
 
-import numpy as np
 import pytest
-from filming import film
-from PIL import Image, ImageDraw, ImageFont
+from lecture import SLIDES, film_lecture
+from serving import serving, wait_until_indexed
 
 import whenabouts
 from whenabouts import Box, Span
@@ -12,28 +11,11 @@ from whenabouts.language.query import parse_query
 from whenabouts.ocr import TextLine
 from whenabouts.search.text_search import TextSearch
 
-SLIDES = {  # by their start; a line may come later
-    0: ("Cell biology", {"Mitochondria make most of": 0, "the energy of a cell": 0}),
-    11: ("Plate tectonics", {"Continents drift slowly": 11, "Subduction builds volcanoes": 16}),
-    22: ("Questions", {"Write to room 214": 22}),
-}
-
-
-def slide_at(time):
-    title, lines = SLIDES[max(start for start in SLIDES if start <= time)]
-    image = Image.new("RGB", (640, 360), "white")
-    draw = ImageDraw.Draw(image)
-    draw.text((40, 30), title, "black", ImageFont.load_default(34))
-    for row, line in enumerate(line for line, start in lines.items() if start <= time):
-        draw.text((50, 120 + 22 * row), line, "black", ImageFont.load_default(16))
-    draw.ellipse((520 + 9 * (time % 5), 280, 560 + 9 * (time % 5), 320), "brown")
-    return np.asarray(image)
-
 
 @pytest.fixture(scope="module")
 def lecture(tmp_path_factory):
     folder, real, read = tmp_path_factory.mktemp("lecture"), OcrEngine.read, []
-    path = film(folder / "lecture.mp4", slide_at, range(28 * 5), rate=5)
+    path = film_lecture(folder / "lecture.mp4")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(OcrEngine, "read", lambda *given: read.append(text := real(*given)) or text)
         whenabouts.index(path, ocr=True, index_dir=folder / "index")
@@ -66,6 +48,16 @@ def test_slides_make_chapters_and_place_an_agenda(run, lecture, tmp_path):
     placed = run("align", agenda, path, *index, "--json").rows
     assert [row["start"] for row in placed] == pytest.approx(list(SLIDES), abs=0.6)
     assert run("transcript", path, "--ocr", *index, "--json").rows[-1]["text"] == "Write to room 214"
+
+
+def test_the_server_gives_the_text_and_the_chapters(lecture, encoder):
+    with serving([lecture[0]], lecture[0].parent, encoder) as client:
+        video = f"/api/videos/{wait_until_indexed(client)['lecture.mp4']['id']}"
+        (found,) = client.get("/api/search", params={"q": "continents", "in": "written"}).json()["moments"]
+        assert (found["written"], found["sources"]) == ("Continents drift slowly", ["written"])
+        assert client.get(f"{video}/chapters").json()["chapters"][1]["title"] == "Plate tectonics"
+        assert client.get(f"{video}/transcript/txt?in=written").text.startswith("Cell biology\n")
+        assert "--speech makes one" in client.get(f"{video}/transcript").json()["detail"]
 
 
 def test_damaged_text_is_reported_and_read_again(run, video, index_dir):

@@ -175,6 +175,17 @@ def test_a_pasted_list_gives_chapters(page):
     expect(page.locator("#skipped li")).to_have_text(["Ingredients:", "- beans"])
 
 
+def test_without_a_list_the_video_gives_its_own_chapters(page):
+    page.goto("/")
+    page.get_by_role("button", name="Chapters").click()
+    page.get_by_role("button", name="Find chapters").click()
+    expect(page.locator("#chapters .item").first).to_contain_text("Part 1")
+    expect(page.locator("#chapters-note")).to_contain_text("YouTube needs at least 3 chapters")
+    page.get_by_role("button", name="Words").click()
+    page.get_by_role("button", name="Show", exact=True).click()
+    expect(page.locator("#transcript-note")).to_contain_text("--speech makes one")
+
+
 def test_markup_stays_text(page):
     page.goto(f"/?q={MARKUP}&model=mine")
     page.locator("#moments .card", has_text=MARKUP).click()

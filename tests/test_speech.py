@@ -1,13 +1,17 @@
 import shutil
+from itertools import chain
+from pathlib import Path
 
 import av
 import numpy as np
 import pytest
-from filming import copy_packets, stream_like, with_sound
+from filming import BLUE, copy_packets, film, plain, stream_like, with_sound
 
 import whenabouts
-from whenabouts import Span
+from whenabouts import Line, Span
+from whenabouts.export.subtitles import as_srt
 from whenabouts.media.mixing import read_sound
+from whenabouts.media.stills import read_stills
 from whenabouts.speech import pauses
 from whenabouts.speech.sidecars import read_sidecar
 from whenabouts.speech.voice import HOP, SAMPLE_RATE, Voices
@@ -164,6 +168,28 @@ def test_quoted_words_match_only_words_once_there_are_some(run, video):
     assert best('a red 27" screen, not a 15" one', video).sources == ("seen",)
     assert "the sources are any of seen,said,written" in run("find", "it", video, "--in", "heard").err
     assert "was turned off" in run("find", "it", video, "--in", "said", "--no-speech").err
+
+
+def test_topics_make_chapters_and_place_an_agenda(tmp_path):
+    lines = (Path(__file__).parents[1] / "benchmarks/topics.txt").read_text().splitlines()
+    topics = {title: text.split(". ")[:6] for title, text in (lines[at].split(" | ") for at in (1, 3, 4))}
+    spoken = ["Today we have the office move, some baking and volcanoes", *chain(*topics.values())]
+    video = film(tmp_path / "a.mp4", lambda time: plain(BLUE), range(4 * len(spoken)), rate=1)
+    video.with_suffix(".srt").write_text(as_srt([Line(Span(4 * at, 4 * at + 3), one) for at, one in enumerate(spoken)]))
+    found = whenabouts.chapters(video, speech=True)
+    assert [one.start for one in found] == [0, 27.5, 51.5] and found[-1].end == 76
+    assert all(one.query.lower() in " ".join(own).lower() for one, own in zip(found, topics.values(), strict=True))
+    for step, chapter in zip(whenabouts.align(list(topics), video), found, strict=True):
+        assert step.sources == ("said",) and chapter.start < step.span.middle < chapter.end
+
+
+def test_scenes_make_chapters_where_there_are_no_words(run, sample, tmp_path):
+    stills = read_stills(sample, [2, 6, 18])
+    result = run(
+        "chapters", film(tmp_path / "a.mp4", lambda time: stills[int(time // 30)], range(90), rate=1), "--json"
+    )
+    assert [(row["start"], row["title"]) for row in result.rows] == [(0, "Part 1"), (30, "Part 2"), (60, "Part 3")]
+    assert "follow the picture alone" in result.err
 
 
 def test_a_transcript_is_printed_and_exported(run, video, tmp_path):

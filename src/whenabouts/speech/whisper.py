@@ -56,7 +56,7 @@ class Whisper:
 
     def transcribe(self, windows: Iterable[Window]) -> list[Line]:
         """A line for each word."""
-        pending, words = iter(windows), []
+        pending, words = iter(windows), list[Line]()
         while batch := list(islice(pending, _BATCH)):
             with torch.inference_mode(), quietly(), torch.random.fork_rng([]):
                 torch.manual_seed(0)
