@@ -7,14 +7,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from common import as_articles, evaluate, labelled_sets, with_interval
+from common import as_articles, best_blind, evaluate, labelled_sets, with_interval
 from results import table
 
 PEERS = {"10 s window": "SlidingWindow", "Threshold": "Threshold"}
-
-
-def blind(report: dict, metric: str) -> float:
-    return max(one["metrics"][metric] for one in report["baselines"].values())
 
 
 def main(sets: Path) -> None:
@@ -24,8 +20,8 @@ def main(sets: Path) -> None:
             models = (f"{Path(__file__).with_name('peers.py')}:{kind}" for kind in PEERS.values())
             peers = [evaluate(labels, *options, "--model", model)["metrics"]["mIoU"] for model in models]
             ours = reports[name] = evaluate(labels, *options)
-            recalls = f"{ours['metrics']['R1@0.5']:.1f}, {blind(ours, 'R1@0.5'):.1f}"
-            row(f"`{name}`", f"{ours['queries']:,}", with_interval(ours), *peers, blind(ours, "mIoU"), recalls)
+            recalls = f"{ours['metrics']['R1@0.5']:.1f}, {best_blind(ours, 'R1@0.5'):.1f}"
+            row(f"`{name}`", f"{ours['queries']:,}", with_interval(ours), *peers, best_blind(ours, "mIoU"), recalls)
 
     with table("absent-events", "Set", "AUROC", "Chance", "Present events found", "Absent events rejected") as row:
         metrics = reports["reels"]["metrics"]
@@ -38,7 +34,7 @@ def main(sets: Path) -> None:
             for shuffled in (False, True):
                 (labels := Path(scratch, "labels.jsonl")).write_text(as_articles(sets / name, shuffled))
                 aligned.append(evaluate(labels, "--videos", sets / name)["metrics"]["mIoU"])
-            row(f"`{name}`", reports[name]["metrics"]["mIoU"], *aligned, blind(reports[name], "mIoU"))
+            row(f"`{name}`", reports[name]["metrics"]["mIoU"], *aligned, best_blind(reports[name], "mIoU"))
 
 
 if __name__ == "__main__":

@@ -96,6 +96,10 @@ def evaluate(*arguments: object) -> dict:
     return json.loads(run(*WHENABOUTS, "eval", *arguments, "--json").out)
 
 
+def best_blind(report: dict, metric: str = "mIoU") -> float:
+    return max(one["metrics"][metric] for one in report["baselines"].values())
+
+
 def with_interval(report: dict, sign: str = "") -> str:
     low, high = report["intervals"]["metrics"]["mIoU"]
     return f"{report['metrics']['mIoU']:{sign}.1f} ({low:.1f} to {high:.1f})"

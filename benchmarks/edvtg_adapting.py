@@ -6,7 +6,7 @@ python benchmarks/edvtg_adapting.py SETS FOLDER [KEY=VALUE...]
 import sys
 from pathlib import Path
 
-from common import evaluate, paired_gain
+from common import best_blind, evaluate, paired_gain
 from edvtg_real import train
 from results import table
 
@@ -25,7 +25,7 @@ def main(sets: Path, folder: Path, *overrides: str) -> None:
             labels, saved = sets / name / "labels.jsonl", folder / f"default-{name}.jsonl"
             default = evaluate(labels, "--save", saved)
             adapted = evaluate(labels, "--model", model, "--compare", saved)
-            blind = max(one["metrics"]["mIoU"] for one in default["baselines"].values())
+            blind = best_blind(default)
             overlaps, rejected = (
                 [report["metrics"].get(metric, "") for report in (default, adapted)]
                 for metric in ("mIoU", "absent_rejected")

@@ -8,7 +8,7 @@ FOLDER keeps the finished runs and their predictions.
 import argparse
 from pathlib import Path
 
-from common import evaluate, paired_gain, with_interval
+from common import best_blind, evaluate, paired_gain, with_interval
 from edvtg_real import train
 from results import table
 from zeroed_state import state_zeroed
@@ -60,7 +60,7 @@ def compare(labels: Path, checkpoints: dict[str, Path], folder: Path) -> None:
     with table(f"edvtg-{labels.stem}", "Model", "mIoU", *gains) as row:
         default = folder / f"default-{labels.stem}.jsonl"
         report = evaluate(labels, *(["--predictions"] if default.exists() else ["--save"]), default)
-        row("Blind", max(one["metrics"]["mIoU"] for one in report["baselines"].values()), "", "", "")
+        row("Blind", best_blind(report), "", "", "")
         row("Default grounder", with_interval(report), "", "", "")
 
         def gain(predictions: Path, other: Path) -> str:

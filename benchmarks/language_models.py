@@ -12,7 +12,7 @@ import sys
 from pathlib import Path
 from statistics import fmean
 
-from common import WHENABOUTS, evaluate, paired_gain, run
+from common import WHENABOUTS, best_blind, evaluate, paired_gain, run
 from results import table
 
 from whenabouts.datasets.formats import read_dataset
@@ -71,7 +71,7 @@ def beside_default(labels: Path, folder: Path, *options: str, shard: str = "") -
     data = labels, *(["--shard", shard] if shard else [])
     default = evaluate(*data, "--save", plain)["metrics"]["mIoU"]
     report = evaluate(*data, *options, "--save", folder / f"{name}{options[0]}.jsonl", "--compare", plain)
-    blind = max(one["metrics"]["mIoU"] for one in report["baselines"].values())
+    blind = best_blind(report)
     return [f"`{name}`", report["queries"], blind, default, report["metrics"]["mIoU"]], report
 
 

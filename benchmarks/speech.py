@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 import numpy as np
-from common import WHENABOUTS, evaluate, run
+from common import WHENABOUTS, best_blind, evaluate, run
 from results import table
 from voices import RATE, piper_voice, write_wave
 
@@ -78,7 +78,7 @@ def main(sets: Path, folder: Path) -> None:
     with table("speech", "Queries", "Count", "R1@0.5", "mIoU", "R1@0.5 without speech", "Blind R1@0.5") as row:
         for name, title in TITLES.items():
             heard, deaf = (evaluate(folder / f"{name}.jsonl", *index, *more) for more in (["--speech"], []))
-            ours, blind = heard["metrics"], max(one["metrics"]["R1@0.5"] for one in heard["baselines"].values())
+            ours, blind = heard["metrics"], best_blind(heard, "R1@0.5")
             row(title, heard["queries"], ours["R1@0.5"], ours["mIoU"], deaf["metrics"]["R1@0.5"], blind)
 
     for transcript in folder.glob("index/tracks/*-speech.*"):

@@ -76,6 +76,7 @@ def test_damaged_text_is_reported_and_read_again(run, video, index_dir):
         ("photosynthesls", "photosynthesis", True),
         ("CHUREH RD", "Church Rd", True),
         ("ChurchRd", "Church Rd", True),
+        ("SoyouthinkIcanstoptraffic Huh?", "stop traffic", True),
         ("Ro0m 2l4", "room 214", True),
         ("Room 215", "room 214", False),
         ("Budget 2023", "budget 2024", False),

@@ -57,7 +57,7 @@ class Transcripts:
         names = [f"{video.id}-{transcript_file.NAME}{track_file.SUFFIX}" for video in videos]
         present = set(self._store.names_in("tracks"))
         for video, name in zip(videos, names, strict=True):
-            if self._speech or (name in present and self._has_newer_sidecar(video.path, self._folder / name)):
+            if self._speech or (name in present and self._has_newer_sidecar(video.path, name)):
                 with suppress(VideoError):  # grounding it reports that
                     self.of(video)
         return names
@@ -102,11 +102,11 @@ class Transcripts:
     def vectors(self, name: str) -> Floats | None:
         return read_vectors(self._folder / name)
 
-    def _has_newer_sidecar(self, video: Path, file: Path) -> bool:
+    def _has_newer_sidecar(self, video: Path, name: str) -> bool:
         """Quicker than reading the transcript."""
         with suppress(OSError):
             changes = [max((stat := one.path.stat()).st_mtime, stat.st_ctime) for one in _sidecars(video)]
-            return bool(changes) and max(changes) >= file.stat().st_mtime
+            return bool(changes) and max(changes) >= (self._folder / name).stat().st_mtime
         return False
 
     def _is_current(self, stored: Transcript, prints: dict[str, str]) -> bool:

@@ -18,6 +18,7 @@ _PREVIEW_PIXELS = 480 * 270  # the detector looks at so small a copy first, whic
 _LEAST_PREVIEW_SCALE = 1 / 3
 _LEAST_PIXELS = 1280 * 720  # a smaller picture is enlarged for the second look
 _QUIET_SECONDS = 2.5  # between looks, while the picture keeps moving and no text has come or gone
+_THOROUGH_SECONDS = 60.0  # between looks at all of the picture in full size, which find small signs
 _ALERT_SECONDS = 6.0  # after text has, every change is looked at
 _CHANGE = 28  # levels of 255; compression stays below it
 _CHANGED_PIXELS = 8
@@ -59,7 +60,7 @@ class _Tracker:
         self._unread = deque[_Frame]()  # the frames since the last look
         self._previous: tuple[float, Pixels] | None = None  # its end, and its picture
         self._looked: tuple[float, Pixels] | None = None
-        self._was_moving, self._alert_until = False, 0.0
+        self._was_moving, self._alert_until, self._thorough_at = False, 0.0, 0.0
 
     def add(self, snapshot: Snapshot) -> None:
         grey = np.asarray(cv2.blur(cv2.cvtColor(snapshot.picture, cv2.COLOR_RGB2GRAY), (2, 2)), np.uint8)
@@ -73,7 +74,8 @@ class _Tracker:
         if self._looked and not has_lost_text and not _differs(self._looked[1], grey):
             self._unread.clear()
         elif has_lost_text or self._is_due(snapshot.span, is_moving):
-            self._look(snapshot.picture, gone)
+            self._look(snapshot.picture, gone, is_thorough := now >= self._thorough_at)
+            self._thorough_at = now + _THOROUGH_SECONDS if is_thorough else self._thorough_at
             self._looked = now, grey
             self._unread.clear()
         if has_lost_text or any(one.text for one in self.followed[before:]):
@@ -93,9 +95,9 @@ class _Tracker:
             return True
         return span.start < self._alert_until or span.end - self._looked[0] >= _QUIET_SECONDS
 
-    def _look(self, picture: Pixels, gone: list[_Followed]) -> None:
+    def _look(self, picture: Pixels, gone: list[_Followed], is_thorough: bool) -> None:
         """A line that is read again as it was goes on, and leaves `gone`."""
-        for corners in self._new_lines(picture):
+        for corners in self._new_lines(picture, [one.box for one in gone if one.text], is_thorough):
             text = self._engine.read(picture, corners)
             line = self._follow(text if len("".join(split_words(text))) > 1 else "", corners)
             if same := next((one for one in gone if line.text and _is_same(one, line)), None):
@@ -103,15 +105,20 @@ class _Tracker:
                 gone[:] = [one for one in gone if one is not same]
             self.followed.append(line)
 
-    def _new_lines(self, picture: Pixels) -> list[Floats]:
+    def _new_lines(self, picture: Pixels, lost: list[Box], is_thorough: bool) -> list[Floats]:
+        """Where text was `lost`, it may only have changed, and be too small for the preview."""
         sides, pixels = np.array(picture.shape[1::-1]), picture.shape[0] * picture.shape[1]
+        full = min(max(_LEAST_PIXELS / pixels, 1) ** 0.5, 2)
+        if is_thorough:
+            return self._unknown(self._engine.detect(picture, full), sides)
         scale = min(max((_PREVIEW_PIXELS / pixels) ** 0.5, _LEAST_PREVIEW_SCALE), 1)
-        if not (rough := self._unknown(self._engine.detect(picture, scale), sides)):
+        rough = self._unknown(self._engine.detect(picture, scale), sides)
+        if not (rough := rough + [np.array([(x, y), (x + w, y + h)]) * sides for x, y, w, h in lost]):
             return []
         points, margin = np.concatenate(rough), max(_MARGIN, *(np.ptp(one[:, 1]) for one in rough))
         first, stop = (points.min(axis=0) - margin).clip(0).astype(int), (points.max(axis=0) + margin).astype(int)
         part = picture[first[1] : stop[1], first[0] : stop[0]]
-        return self._unknown(self._engine.detect(part, min(max(_LEAST_PIXELS / pixels, 1) ** 0.5, 2)) + first, sides)
+        return self._unknown(self._engine.detect(part, full) + first, sides)
 
     def _unknown(self, lines: Floats, sides: np.ndarray) -> list[Floats]:
         known = np.array([one.box for one in self.followed]).reshape(-1, 4)

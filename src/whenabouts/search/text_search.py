@@ -21,7 +21,7 @@ _SURE = 0.99
 _ONE_WORD, _ONE_THING = 0.95, 0.6  # "a dog" is more likely meant as a thing to see than "dog" is
 _MISREAD = 0.93  # a factor
 _MOST_BY_SHARED, _LEAST_SHARED = 0.9, 0.5
-_LEAST_FOR_CONFUSION, _LEAST_FOR_ANY_ERROR = 5, 7  # letters
+_LEAST_FOR_CONFUSION, _LEAST_FOR_ANY_ERROR, _LEAST_INSIDE_A_WORD = 5, 7, 10  # letters
 _CONFUSED = set("ao bh ce co eo ft gq hn ij lt nu uv".split())
 _LOOKALIKES = str.maketrans("1i05", "llos")
 _GAP_SECONDS = 1.5
@@ -54,6 +54,7 @@ class TextSearch:
         if not words:
             return
         letters, stems = _folded("".join(words)), list(map(stem, words))
+        is_long = len(words) > 1 and len(letters) >= _LEAST_INSIDE_A_WORD
         alike = process.extract(letters, self._letters, scorer=fuzz.partial_ratio, score_cutoff=80, limit=None)
         for at in sorted({*(at for *_, at in alike), *self._with_stem.get(stems[0], ())}):
             own, lines = zip(*self._words[at], strict=True)
@@ -65,7 +66,7 @@ class TextSearch:
                     yield from _moment(shown, score * _MISREAD)
                 # Spaces are often misread too.
                 for stop, joined in enumerate(accumulate(own[first : first + len(words) + 2]), first + 1):
-                    if _folded(joined) == letters:
+                    if _folded(joined) == letters or (stop == first + 1 and is_long and letters in _folded(joined)):
                         yield from _moment(lines[first:stop], score * _MISREAD)
 
     def _by_shared(self, text: str) -> Iterator[Moment]:
