@@ -144,6 +144,8 @@ def test_words_that_repeat_are_kept(voice, base, tmp_path):
     video = with_sound(base, tmp_path / "a.mkv", {"": [np.tile(phrase, 5)]}, SAMPLE_RATE)
     text = " ".join(line.text for line in whenabouts.transcript(video, speech=whenabouts.Speech("tiny")))
     assert text.lower().count("negotiation") == 5
+    video.with_suffix(".srt").write_text(SRT)  # such as an export
+    assert whenabouts.find('"negotiations"', video) and whenabouts.find('"lighthouse"', video, speech=True)
 
 
 def test_sound_with_no_words_is_reported(run, base, tmp_path):

@@ -99,6 +99,7 @@ def test_rolling_captions_have_each_word_once(video):
     [
         ("Film.en.hi.srt", "en"),
         ("film.hi.srt", "hi"),
+        ("film.Bengali.srt", "bn"),
         ("film.English - SDH.srt", "en"),
         ("film.en-orig.vtt", "en"),
         ("film.pt-BR.srt", "pt"),

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from whenabouts.api.videos import Failures, log_notes, one_source, opened
+from whenabouts.core.errors import VideoError
 from whenabouts.core.files import write_atomically
 from whenabouts.core.types import Line, Match
 from whenabouts.export import transcripts
 from whenabouts.export.saving import check_exports
-from whenabouts.library.job import Pass
-from whenabouts.library.library import IndexedVideo, Progress
+from whenabouts.library.library import Library, Progress
 from whenabouts.library.screen_texts import ScreenTexts
 from whenabouts.library.store import Store
 from whenabouts.loading import StrPath, load_encoder, load_transcripts
@@ -28,24 +28,27 @@ def transcript(
     export: StrPath | Iterable[StrPath] = (),
     overwrite: bool = False,
     index_dir: StrPath | None = None,
-    encoder: StrPath | None = None,
-    runtime: str | None = None,
     on_progress: Callable[[Progress], None] | None = None,
 ) -> list[Line]:
     """What is said in a video, or with `ocr` what is written on screen. It is made if the index lacks it.
 
     `export` names files to write it to, as SRT, WebVTT or plain text.
     """
+    from whenabouts.library.lazy_video import LazyVideo  # loads PyAV
+
     store, path = Store(index_dir), Path(video).expanduser()
     files = [Path(one).expanduser() for one in ([export] if isinstance(export, str | os.PathLike) else export)]
     for file in files:
         transcripts.check_format(file)
     check_exports(files, [path, *(one.path for one in (find_sidecars(path) if path.is_file() else ()))], overwrite)
-    indexed = _open(store, video, encoder, runtime, on_progress, Pass.QUICK)
+    (source,) = one_source(store, video, Failures(None))
+    if not isinstance(source, Path):
+        raise VideoError(f"{video}: offline; connect its drive")
+    file_only = LazyVideo(source.name, source, lambda: Library(store, load_encoder()))  # its picture is not indexed
     if ocr:
-        lines = written_lines(indexed, ScreenTexts(store, True, on_progress, True))
+        lines = written_lines(file_only, ScreenTexts(store, True, on_progress, True), source.name)
     else:
-        lines = said_lines(indexed, load_transcripts(store, speech or True, on_progress, True))
+        lines = said_lines(file_only, load_transcripts(store, speech or True, on_progress, True), source.name)
     for file in files if lines else ():
         write_atomically(file, transcripts.as_text(file.suffix.lower(), lines).encode())
     return lines
@@ -65,21 +68,10 @@ def chapters(
 
     `speech` and `ocr` are as in `find`.
     """
-    indexed = _open(store := Store(index_dir), video, encoder, runtime, on_progress, Pass.FULL)
+    store, failures = Store(index_dir), Failures(None)
     said = None if speech is False else load_transcripts(store, speech, on_progress, True)
-    results = list_chapters(indexed, said, None if ocr is False else ScreenTexts(store, bool(ocr), on_progress, True))
-    log_notes(results)
+    written = None if ocr is False else ScreenTexts(store, bool(ocr), on_progress, True)
+    sources = one_source(store, video, failures)
+    failures.settle(videos := opened(store, load_encoder(encoder, runtime), sources, failures, on_progress))
+    log_notes(results := list_chapters(videos[0], said, written))
     return results.matches
-
-
-def _open(
-    store: Store,
-    video: StrPath,
-    encoder: StrPath | None,
-    runtime: str | None,
-    on_progress: Callable[[Progress], None] | None,
-    how: Pass,
-) -> IndexedVideo:
-    sources = one_source(store, video, failures := Failures(None))
-    failures.settle(videos := opened(store, load_encoder(encoder, runtime), sources, failures, on_progress, how))
-    return videos[0]

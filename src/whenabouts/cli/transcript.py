@@ -23,8 +23,6 @@ def run(
     overwrite: options.OverwriteOption = False,
     as_json: options.JsonOption = False,
     index: options.IndexOption = None,
-    encoder: options.EncoderOption = None,
-    runtime: options.RuntimeOption = None,
 ) -> None:
     """Print what is said in a video. It is transcribed first, if it has not been."""
     with terminal.indexing_progress() as on_progress:
@@ -35,8 +33,6 @@ def run(
             export=export or (),
             overwrite=overwrite,
             index_dir=index,
-            encoder=encoder,
-            runtime=runtime,
             on_progress=on_progress,
         )
     if not lines:

@@ -12,16 +12,12 @@ def language_code(name: str | None) -> str | None:
     """`de` for de-AT, ger, deu, German or Deutsch. None for anything that is no language."""
     import langcodes
 
-    if not name:
-        return None
-    with suppress(ValueError):
-        code = langcodes.Language.get(name).language or ""
-        if len(code := _USUAL_CODES.get(code, code)) == 2 or code in _WITHOUT_SHORT_CODE:
-            return code if langcodes.tag_is_valid(code) else None
-    with suppress(LookupError):
-        found = langcodes.find(name)  # it also takes a name that only begins with a language's
-        if name.casefold() in (found.language_name().casefold(), found.autonym().casefold()):
-            return _USUAL_CODES.get(found.language or "", found.language)
+    for look_up in (langcodes.Language.get, langcodes.find) if name else ():
+        with suppress(ValueError, LookupError):
+            code = look_up(name or "").language or ""
+            code = _USUAL_CODES.get(code, code)
+            if (len(code) == 2 or code in _WITHOUT_SHORT_CODE) and langcodes.tag_is_valid(code):
+                return code
     return None
 
 

@@ -47,6 +47,7 @@ class Transcripts:
         """With no `speech`, only what is stored is used. So it is with `may_be_read_only`, if the index is that."""
         self._may_be_read_only, self._unwritten = may_be_read_only, set[Path]()
         self._store, self.load_encoder, self._speech, self._on_progress = store, load_encoder, speech, on_progress
+        self._language = speech.language_code if speech else None
         self._folder = store.folder / "tracks"
         known = LRUCache[object, Transcript | None](_REMEMBERED_LINES, lambda one: len(one.lines) + 1 if one else 1)
         self._read = cached(known, lock=Lock())(lambda file, stamp: read_transcript(file))
@@ -73,7 +74,8 @@ class Transcripts:
         path, indexed = video.path, video if isinstance(video, IndexedVideo) else None
         file = self._store.track_path(indexed.record if indexed else self._store.look_at(path), transcript_file.NAME)
         stored = self.read(file.name)
-        if not (self._speech or stored) or (indexed and indexed.offline) or file in self._unwritten:
+        follows_subtitles = stored and not _is_heard(stored)  # Whisper's work is never replaced unasked
+        if not (self._speech or follows_subtitles) or (indexed and indexed.offline) or file in self._unwritten:
             return stored
         sidecars = _sidecars(path)
         prints = {one.path.name: _fingerprint(one.path) for one in sidecars}
@@ -116,7 +118,7 @@ class Transcripts:
             return self._is_heard_as_asked(stored) and not prints if self._speech else is_unchanged
         if not prints.items() <= stored.choice.sidecars.items():
             return False
-        if self._speech and self._speech.language and self._speech.language_code != stored.choice.language:
+        if self._language and self._language != stored.choice.language:
             return False
         return stored.choice.is_from_subtitles or self._is_heard_as_asked(stored)
 
@@ -133,7 +135,7 @@ class Transcripts:
         from whenabouts.speech.subtitles import read_subtitles  # loads PyAV
 
         earlier = stored.choice.language if stored and stored.choice else None
-        language = (self._speech.language_code if self._speech else None) or earlier
+        language = self._language or earlier
         lines, file = read_subtitles(video, sidecars, language)
         choice = Choice(prints, language, bool(lines))
         if lines:

@@ -3,8 +3,8 @@
 from itertools import groupby
 
 from whenabouts.core.errors import InputError
+from whenabouts.core.protocols import Video
 from whenabouts.core.types import Line
-from whenabouts.library.library import IndexedVideo
 from whenabouts.library.screen_texts import ScreenTexts
 from whenabouts.library.transcripts import Transcripts
 from whenabouts.ocr.paragraphs import paragraphs
@@ -13,10 +13,10 @@ from whenabouts.speech.sentences import sentences
 _CUE_WORDS = 14  # about two rows of a subtitle
 
 
-def said_lines(video: IndexedVideo, transcripts: Transcripts) -> list[Line]:
+def said_lines(video: Video, transcripts: Transcripts, name: str) -> list[Line]:
     """Subtitles stay as they were. Whisper's words are joined into lines of that length."""
     if not (transcript := transcripts.of(video)):
-        raise InputError(f"{video.path.name} has no transcript; --speech makes one")
+        raise InputError(f"{name} has no transcript; --speech makes one")
     lines = transcript.lines
     if any(" " in line.text for line in lines):
         return lines
@@ -26,10 +26,10 @@ def said_lines(video: IndexedVideo, transcripts: Transcripts) -> list[Line]:
     ]
 
 
-def written_lines(video: IndexedVideo, texts: ScreenTexts) -> list[Line]:
+def written_lines(video: Video, texts: ScreenTexts, name: str) -> list[Line]:
     """A line for each paragraph, or for each part of one that comes later."""
     if (lines := texts.of(video)) is None:
-        raise InputError(f"{video.path.name} has no text read from the screen; --ocr adds that")
+        raise InputError(f"{name} has no text read from the screen; --ocr adds that")
     parts = (pair for paragraph in paragraphs(lines) for pair in groupby(paragraph, lambda line: line.span))
     return sorted(
         (Line(span, " ".join(line.text for line in own)) for span, own in parts), key=lambda one: one.span.start

@@ -19,9 +19,10 @@ def routes(served: ServedVideos) -> APIRouter:
     router = APIRouter(prefix="/videos/{video}")
 
     def lines_of(video: str, source: str) -> list[Line]:
+        own = served.video(video)
         if source == "said":
-            return said_lines(served.video(video), served.stored_transcripts)
-        return written_lines(served.video(video), served.stored_texts)
+            return said_lines(own, served.stored_transcripts, own.path.name)
+        return written_lines(own, served.stored_texts, own.path.name)
 
     @router.get("/transcript")
     def transcript(video: str, source: Source = "said") -> list[schemas.Line]:
