@@ -35,7 +35,7 @@ BATCH, REPEATS = 8, 7
 
 
 def build(*changes: str) -> EdVtg:
-    recipe = read_recipe("laptop", [*sys.argv[1:], *(f"model.{change}" for change in changes)])
+    recipe = read_recipe("laptop", [*sys.argv[1:], "model.score=own", *(f"model.{change}" for change in changes)])
     model = EdVtg(recipe.model, load_encoder(), choose_compute(recipe.training.precision))
     model.network.to(model.compute.device)
     return model

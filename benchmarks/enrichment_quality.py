@@ -19,6 +19,7 @@ from pycocoevalcap.cider.cider import Cider
 from results import table
 from transformers import pipeline
 
+from whenabouts.core.types import Span
 from whenabouts.datasets.formats import read_dataset
 from whenabouts.evaluation.predictions import Predictions, read_predictions
 from whenabouts.evaluation.running import predict
@@ -64,11 +65,18 @@ def main(sets: Path, folder: Path) -> None:
     def texts_of(predictions: Predictions) -> list[str]:
         return [predictions.answers[one.target.id].moments[0].enriched or one.query for one in rows]
 
-    with patch.object(InputBuilder, "_features", lambda *given: torch.zeros_like(real(*given))):
-        blind = predict(dataset, videos.open, grounder, print)
+    def written_from(features) -> list[str]:
+        with patch.object(InputBuilder, "_features", features):
+            return texts_of(predict(dataset, videos.open, grounder, print))
+
+    def elsewhere(builder: InputBuilder, video, seen: Span) -> torch.Tensor:
+        start = (seen.start + video.duration / 2) % max(video.duration - seen.length, 1)
+        return real(builder, video, Span(start, start + seen.length))
+
     texts = {
         "Its frames": texts_of(read_predictions([folder / "mil-vague.jsonl"])),
-        "Blank frames": texts_of(blind),
+        "Another clip's frames": written_from(elsewhere),
+        "Blank frames": written_from(lambda *given: torch.zeros_like(real(*given))),
         "The query, unchanged": queries,
     }
     judge, ours = pipeline("text-classification", JUDGE), percent(cider(texts["Its frames"], references))
@@ -84,9 +92,9 @@ def main(sets: Path, folder: Path) -> None:
             lower = "{:.1f} ({:.1f} to {:.1f})".format(gain.value, *gain.interval) if gain.value else ""
             row(title, 100 * len(enriched) / len(rows), 100 * good / len(rows), score.value, lower)
 
-    with table("edvtg-enrichments", "MSR-VTT's caption", "From its frames", "From blank frames") as row:
+    with table("edvtg-enrichments", "MSR-VTT's caption", "From its frames", "From another clip's") as row:
         for at in np.random.default_rng(0).permutation(len(rows))[:8]:
-            row(queries[at], texts["Its frames"][at], texts["Blank frames"][at])
+            row(queries[at], texts["Its frames"][at], texts["Another clip's frames"][at])
 
 
 if __name__ == "__main__":

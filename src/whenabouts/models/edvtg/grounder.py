@@ -17,6 +17,7 @@ from whenabouts.models.edvtg.network import Network
 from whenabouts.models.edvtg.packing import spread_video
 from whenabouts.models.edvtg.proposals import Proposals
 from whenabouts.models.edvtg.settings import EdVtgSettings
+from whenabouts.models.edvtg.span_decoder import SpanDecoder
 from whenabouts.models.edvtg.token_buffer import TokenBuffer
 from whenabouts.models.edvtg.vocabulary import Vocabulary
 
@@ -35,6 +36,8 @@ class EdVtgGrounder:
 
     def ground(self, video: Video, request: Request) -> list[Answer]:
         all_proposals = self._input_builder.propose(video, request)
+        if self._answers_as_default and all(all_proposals):
+            return [Answer(proposals.moments) for proposals in all_proposals if proposals]
         if self._input_builder.uses_windows(video.duration):
             return [
                 self._through_windows(video, one_query(request, index), proposals)
@@ -46,6 +49,12 @@ class EdVtgGrounder:
             moments = self._moments(view, replace(request, queries=request.queries[group]))
             answers += [self._answer([one], made) for one, made in zip(moments, all_proposals[group], strict=True)]
         return answers
+
+    @property
+    def _answers_as_default(self) -> bool:
+        """An untrained decoder would only blur those answers. So a run that keeps step 0 makes no search worse."""
+        decoder = self.network.decoder
+        return self._settings.score == "default" and isinstance(decoder, SpanDecoder) and decoder.is_untrained
 
     def _through_windows(self, video: Video, request: Request, proposals: Proposals | None) -> Answer:
         assert proposals and self._settings.windows

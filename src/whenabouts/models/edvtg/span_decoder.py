@@ -26,6 +26,10 @@ class SpanDecoder(nn.Module):
         for parameter in (*self.of_cell.parameters(), *self.of_query.parameters()):
             nn.init.zeros_(parameter)
 
+    @property
+    def is_untrained(self) -> bool:
+        return not (self.of_cell.weight.any() or self.of_query.weight.any())
+
     def forward(self, given: DecoderInput) -> Guesses:
         edges, states = given.edges.float(), self.trunk(given)
         cells = edges.shape[1] - 1
