@@ -20,6 +20,7 @@ def trained(encoder, sample, tmp_path_factory):
     rows = [row | {"video": str(sample), "enriched": row["query"] + " up close"} for row in rows]
     (folder / "my.jsonl").write_text("\n".join(map(json.dumps, rows)))
     quick = ["model.layers=2", "model.video.side=128", "model.video.cache=false", "training.steps=2"]
+    quick += ["model.score=own"]  # or step 0 would leave the answers to the default grounder
     command = ["train", "laptop", "labels=my.jsonl", *quick, "--out", "my-model", "--index", "index"]
     done = subprocess.run([sys.executable, "-m", "whenabouts", *command], cwd=folder, stdout=subprocess.PIPE, text=True)
     assert done.returncode == 0

@@ -13,6 +13,7 @@ from whenabouts.library.library import Library
 from whenabouts.library.store import Store
 from whenabouts.models.edvtg import similarity_features
 from whenabouts.models.edvtg.generation import ConstrainedGeneration
+from whenabouts.models.edvtg.inputs import roundest_time
 from whenabouts.models.edvtg.model import EdVtg
 from whenabouts.training.recipe_files import read_recipe
 
@@ -60,11 +61,22 @@ def test_windows_find_each_occurrence(build, indexed):
 @pytest.mark.parametrize("query", ["a cat", "children play football"])
 def test_the_default_grounders_score_can_be_kept(build, indexed, encoder, query):
     model = build("model.windows.seconds=8", "model.enrichment=none", "model.proposals=default", "model.score=default")
+    untrained = model.grounder().ground(indexed, Request((query,)))
+    assert untrained == SimilarityGrounder(encoder).ground(indexed, Request((query,)))
     model.network.language.new_head.data.normal_()
+    model.network.decoder.of_cell.weight.data.normal_()
     ours, default = (
         one.ground(indexed, Request((query,)))[0] for one in (model.grounder(), SimilarityGrounder(encoder))
     )
     assert ours.moments[0].score == pytest.approx(default.moments[0].score, abs=1e-5)
+
+
+def test_only_what_the_frames_show_is_enriched(build, indexed):
+    model, rng = build("model.windows.seconds=64", "model.video.sampled_from=starting_span"), np.random.default_rng(0)
+    shown = model.example(COFFEE, indexed, rng)
+    assert shown.view.seen.iou(Span(4, 8)) > 0.8 and len(shown.passes) == 2
+    assert len(model.example(replace(COFFEE, request=Request(("a rocket",))), indexed, rng).passes) == 1
+    assert [roundest_time(*ends) for ends in ((5, 11), (8.5, 11), (0.3, 0.4), (2, 2))] == [8, 10, 0.375, 2]
 
 
 def test_only_the_best_window_need_be_enriched(build, indexed, monkeypatch):

@@ -26,7 +26,7 @@ from whenabouts.training.builder import Builder
 from whenabouts.training.corpus import Corpus, hold_out_of_all, read_corpus, readable
 from whenabouts.training.loop import Loop
 from whenabouts.training.processes import joined
-from whenabouts.training.recipe import MAY_CHANGE_ON_RESUME, Recipe
+from whenabouts.training.recipe import MAY_CHANGE_ON_RESUME, Recipe, TrainingSettings
 from whenabouts.training.run_folder import RunFolder, RunState
 from whenabouts.training.stream import Stream
 
@@ -56,6 +56,14 @@ def train(
             raise ModelError(
                 "the GPU is out of memory; lower training.micro_batch, or set training.gradient_checkpointing=true"
             ) from error
+
+
+def _with_sure_gain(settings: TrainingSettings, held_out: Sequence[Corpus]) -> TrainingSettings:
+    """Among few held-out queries, one that flips by luck would pass for a gain."""
+    count = sum(bool(row.target.spans) for corpus in held_out for row in corpus.dataset.rows)
+    if not (settings.min_gain and count):
+        return settings
+    return settings.model_copy(update={"min_gain": max(settings.min_gain, 100 / count)})
 
 
 class _Run:
@@ -93,7 +101,7 @@ class _Run:
             validated[score := validation.score(held_out, predictions)] = predictions
             return score
 
-        loop = Loop(model, config, recipe.training, accelerator, folder, validate)
+        loop = Loop(model, config, _with_sure_gain(recipe.training, held_out), accelerator, folder, validate)
         accelerator.wait_for_everyone()
         if not state.step:
             loop.save(state)  # first, since it marks the folder as an unfinished run
