@@ -165,6 +165,8 @@ def test_quoted_words_match_only_words_once_there_are_some(run, video):
     nothing = run("find", '"a red screen"', video, "--speech")
     assert nothing.status == 1 and "--ocr adds that" in nothing.err
     assert not whenabouts.find('"housing is too expensive"', video, min_score=0)
+    assert best('"climbed 200 steps"', video).score == 0.9 and 0.7 < best('"the lifehouse keeper"', video).score < 0.9
+    assert not whenabouts.find('"climbed ten hundred steps"', video)
     assert best('"a red screen"', video, sources="seen").sources == ("seen",)
     assert not whenabouts.find("a red screen", video, sources=["said"])
     assert best('a red 27" screen, not a 15" one', video).sources == ("seen",)

@@ -8,10 +8,12 @@ import numpy as np
 from whenabouts.core.types import Floats, Moment, Span
 from whenabouts.grounding.nms import nms
 from whenabouts.language.query import Query
-from whenabouts.language.words import content_stems, is_content, split_words, stems_of
+from whenabouts.language.words import content_stems, is_content, split_words, stem, stems_of
 from whenabouts.library.transcript_file import Transcript
+from whenabouts.search.misheard import near_runs
 
 _SURE = 0.99
+MISHEARD = 0.9  # less the share of wrong letters
 _BY_CONTENT_WORDS = (0.0, 0.6, 0.95, _SURE)  # one word that is said may well be meant as a thing to see
 
 # Log odds that a sentence means the query.
@@ -56,8 +58,9 @@ def shared_words(sentences_by_word: Iterable[np.ndarray], counts: np.ndarray) ->
 class TranscriptSearch:
     def __init__(self, transcript: Transcript) -> None:
         self._transcript, self._lines = transcript, transcript.lines
-        words = [(at, stem) for at, line in enumerate(self._lines) for stem in stems_of(line.text)]
-        self._line_of, self._stems = [at for at, _ in words], [word for _, word in words]
+        words = [(at, word) for at, line in enumerate(self._lines) for word in split_words(line.text)]
+        self._line_of, self._words = [at for at, _ in words], [word for _, word in words]
+        self._stems = list(map(stem, self._words))
         self._sentence_of = [number for number, lines in enumerate(transcript.sentences) for _ in lines]
         self._places: defaultdict[str, list[int]] = defaultdict(list)
         for place, word in enumerate(self._stems):
@@ -66,6 +69,7 @@ class TranscriptSearch:
     def moments(self, query: Query, vector: Floats | None) -> list[Moment]:
         """Without the query's `vector`, only word for word."""
         exact = [moment for stems, score in phrases_of(query) for moment in self._phrase(stems, score)]
+        exact += [moment for phrase in query.quoted for moment in self._misheard(split_words(phrase))]
         return nms(exact if vector is None else exact + self._by_meaning(query.text, vector))
 
     def _by_meaning(self, query: str, vector: Floats) -> list[Moment]:
@@ -76,13 +80,20 @@ class TranscriptSearch:
         best = (at for at in np.argsort(-scores, kind="stable")[:_MOMENTS] if scores[at] >= _WEAKEST)
         return [self._moment(self._transcript.sentences[at], round(float(scores[at]), 6)) for at in best]
 
-    def _sentences_with(self, stem: str) -> np.ndarray:
-        return np.fromiter({self._sentence_of[self._line_of[place]] for place in self._places.get(stem, ())}, int)
+    def _sentences_with(self, word: str) -> np.ndarray:
+        return np.fromiter({self._sentence_of[self._line_of[place]] for place in self._places.get(word, ())}, int)
 
     def _phrase(self, stems: list[str], score: float) -> Iterator[Moment]:
         for place in self._places.get(stems[0], ()):
             if self._stems[place : place + len(stems)] == stems:
                 yield self._moment(self._around(self._line_of[place], self._line_of[place + len(stems) - 1]), score)
+
+    def _misheard(self, words: list[str]) -> Iterator[Moment]:
+        """At least one word must be right."""
+        anchors = (place - at for at, word in enumerate(words) for place in self._places.get(stem(word), ()))
+        firsts = sorted({first + shift for first in anchors for shift in (-1, 0, 1) if first + shift >= 0})
+        for run, wrong in near_runs(words, self._words, firsts):
+            yield self._moment(self._around(self._line_of[run[0]], self._line_of[run[-1]]), round(MISHEARD - wrong, 6))
 
     def _around(self, first: int, last: int) -> range:
         sentences = self._transcript.sentences

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from whenabouts.core.types import Line, Span
 
 _ENDS = re.compile(r"(?<!\bMr)(?<!\bMrs)(?<!\bMs)(?<!\bDr)(?<!\bSt)[.!?。\uff1f\uff01][\"'”)]*$")
-_PAUSE_SECONDS = 0.7
+_PAUSE_SECONDS, _CLAUSE_PAUSE_SECONDS, _CLAUSE_WORDS = 0.7, 0.3, 7
 _LONGEST_SECONDS, _MOST_WORDS = 15.0, 40
 
 
@@ -25,10 +25,11 @@ def sentences(lines: Sequence[Line], most_words: int = _MOST_WORDS) -> Iterator[
     for stop, line in enumerate(lines, 1):
         words += len(line.text.split())
         following = lines[stop].span if stop < len(lines) else None
+        ends_clause = line.text.endswith(",") and words >= _CLAUSE_WORDS  # Whisper often writes that for a full stop
         if (
             following is None
             or _ENDS.search(line.text)
-            or following.start - line.span.end > _PAUSE_SECONDS
+            or following.start - line.span.end > (_CLAUSE_PAUSE_SECONDS if ends_clause else _PAUSE_SECONDS)
             or following.end - lines[first].span.start > _LONGEST_SECONDS
             or words >= most_words
         ):

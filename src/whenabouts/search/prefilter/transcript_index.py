@@ -2,8 +2,9 @@
 
 import zlib
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -14,8 +15,9 @@ from whenabouts.language.words import content_stems, stems_of
 from whenabouts.library.catalog import Catalog, Row
 from whenabouts.library.transcripts import Transcripts
 from whenabouts.search.evidence import Bounds
+from whenabouts.search.misheard import LEAST_WORDS
 from whenabouts.search.prefilter.sketch import SignProducts, sketch_of
-from whenabouts.search.transcript_search import meaning_score, phrases_of, shared_words
+from whenabouts.search.transcript_search import MISHEARD, meaning_score, phrases_of, shared_words
 
 _SKETCH_ERROR = 0.1  # of a cosine: about two and a half standard deviations, with the default sentence model
 _ROUNDING = 1e-6  # of a moment's score
@@ -71,6 +73,7 @@ class TranscriptIndex:
     def bounds(self, query: Query, names: Sequence[str]) -> Bounds:
         by_phrase, by_meaning, searched = self._phrase_scores(query), dict[str, float](), []
         if query.quoted:
+            by_phrase = dict.fromkeys(self._with_all_but_a_word(query), MISHEARD) | by_phrase
             scores = np.array([by_phrase.get(name, 0.0) for name in names])
             return Bounds(scores, lambda at: float(scores[at]))
         for model, sentences in self._sentences.items():
@@ -96,6 +99,13 @@ class TranscriptIndex:
             for stems, score in (phrases_of(query) if self._sentences else ())
             for name in self._catalog.files_with_words(f'"{" ".join(stems)}"', self.stamps, self._summarise)
         }
+
+    def _with_all_but_a_word(self, query: Query) -> Iterator[str]:
+        for stems, _ in phrases_of(query) if self._sentences else ():
+            if len(stems) >= LEAST_WORDS:
+                parts = (" ".join(f'"{one}"' for one in part) for part in combinations(stems, len(stems) - 1))
+                wanted = " OR ".join(f"NEAR({part}, {len(stems)})" for part in parts)
+                yield from self._catalog.files_with_words(wanted, self.stamps, self._summarise)
 
     def _summarise(self, name: str) -> Row | None:
         if not (transcript := self._transcripts.read(name)):
