@@ -17,7 +17,7 @@ from whenabouts.speech.pauses import Window
 from whenabouts.speech.voice import HOP, SAMPLE_RATE
 from whenabouts.speech.word_times import WordTimer
 
-_BATCH = 8
+_BATCH, _SMALL_MODELS_BATCH, _SMALL_WIDTH = 8, 16, 512  # windows; the large model keeps 0.5 GB for each
 # What repeats itself this much is decoded again, and kept in the end. Higher temperatures would garble a true refrain.
 _COMPRESSION, _TEMPERATURES = 2.4, (0.0, 0.2, 0.4)
 _LEAST_LEFT_HOPS = 50  # of voice after the last segment, for a window's rest to be decoded again
@@ -57,7 +57,8 @@ class Whisper:
     def transcribe(self, windows: Iterable[Window]) -> list[Line]:
         """A line for each word."""
         pending, words = iter(windows), list[Line]()
-        while batch := list(islice(pending, _BATCH)):
+        size = _SMALL_MODELS_BATCH if self._model.config.d_model <= _SMALL_WIDTH else _BATCH
+        while batch := list(islice(pending, size)):
             with torch.inference_mode(), quietly(), torch.random.fork_rng([]):
                 torch.manual_seed(0)
                 words += self._batch(batch)
