@@ -19,7 +19,7 @@ def main(sets: Path, folder: Path, *overrides: str) -> None:
     (few := folder / "few.jsonl").write_text("".join(lines[:LABELS]))
     model = train("laptop", folder / "few", f"labels={few}", f"videos={sets / 'reels-train'}", *overrides)
 
-    columns = "Blind mIoU", "Default", "Adapted", "Gain, paired", "Absent rejected: default", "Adapted"
+    columns = "Blind mIoU", "Default", "Adapted", "Gain, paired", "Absent rejected: default", "Adapted model"
     with table("edvtg-adapting", "Set", *columns) as row:
         for name in ("reels", "activitynet"):
             labels, saved = sets / name / "labels.jsonl", folder / f"default-{name}.jsonl"

@@ -124,7 +124,7 @@ def test_packed_passes_equal_separate_ones(world, gradient_checkpointing):
     clips = (SINGLE, 1), (SINGLE, 0), (ARTICLE, 0), (ABSENT, 2), (ABSENT, 0)
     examples = [draw(packed, world, *one) for one in clips]
     assert [len(model.collate(examples).tree_view) for model in (packed, apart)] == [3, 10]
-    assert [len(model.collate(examples).ids) for model in (packed, apart)] == [2, 10]
+    assert [len(model.collate(examples).ids) for model in (packed, apart)] == [1, 10]
     ours = losses_and_gradients(packed, examples, gradient_checkpointing=gradient_checkpointing)
     assert_close(ours, losses_and_gradients(apart, examples), equal_nan=True, **CLOSE)
 

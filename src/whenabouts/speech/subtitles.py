@@ -3,11 +3,12 @@
 import logging
 import re
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from whenabouts.core.errors import InputError
+from whenabouts.core.errors import InputError, VideoError
 from whenabouts.core.languages import language_code, language_name
 from whenabouts.core.types import Line
 from whenabouts.media.probe import probe
@@ -31,9 +32,11 @@ class _Candidate:
 
 def read_subtitles(video: Path, sidecars: Sequence[Sidecar], asked: str | None) -> tuple[list[Line], Path | None]:
     """The lines of the best, and its file if it is one. `asked` is a language's code."""
-    if not (candidates := _candidates(video, sidecars)):
-        return [], None
-    spoken = asked or language_code(next(iter(probe(video).languages), None))
+    candidates, spoken = _files(video, sidecars), asked
+    with suppress(VideoError):  # a file beside it serves all the same, and transcribing would report it
+        candidates += _streams(video)
+        if not spoken and any(one.language for one in candidates):
+            spoken = language_code(next(iter(probe(video).languages), None))
     languages = {one.language for one in candidates}
 
     def rank(one: _Candidate) -> tuple[bool, ...]:
@@ -84,7 +87,7 @@ def unrolled(cues: Iterable[Line]) -> list[Line]:
     return kept
 
 
-def _candidates(video: Path, sidecars: Sequence[Sidecar]) -> list[_Candidate]:
+def _files(video: Path, sidecars: Sequence[Sidecar]) -> list[_Candidate]:
     """Forced subtitles translate only a few lines."""
     candidates = [
         _Candidate(str(one.path), one.language, one.is_plain, one.path, partial(read_sidecar, one.path))
@@ -94,7 +97,11 @@ def _candidates(video: Path, sidecars: Sequence[Sidecar]) -> list[_Candidate]:
     for one in () if candidates else sidecars:
         why = "forced subtitles have only a few lines" if one.is_forced else "its name has more than a language in it"
         log.warning("%s is not used, since %s. To use it, name it %s", one.path, why, video.stem + one.path.suffix)
-    return candidates + [
+    return candidates
+
+
+def _streams(video: Path) -> list[_Candidate]:
+    return [
         _Candidate(
             f"stream {one.index} of {video}",
             language_code(one.language),
