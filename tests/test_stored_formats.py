@@ -56,6 +56,12 @@ def test_a_version_1_mllc_checkpoint_answers_as_it_did(index_v1):
     assert match.score == pytest.approx(0.985, abs=0.01)
 
 
+def test_version_1_text_on_screen_is_searched(index_v1):
+    shutil.copytree(STORED / "text-v1", index_v1 / "tracks", dirs_exist_ok=True)
+    (found,) = whenabouts.find('"church rd"', index_dir=index_v1)
+    assert (found.start, found.end, found.written, found.box) == (1, 3.5, "Church Rd", (0.1, 0.2, 0.3, 0.1))
+
+
 def test_a_version_1_transcript_is_searched(index_v1):
     shutil.copytree(STORED / "transcript-v1", index_v1 / "tracks", dirs_exist_ok=True)
     match = whenabouts.find("the take-off is scheduled for Thursday")[0]
