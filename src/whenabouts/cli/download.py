@@ -5,7 +5,7 @@ import typer
 from whenabouts.cli import terminal
 from whenabouts.cli.options import EncoderOption, WhisperOption
 from whenabouts.encoders.cache import cache_folder
-from whenabouts.encoders.sources import fetch_intact, fetch_settings
+from whenabouts.encoders.sources import fetch_intact
 from whenabouts.loading import load_encoder, load_sentence_model
 from whenabouts.speech import Speech, sentence_model_name
 
@@ -21,6 +21,5 @@ def run(
     terminal.out.print(terminal.printable(f"{model.name} is ready in {cache_folder()}"))
     if speech or whisper:
         fetch_intact(name := Speech(whisper).whisper_name)
-        fetch_settings(name)
         load_sentence_model(sentence_model_name()).encode_text(["ready"])
         terminal.out.print(terminal.printable(f"{name} and {sentence_model_name()} are ready"))

@@ -54,9 +54,8 @@ class Box(NamedTuple):
 
     def meets(self, boxes: Floats) -> NDArray[np.bool_]:
         """For each of (n, 4) boxes, whether the two share a fair part of the smaller."""
-        boxes, own = boxes.astype(np.float32), np.array(self)
-        sides = np.minimum(boxes[:, :2] + boxes[:, 2:], own[:2] + own[2:]) - np.maximum(boxes[:, :2], own[:2])
-        return np.asarray(sides.clip(0).prod(axis=1) >= 0.3 * np.minimum(boxes[:, 2:].prod(axis=1), self.w * self.h))
+        boxes = boxes.astype(np.float32)
+        return np.asarray(shared_areas(self, boxes) >= 0.3 * np.minimum(boxes[:, 2:].prod(axis=1), self.w * self.h))
 
     @classmethod
     def around(cls, boxes: Floats) -> "Box":
@@ -64,6 +63,13 @@ class Box(NamedTuple):
         corner, far = boxes[:, :2].min(axis=0), (boxes[:, :2] + boxes[:, 2:]).max(axis=0).clip(max=1)
         x, y, right, bottom = (round(float(one), 3) for one in (*corner, *far))
         return cls(x, y, round(right - x, 3), round(bottom - y, 3))
+
+
+def shared_areas(box: Box, boxes: Floats) -> Floats:
+    """With each of (n, 4) boxes."""
+    own = np.array(box)
+    sides = np.minimum(boxes[:, :2] + boxes[:, 2:], own[:2] + own[2:]) - np.maximum(boxes[:, :2], own[:2])
+    return np.asarray(sides.clip(0).prod(axis=1))
 
 
 @dataclass(frozen=True)

@@ -63,13 +63,16 @@ def _content(suffix: str, title: str, matches: Sequence[Match], padding: float) 
         edit = timeline.Edit.of(title, matches, padding)
         lists = {".otio": timeline.as_otio, ".edl": edl.as_edl, ".xml": final_cut.as_xml, ".fcpxml": fcpxml.as_fcpxml}
         text = lists[suffix](edit)
-    elif suffix in ONE_VIDEO:
+    elif suffix == ".txt":
         from whenabouts.export import subtitles
 
-        for fault in subtitles.youtube_faults(matches) if suffix == ".txt" else ():
+        for fault in subtitles.youtube_faults(matches):
             log.warning("%s.txt: %s", title, fault)
-        writer = {".srt": subtitles.as_srt, ".vtt": subtitles.as_vtt}.get(suffix)
-        text = writer([Line(one.span, one.query) for one in matches]) if writer else subtitles.as_chapters(matches)
+        text = subtitles.as_chapters(matches)
+    elif suffix in ONE_VIDEO:
+        from whenabouts.export.transcripts import as_text
+
+        text = as_text(suffix, [Line(one.span, one.query) for one in matches])
     else:
         from whenabouts.export import tables
 

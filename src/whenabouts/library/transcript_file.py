@@ -12,6 +12,7 @@ from safetensors.numpy import save
 from whenabouts.core.errors import StorageError
 from whenabouts.core.files import write_atomically
 from whenabouts.core.types import Floats, Line, Span
+from whenabouts.speech.sentences import joined
 
 FORMAT_VERSION = 1
 NAME = "speech"  # in place of an encoder's id
@@ -23,7 +24,6 @@ class Choice:
 
     sidecars: dict[str, str]  # the fingerprint of each subtitle file beside the video, by its name
     language: str | None
-    is_from_subtitles: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,10 +36,10 @@ class Transcript:
     choice: Choice | None = None  # the first release did not record it
 
     def sentence_spans(self) -> list[Span]:
-        return [self.lines[one[0]].span.hull(self.lines[one[-1]].span) for one in self.sentences]
+        return [joined(self.lines, one).span for one in self.sentences]
 
     def sentence_texts(self) -> list[str]:
-        return [" ".join(self.lines[at].text for at in one) for one in self.sentences]
+        return [joined(self.lines, one).text for one in self.sentences]
 
 
 def write_transcript(path: Path, transcript: Transcript) -> None:

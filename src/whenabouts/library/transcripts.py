@@ -24,7 +24,7 @@ from whenabouts.library.library import IndexedVideo, Progress
 from whenabouts.library.store import Store
 from whenabouts.library.transcript_file import Choice, Transcript, read_transcript, read_vectors, write_transcript
 from whenabouts.speech import Speech, sentence_model_name
-from whenabouts.speech.sentences import inside, sentences
+from whenabouts.speech.sentences import inside, joined, sentences
 from whenabouts.speech.sidecars import Sidecar, find_sidecars
 
 if TYPE_CHECKING:
@@ -120,7 +120,7 @@ class Transcripts:
             return False
         if self._language and self._language != stored.choice.language:
             return False
-        return stored.choice.is_from_subtitles or self._is_heard_as_asked(stored)
+        return not _is_heard(stored) or self._is_heard_as_asked(stored)
 
     def _is_heard_as_asked(self, stored: Transcript) -> bool:
         if not self._speech:
@@ -137,13 +137,13 @@ class Transcripts:
         earlier = stored.choice.language if stored and stored.choice else None
         language = self._language or earlier
         lines, file = read_subtitles(video, sidecars, language)
-        choice = Choice(prints, language, bool(lines))
+        choice = Choice(prints, language)
         if lines:
             if late := sum(line.span.start >= duration for line in lines):
                 log.warning("%s: left out %s after the video's end", file or video, count(late, "subtitle"))
             return self._transcript(inside(lines, duration), prints[file.name] if file else "embedded", choice)
         if stored and (not self._speech or (_is_heard(stored) and self._is_heard_as_asked(stored))):
-            return replace(stored, choice=replace(choice, is_from_subtitles=not _is_heard(stored)))
+            return replace(stored, choice=choice)
         assert self._speech
         return self._transcript(
             inside(self._listen(video, duration, language), duration), _source(self._speech), choice
@@ -161,7 +161,7 @@ class Transcripts:
 
     def _transcript(self, lines: list[Line], source: str, choice: Choice) -> Transcript:
         model, grouped = sentence_model_name(), list(sentences(lines))
-        texts = [" ".join(lines[at].text for at in one) for one in grouped]
+        texts = [joined(lines, one).text for one in grouped]
         vectors = self.load_encoder(model).encode_text(texts) if texts else np.zeros((0, 1), np.float32)
         return Transcript(lines, grouped, vectors, source, model, choice)
 

@@ -1,6 +1,5 @@
 """Follows each line of text through a video, so that it is read once for as long as it stays the same."""
 
-from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -8,7 +7,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from whenabouts.core.types import Box, Floats, Pixels, Span
+from whenabouts.core.types import Box, Floats, Pixels, Span, shared_areas
 from whenabouts.encoders.ocr_engine import OcrEngine
 from whenabouts.language.words import split_words
 from whenabouts.media.snapshots import Snapshot
@@ -57,7 +56,7 @@ class _Tracker:
         self._engine = engine
         self.lines: list[TextLine] = []
         self.followed: list[_Followed] = []
-        self._unread = deque[_Frame]()  # the frames since the last look
+        self._unread = list[_Frame]()  # the frames since the last look
         self._previous: tuple[float, Pixels] | None = None  # its end, and its picture
         self._looked: tuple[float, Pixels] | None = None
         self._was_moving, self._alert_until, self._thorough_at = False, 0.0, 0.0
@@ -124,9 +123,7 @@ class _Tracker:
         known = np.array([one.box for one in self.followed]).reshape(-1, 4)
 
         def is_known(box: Box) -> bool:
-            own = np.array(box)
-            shared = np.minimum(known[:, :2] + known[:, 2:], own[:2] + own[2:]) - np.maximum(known[:, :2], own[:2])
-            return bool(shared.clip(0).prod(axis=1).sum() > box.w * box.h / 2)
+            return bool(shared_areas(box, known).sum() > box.w * box.h / 2)
 
         return [corners for corners in lines if not is_known(_box(corners / sides))]
 

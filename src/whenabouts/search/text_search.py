@@ -30,8 +30,7 @@ _ASKING_WORDS = content_stems("slide sign caption title text screen says written
 
 class TextSearch:
     def __init__(self, lines: Sequence[TextLine]) -> None:
-        self._paragraphs = paragraphs(lines)
-        self._words = [[(word, line) for line in one for word in split_words(line.text)] for one in self._paragraphs]
+        self._words = [[(word, line) for line in one for word in split_words(line.text)] for one in paragraphs(lines)]
         self._letters = [_folded("".join(word for word, _ in words)) for words in self._words]
         self._with_stem: defaultdict[str, dict[int, TextLine]] = defaultdict(dict)  # by paragraph
         for at, words in enumerate(self._words):

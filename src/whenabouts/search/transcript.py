@@ -8,7 +8,7 @@ from whenabouts.core.types import Line
 from whenabouts.library.screen_texts import ScreenTexts
 from whenabouts.library.transcripts import Transcripts
 from whenabouts.ocr.paragraphs import paragraphs
-from whenabouts.speech.sentences import sentences
+from whenabouts.speech.sentences import joined, sentences
 
 _CUE_WORDS = 14  # about two rows of a subtitle
 
@@ -20,10 +20,7 @@ def said_lines(video: Video, transcripts: Transcripts, name: str) -> list[Line]:
     lines = transcript.lines
     if any(" " in line.text for line in lines):
         return lines
-    return [
-        Line(lines[own[0]].span.hull(lines[own[-1]].span), " ".join(lines[at].text for at in own))
-        for own in sentences(lines, _CUE_WORDS)
-    ]
+    return [joined(lines, own) for own in sentences(lines, _CUE_WORDS)]
 
 
 def written_lines(video: Video, texts: ScreenTexts, name: str) -> list[Line]:

@@ -19,6 +19,10 @@ def inside(lines: Iterable[Line], duration: float) -> list[Line]:
     ]
 
 
+def joined(lines: Sequence[Line], own: range) -> Line:
+    return Line(lines[own[0]].span.hull(lines[own[-1]].span), " ".join(lines[at].text for at in own))
+
+
 def sentences(lines: Sequence[Line], most_words: int = _MOST_WORDS) -> Iterator[range]:
     """The lines of each."""
     first = words = 0
