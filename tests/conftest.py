@@ -2,6 +2,7 @@ import json
 import os
 import shutil
 import sys
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -109,6 +110,18 @@ def video(base, tmp_path):
     return Path(shutil.copy(base, tmp_path / "b.mp4"))
 
 
+@pytest.fixture
+def in_berlin():
+    """A zone that is not UTC, and has summer time."""
+    if not hasattr(time, "tzset"):
+        pytest.skip("this system cannot change a process's time zone")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TZ", "CET-1CEST,M3.5.0,M10.5.0/3")
+        time.tzset()
+        yield
+    time.tzset()
+
+
 @pytest.fixture(scope="session")
 def sample():
     return PROJECT / "examples/sample.mp4"
@@ -128,3 +141,11 @@ def world(tmp_path_factory):
     from world.build import build
 
     return build(tmp_path_factory.mktemp("world"), training_videos=150, test_videos=15, language_steps=700).parent
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _files_settle_quickly():
+    """The tests serve files that they have only just written."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("whenabouts.library.watching.SETTLE_SECONDS", 0.3)
+        yield

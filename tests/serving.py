@@ -42,11 +42,20 @@ def serving(videos, folder, encoder, grounders=(), token=None, speech=None):
         yield client
 
 
+def eventually(read):
+    """What `read` gives, once that is true."""
+    for _ in range(1200):
+        if value := read():
+            return value
+        time.sleep(0.05)
+    raise TimeoutError
+
+
 def wait_until_indexed(client):
     """Gives the videos by name."""
     for _ in range(3000):
         videos = client.get("/api/library").json()["videos"]
         if all(video["state"] in ("ready", "failed") for video in videos):
-            return {video["name"]: video for video in videos}
+            return {video["title"]: video for video in videos}
         time.sleep(0.1)
     raise TimeoutError

@@ -44,6 +44,9 @@ def test_align_gives_a_line_for_each_step(sample, run):
         "box",
         "written",
         "sources",
+        "recorded_at",
+        "recorded_from",
+        "camera",
     ]
     assert "not shown" in run("align", sample.with_name("steps.txt"), sample).out.splitlines()[2]
 

@@ -73,6 +73,9 @@ def test_json_has_the_documented_keys_best_first(sample, run):
         "box",
         "written",
         "sources",
+        "recorded_at",
+        "recorded_from",
+        "camera",
     ]
     assert result.rows[0]["context"] == pytest.approx(ASTRONAUT, abs=0.2)
     scores = [row["score"] for row in result.rows]

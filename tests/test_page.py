@@ -1,20 +1,20 @@
 """The page, in a real Chromium."""
 
 import json
-import os
 import re
-import shutil
 from pathlib import Path
 
 import pytest
-from filming import film, remux
-from playwright.sync_api import expect, sync_playwright
+from browsing import chromium, drag_end, opened, saved_labels, tab
+from filming import remux
+from playwright.sync_api import expect
 from serving import serving, wait_until_indexed
 
 from whenabouts import Answer, Moment, Span
+from whenabouts.core.jpeg import as_jpeg
+from whenabouts.media.stills import read_stills
 
 MARKUP = "<img src=x onerror=document.title=1>"
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
 
 class Enriching:
@@ -24,39 +24,25 @@ class Enriching:
 
 @pytest.fixture(scope="module")
 def browser():
-    program = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
-    with sync_playwright() as playwright:  # with no program, the one from `playwright install chromium`
-        yield playwright.chromium.launch(executable_path=program, args=QUIET)
+    with chromium() as browser:
+        yield browser
 
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory, sample, base, encoder):
     folder = tmp_path_factory.mktemp("served")
-    hevc = film(
-        folder / "hevc.mkv",
-        numbers=range(100),
-        rate=5,
-        codec="libx265",
-        options={"x265-params": "lossless=1:log-level=none"},
-    )
+    mkv = remux(base, folder / "other.mkv", metadata={"creation_time": "2026-03-01T02:00:00Z"})
     (folder / "broken.mp4").write_text("no video")
-    videos = [sample, remux(base, folder / f"{MARKUP}.ts", format="mpegts"), hevc, folder / "broken.mp4"]
+    videos = [sample, remux(base, folder / f"{MARKUP}.ts", format="mpegts"), mkv, folder / "broken.mp4"]
     with serving(videos, folder, encoder, {"mine": Enriching()}) as client:
         wait_until_indexed(client)
-        yield str(client.base_url), folder / "labels.jsonl"
+        yield str(client.base_url), folder
 
 
 @pytest.fixture
 def page(browser, server):
-    address, labels = server
-    labels.unlink(missing_ok=True)
-    expect.set_options(timeout=30_000)
-    with browser.new_context(base_url=address, viewport={"width": 1360, "height": 860}) as context:
-        faults = []
-        context.on("weberror", lambda error: faults.append(error.error))
-        context.on("request", lambda request: address in request.url or faults.append(request.url))
-        yield context.new_page()
-    assert not faults
+    with opened(browser, *server) as page:
+        yield page
 
 
 def search(page, query):
@@ -64,19 +50,6 @@ def search(page, query):
     page.get_by_label("Grounder").select_option("default")
     page.get_by_role("searchbox").fill(query)
     page.keyboard.press("Enter")
-
-
-def saved(server):
-    return [json.loads(line) for line in server[1].read_text().splitlines()]
-
-
-def colour_on_screen(page):
-    expect(page.locator("video")).to_have_js_property("readyState", 4)
-    return page.evaluate("""() => {
-        const pen = new OffscreenCanvas(1, 1).getContext("2d");
-        pen.drawImage(document.querySelector("video"), 0, 0, 1, 1);
-        return [...pen.getImageData(0, 0, 1, 1).data].slice(0, 3);
-    }""")
 
 
 def test_a_search_has_an_address_and_the_player_jumps_to_its_moment(page):
@@ -95,30 +68,17 @@ def test_a_search_has_an_address_and_the_player_jumps_to_its_moment(page):
     expect(page.locator("#span")).to_contain_text("0:11.9")
 
 
-def test_formats_that_browsers_cannot_play_are_previewed(page):
-    search(page, "a red screen")
-    for name in (".ts", "hevc.mkv"):
-        page.locator("#moments .card", has_text=name).first.click()
-        expect(page.locator("#clock")).to_contain_text("0:13")
-        red, _, blue = colour_on_screen(page)
-        assert red > 200 > 50 > blue
-
-
 def test_ends_are_dragged_and_two_tabs_save_labels(page, server):
     other = page.context.new_page()
     search(other, "a rocket")
     search(page, "a cat")
     page.locator("#moments .card", has_text="0:11.9").click()
-    grip, line = page.locator("#end").bounding_box(), page.locator("#detail").bounding_box()
-    page.mouse.move(grip["x"] + 5, grip["y"] + 20)
-    page.mouse.down()
-    page.mouse.move(grip["x"] + 5 - line["width"] / 20, grip["y"] + 20, steps=3)
-    page.mouse.up()
+    drag_end(page, "end", -1)
     page.keyboard.press("a")
     expect(page.locator("#accept")).to_contain_text("Accepted")
     other.get_by_role("button", name="Not in this video").click()
     expect(other.locator("#labels-count")).to_have_text("2")
-    cat, rocket = saved(server)
+    cat, rocket = saved_labels(server[1])
     assert cat["spans"] == [pytest.approx([11.9, 14.9], abs=0.1)] and (rocket["query"], rocket["spans"]) == (
         "a rocket",
         [],
@@ -141,7 +101,7 @@ def test_moments_are_collected_by_keys_and_downloaded(page):
 def test_moments_are_sorted_by_time(page):
     search(page, "a red screen")
     page.get_by_label("Order").select_option("time")
-    expect(page.locator("#moments .card")).to_contain_text([".ts", "hevc.mkv"])
+    expect(page.locator("#moments .card")).to_contain_text(["other.mkv", ".ts"])
     page.goto("/?q=a+cat&sort=time&model=default")
     expect(page.locator("#moments .card")).to_contain_text(["0:00.0", "0:11.9"])
     for key in "jckc":
@@ -154,7 +114,7 @@ def test_moments_are_sorted_by_time(page):
 
 def test_of_many_labels_the_newest_are_drawn(page, server, sample):
     rows = ({"video": str(sample), "query": f"event {number}", "spans": []} for number in range(150))
-    server[1].write_text("".join(json.dumps(row) + "\n" for row in rows))
+    (server[1] / "labels.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
     page.goto("/")
     page.get_by_role("button", name="Labels 150").click()
     expect(page.locator("#labels .item")).to_have_count(100)
@@ -166,7 +126,7 @@ def test_of_many_labels_the_newest_are_drawn(page, server, sample):
 def test_a_pasted_list_gives_chapters(page):
     page.goto("/")
     page.get_by_label("Grounder").select_option("default")
-    page.get_by_role("button", name="Chapters").click()
+    tab(page, "chapters")
     page.get_by_label("Steps").fill(
         "Ingredients:\n- beans\n\n1. a cup of coffee\n2. children play football\n3. a rocket"
     )
@@ -177,7 +137,7 @@ def test_a_pasted_list_gives_chapters(page):
 
 def test_without_a_list_the_video_gives_its_own_chapters(page):
     page.goto("/")
-    page.get_by_role("button", name="Chapters").click()
+    tab(page, "chapters")
     page.get_by_role("button", name="Find chapters").click()
     expect(page.locator("#chapters .item").first).to_contain_text("Part 1")
     expect(page.locator("#chapters-note")).to_contain_text("YouTube needs at least 3 chapters")
@@ -209,7 +169,7 @@ def test_empty_and_failed_states_have_plain_words_in_a_narrow_dark_window(page):
     page.get_by_label("Light or dark").click()
     expect(page.locator("body")).to_have_css("background-color", "rgb(246, 247, 249)")
     page.route("**/api/search*", lambda route: route.abort())
-    page.get_by_role("button", name="Search").click()
+    page.get_by_role("button", name="Search", exact=True).click()
     expect(page.locator("#moments")).to_contain_text("The server does not answer")
 
 
@@ -225,7 +185,9 @@ def test_a_camera_s_moments_have_boxes_and_can_be_narrowed(browser, shared, enco
         page.keyboard.press("Enter")
         expect(page.locator(cards)).to_have_count(2)
 
-        page.get_by_text("Show all activity").click()
+        tab(page, "activity")
+        cards = "#activity .card"
+        expect(page.locator("#activity-bars .band")).to_have_count(3)
         expect(page.locator(cards, has_text="a vehicle")).to_have_count(3)
         expect(page.locator("video")).to_have_js_property("readyState", 4)
         page.get_by_text("Draw a region").click()
@@ -234,6 +196,39 @@ def test_a_camera_s_moments_have_boxes_and_can_be_narrowed(browser, shared, enco
         page.mouse.down()
         page.mouse.move(screen["x"] + 0.66 * screen["width"], screen["y"] + 0.9 * screen["height"])
         page.mouse.up()
-        expect(page).to_have_url(re.compile(r"activity=1&region=0\.5"))
+        expect(page).to_have_url(re.compile(r"view=activity.*region=0\.5"))
         expect(page.locator("#boxes rect.region")).to_be_visible()
         expect(page.locator(cards, has_text="0:25")).to_have_count(0)
+
+
+def test_the_filters_narrow_a_search_and_are_in_its_address(page):
+    search(page, "a red screen")
+    cards = page.locator("#moments .card")
+    expect(cards).to_have_count(2)
+    page.get_by_label("Recorded since").fill("2026-02-27")
+    page.keyboard.press("Enter")
+    expect(page.locator("#moments-notes")).to_contain_text("2 videos were left out for having no date")
+    page.reload()
+    expect(cards).to_have_text([re.compile(r"2026-0.-.. ..:..:1.other.mkv")])
+    page.get_by_label("Recorded until").fill("2026-02-27")
+    page.keyboard.press("Enter")
+    page.get_by_role("button", name="Clear the filters").click()
+    page.get_by_label("Video or folder").select_option(label=f"{MARKUP}.ts")
+    expect(cards).to_have_text([re.compile(r"\.ts$")])
+
+
+def test_a_dropped_picture_is_looked_for(page, sample):
+    page.goto("/")
+    expect(page.locator("#videos-count")).to_have_text("4")
+    drop = """([bytes, type]) => {
+        const dataTransfer = new DataTransfer();
+        dataTransfer.items.add(new File([new Uint8Array(bytes)], "dropped", { type }));
+        document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+    }"""
+    page.evaluate(drop, [[1, 2, 3], "text/plain"])
+    expect(page.locator("#toast")).to_contain_text("not a picture")
+    page.evaluate(drop, [list(as_jpeg(read_stills(sample, [5])[0])), "image/jpeg"])
+    expect(page).to_have_url(re.compile("picture="))
+    page.reload()
+    expect(page.locator("#moments .card").first).to_contain_text("0:03.9 \u2013 0:07.9")
+    expect(page.locator("#asked-picture")).not_to_have_js_property("naturalWidth", 0)

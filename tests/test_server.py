@@ -2,11 +2,13 @@ import io
 import json
 import os
 import signal
+import socket
 import subprocess
 import sys
 import threading
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import av
 import httpx
@@ -15,6 +17,7 @@ from filming import remux
 from serving import serving, wait_until_indexed
 
 from whenabouts import InputError, Span
+from whenabouts.core.hosts import reachable_names
 from whenabouts.datasets.formats import read_dataset
 from whenabouts.library import indexing
 from whenabouts.web.label_store import LabelStore
@@ -152,3 +155,34 @@ def test_the_command_needs_its_token_and_keeps_a_label_through_a_kill(run, video
         finally:
             server.send_signal(signal.SIGKILL)
     assert json.loads((tmp_path / "whenabouts-labels.jsonl").read_text())["spans"] == [[12, 15]]
+
+
+def test_a_correction_of_an_outdated_label_is_a_conflict(client):
+    accept(client, 4, 9)
+    assert accept(client, 4, 5, replaces={"start": 4, "end": 9}).is_success
+    assert accept(client, 7, 9, replaces={"start": 4, "end": 9}).status_code == 409
+    assert accept(client, 4.5, 9, ids=[]).status_code == 409
+    assert [one["spans"] for one in client.get("/api/labels").json()] == [[[4, 5]]]
+
+
+def test_each_occurrence_keeps_its_own_context(client):
+    for start in (5, 15):
+        accept(client, start, start + 2, context={"start": start - 3, "end": start})
+    (label,) = accept(client, 5, 7.5).json()
+    assert (label["spans"], label["contexts"]) == ([[5, 7.5], [15, 17]], [[2, 5], [12, 15]])
+
+
+def test_undo_brings_back_the_very_line_unless_it_has_changed_again(client, tmp_path):
+    lines = '{"Video": "b.mp4", "query": "a red screen", "spans": [[1, 2]], "note": "mine"}\n'
+    (tmp_path / "labels.jsonl").write_text(lines)
+    first, second = (accept(client, 1, end).headers["Whenabouts-Undo"] for end in (2.5, 3))
+    statuses = [client.post(f"/api/undo/{change}").status_code for change in (first, second, first, first)]
+    assert statuses == [409, 200, 200, 404] and (tmp_path / "labels.jsonl").read_text() == lines
+
+
+def test_a_server_on_every_address_is_named_as_a_phone_can_reach_it(monkeypatch):
+    addresses = {"lo": "127.0.0.1", "docker0": "172.17.0.1", "wlan0": "192.168.1.20", "eth0": "169.254.3.3"}
+    interfaces = {name: [SimpleNamespace(family=socket.AF_INET, address=one)] for name, one in addresses.items()}
+    monkeypatch.setattr("psutil.net_if_addrs", lambda: interfaces)
+    monkeypatch.setattr("psutil.net_if_stats", lambda: dict.fromkeys(addresses, SimpleNamespace(isup=True)))
+    assert reachable_names("0.0.0.0") == ["192.168.1.20", "172.17.0.1"]

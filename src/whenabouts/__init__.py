@@ -1,9 +1,9 @@
 """Find when something happens in a video. The names exported here are the whole public Python API."""
 
-from whenabouts.api import Indexed, activity, align, chapters, find, index, transcript
+from whenabouts.api import Indexed, activity, align, chapters, find, index, transcript, watch, watch_videos
 from whenabouts.core.errors import InputError, ModelError, StorageError, VideoError, WhenaboutsError
 from whenabouts.core.protocols import Grounder, TextEncoder, Video
-from whenabouts.core.types import Answer, Box, Line, Match, Moment, Request, Span, Task, Track
+from whenabouts.core.types import Answer, Box, Line, Match, Moment, Part, Request, Span, Task, Track
 from whenabouts.export.saving import save, save_clips
 from whenabouts.library.library import Progress
 from whenabouts.speech import Speech
@@ -18,6 +18,7 @@ __all__ = [
     "Match",
     "ModelError",
     "Moment",
+    "Part",
     "Progress",
     "Request",
     "Span",
@@ -37,4 +38,6 @@ __all__ = [
     "save",
     "save_clips",
     "transcript",
+    "watch",
+    "watch_videos",
 ]

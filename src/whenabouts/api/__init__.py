@@ -3,6 +3,7 @@
 from whenabouts.api.aligning import align, place_steps
 from whenabouts.api.indexing import Indexed, index
 from whenabouts.api.searching import DEFAULT_TOP, activity, default_top, find
+from whenabouts.api.watching import watch, watch_videos
 from whenabouts.api.words import chapters, transcript
 
 __all__ = [
@@ -16,4 +17,6 @@ __all__ = [
     "index",
     "place_steps",
     "transcript",
+    "watch",
+    "watch_videos",
 ]

@@ -1,12 +1,13 @@
 """Searching many videos."""
 
+import logging
 import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 
-from whenabouts.api.videos import Failures, log_notes, opened, sources_at
+from whenabouts.api.videos import Failures, as_paths, log_notes, opened, sources_at
 from whenabouts.core.errors import InputError, VideoError
 from whenabouts.core.limits import check_search
 from whenabouts.core.protocols import Grounder
@@ -14,6 +15,7 @@ from whenabouts.core.sorting import parse_sort, sort_matches
 from whenabouts.core.types import Match
 from whenabouts.encoders.encoder import Encoder
 from whenabouts.grounding.activity import moving_boxes
+from whenabouts.language.dates import When
 from whenabouts.language.questions import read_question
 from whenabouts.library.forgotten_query import check_not_a_path
 from whenabouts.library.job import Pass
@@ -21,11 +23,14 @@ from whenabouts.library.library import Progress
 from whenabouts.library.store import Store
 from whenabouts.loading import DEFAULT_MODEL, StrPath, encoder_for, load_encoder, load_pipeline
 from whenabouts.search.activity import list_activity
-from whenabouts.search.image_query import ImageEvidence
+from whenabouts.search.filters import Filters
+from whenabouts.search.image_query import ImageEvidence, picture_vector
 from whenabouts.search.narrowing import Narrowing
 from whenabouts.search.picture import PictureEvidence
 from whenabouts.search.pipeline import Pipeline
 from whenabouts.speech import Speech
+
+log = logging.getLogger(__name__)
 
 DEFAULT_TOP = 10
 
@@ -39,6 +44,10 @@ def find(
     sort: str = "score",
     without: str | Sequence[str] = (),
     region: str | Sequence[float] | None = None,
+    since: When | None = None,
+    until: When | None = None,
+    camera: str | Sequence[str] | None = None,
+    only: StrPath | Iterable[StrPath] | None = None,
     model: StrPath | Grounder | None = None,
     enrich: bool | StrPath = False,
     speech: bool | Speech | None = None,
@@ -55,6 +64,8 @@ def find(
     A `Path` as the query is a picture to look for. With no paths, everything indexed is searched. With no `top`, ten
     matches are given, or all if the query asks how many times. With no `min_score`, it follows what is searched.
     `without` leaves out the times when something is seen, and `region` is (x, y, w, h) in fractions of the picture.
+    `since` and `until` are dates, times, or words such as "yesterday 2am". `only` names the files, among those at
+    `paths`, whose moments are wanted; the rest of their recordings still gives context.
     `speech` and `ocr` make transcripts and read the text on screen; with None, what the index has is searched.
     `sources` chooses among "seen", "said" and "written".
     A video that cannot be read is passed to `on_error`. Without that it is logged, or raised if no video could be
@@ -62,7 +73,7 @@ def find(
     """
     top = default_top(query) if top is None else top
     check_search(query, top, min_score)
-    order, narrowing = parse_sort(sort), Narrowing.of(region, without, sources)
+    order, narrowing = parse_sort(sort), Narrowing.of(region, without, sources, _filters(since, until, camera, only))
     if isinstance(query, str):
         check_not_a_path(query, paths is not None)
     if not isinstance(query, str) and (model or enrich):
@@ -96,6 +107,9 @@ def activity(
     paths: StrPath | Iterable[StrPath] | None = None,
     *,
     region: str | Sequence[float] | None = None,
+    since: When | None = None,
+    until: When | None = None,
+    camera: str | Sequence[str] | None = None,
     picture: StrPath | None = None,
     overwrite: bool = False,
     index_dir: StrPath | None = None,
@@ -104,13 +118,14 @@ def activity(
     on_progress: Callable[[Progress], None] | None = None,
     on_error: Callable[[VideoError], None] | None = None,
 ) -> list[Match]:
-    """What moved before fixed cameras, by video and time. A match's `query` says what it was, as far as that is known.
+    """What moved before fixed cameras, in the order of time. A match's `query` says what it was.
 
     `picture` is a PNG file to draw it in. The other arguments are as in `find`.
     """
     from whenabouts.export.activity_picture import check_picture, write_picture  # loads PyAV
 
-    box, drawn = Narrowing.of(region, ()).region, Path(picture).expanduser() if picture else None
+    narrowing = Narrowing.of(region, (), (), _filters(since, until, camera))
+    drawn = Path(picture).expanduser() if picture else None
     store, failures = Store(index_dir), Failures(on_error)
     if drawn:
         check_picture(drawn, overwrite)
@@ -119,20 +134,26 @@ def activity(
     frame_encoder = load_encoder(encoder, runtime)
     videos = opened(store, frame_encoder, sources, failures, on_progress)
     failures.settle(videos)
-    results = list_activity(videos, frame_encoder, box)
+    results = list_activity(videos, frame_encoder, narrowing)
     log_notes(results)
     if drawn:
-        write_picture(
-            drawn,
-            [(video, moving_boxes(video.track(), box)) for video in videos if video.has_foreground],
-            results.matches,
-        )
+        fixed = [video for video in narrowing.filters.choose(videos)[0] if video.has_foreground]
+        write_picture(drawn, [(one, moving_boxes(one.track(), narrowing.region)) for one in fixed], results.matches)
     return results.matches
 
 
-def _image_pipeline(picture: Path, store: Store, encoder: Encoder) -> Pipeline:
-    from whenabouts.media.images import read_image  # loads PyAV
+def _filters(
+    since: When | None,
+    until: When | None,
+    camera: str | Sequence[str] | None,
+    only: StrPath | Iterable[StrPath] | None = None,
+) -> Filters:
+    filters = Filters.of(since, until, camera, None if only is None else [path.resolve() for path in as_paths(only)])
+    if filters.period:
+        log.info("Searching what was recorded %s.", filters.period)
+    return filters
 
-    (vector,) = encoder.encode_frames([read_image(picture, encoder.frame_format.side, encoder.frame_format.crop_from)])
+
+def _image_pipeline(picture: Path, store: Store, encoder: Encoder) -> Pipeline:
     default = PictureEvidence(lambda: encoder, store.catalog)
-    return Pipeline(ImageEvidence(vector, default), default=default)
+    return Pipeline(ImageEvidence(picture_vector(encoder, picture), default), default=default)

@@ -63,9 +63,13 @@ def opened(
     return list(library.videos(library.everything() if sources is None else sources, failures.add, how))
 
 
-def selected(store: Store, paths: StrPath | Iterable[StrPath], failures: Failures) -> list[Source]:
+def as_paths(paths: StrPath | Iterable[StrPath]) -> list[Path]:
     listed = [paths] if isinstance(paths, str | os.PathLike) else paths
-    sources = select(store, (Path(os.path.expanduser(path)) for path in listed), failures.add)  # noqa: PTH111
+    return [Path(os.path.expanduser(path)) for path in listed]  # noqa: PTH111
+
+
+def selected(store: Store, paths: StrPath | Iterable[StrPath], failures: Failures) -> list[Source]:
+    sources = select(store, as_paths(paths), failures.add)
     if not sources:
         failures.raise_held()
     return sources

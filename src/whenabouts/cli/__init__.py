@@ -17,6 +17,7 @@ from whenabouts.cli import (
     index,
     inspect,
     label,
+    mcp,
     prune,
     recipes,
     serve,
@@ -41,6 +42,7 @@ app.command("chapters")(chapters.run)
 app.command("transcript")(transcript.run)
 app.command("activity")(activity.run)
 app.command("serve")(serve.run)
+app.command("mcp")(mcp.run)
 app.command("index")(index.run)
 app.command("status")(status.run)
 app.command("prune")(prune.run)

@@ -15,6 +15,9 @@ from whenabouts.export.tables import as_record
 def run(
     paths: options.PathsArgument = None,
     region: options.RegionOption = None,
+    since: options.SinceOption = None,
+    until: options.UntilOption = None,
+    camera: options.CameraOption = None,
     picture: Annotated[
         Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Draw where and when it moved, in a PNG file.")
     ] = None,
@@ -41,6 +44,9 @@ def run(
         found = api.activity(
             paths or None,
             region=region,
+            since=since,
+            until=until,
+            camera=camera,
             picture=picture,
             overwrite=overwrite,
             index_dir=index,
@@ -54,6 +60,7 @@ def run(
             terminal.print_json(as_record(match))
     elif found:
         terminal.print_columns(list(map(_as_row, found)), right=(0,))
+        columns.note_dates(found)
     exports.write(found)
     bad_files.exit_if_any()
     if not found:
@@ -63,4 +70,4 @@ def run(
 
 def _as_row(match: Match) -> list[Text | str]:
     times = Text(columns.times(match.span), "bold")
-    return [times, columns.strip(match), match.query, str(match.video), columns.box(match)]
+    return [times, columns.strip(match), columns.recorded(match), match.query, columns.video(match), columns.box(match)]

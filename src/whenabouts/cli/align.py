@@ -15,6 +15,7 @@ from whenabouts.export.tables import as_record
 from whenabouts.grounding.confidence import DEFAULT_MIN_SCORE
 from whenabouts.library.store import Store
 
+_OF_A_SHOWN_STEP = "start", "end", "context", "recorded_at"
 _MAX_BYTES = 2_000_000
 
 
@@ -73,7 +74,7 @@ def run(
         )
     if as_json:
         for _, (match, is_shown) in numbered:
-            terminal.print_json(as_record(match) | ({} if is_shown else dict.fromkeys(("start", "end", "context"))))
+            terminal.print_json(as_record(match) | ({} if is_shown else dict.fromkeys(_OF_A_SHOWN_STEP)))
     else:
         terminal.print_columns([_as_row(number, *step) for number, step in numbered], right=(0, 1))
     exports.write([match for _, (match, is_shown) in numbered if is_shown])

@@ -1,12 +1,13 @@
 """A match as columns, for `find` and `align`."""
 
 import math
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from rich.text import Text
 
 from whenabouts.cli import terminal
-from whenabouts.core.times import format_time
+from whenabouts.core.times import format_recorded, format_time
 from whenabouts.core.types import Match, Span
 
 if TYPE_CHECKING:
@@ -17,6 +18,19 @@ _STRIP_CELLS = 24
 
 def times(span: Span) -> str:
     return f"{format_time(span.start)} - {format_time(span.end)}"
+
+
+def recorded(match: Match) -> Text:
+    return Text(format_recorded(match.recorded_at) if match.recorded_at else "", "green")
+
+
+def video(match: Match) -> str:
+    return str(match.video) + (f" (goes on to {match.parts[-1].video.name})" if match.parts else "")
+
+
+def context(match: Match) -> Text:
+    parts = [f"{times(part.span)} in {terminal.printable(part.video.name)}" for part in match.context_parts]
+    return Text(f"context {', '.join(parts) or times(match.context)}" if match.context else "", "cyan")
 
 
 def box(match: Match) -> Text:
@@ -35,8 +49,8 @@ def strip(match: Match) -> Text:
     rest, context, moment = ".=#" if terminal.out.options.ascii_only else "·░█"
     cells = [(rest, "dim")] * _STRIP_CELLS
     for span, mark in ((match.context, (context, "cyan")), (match.span, (moment, "green"))):
-        if span:
-            first = min(_STRIP_CELLS - 1, int(span.start / match.video_duration * _STRIP_CELLS))
+        if span and span.end >= 0 and span.start <= match.video_duration:  # a context may be in another file
+            first = min(_STRIP_CELLS - 1, int(max(span.start, 0) / match.video_duration * _STRIP_CELLS))
             stop = min(_STRIP_CELLS, max(first + 1, math.ceil(span.end / match.video_duration * _STRIP_CELLS)))
             cells[first:stop] = [mark] * (stop - first)
     return Text.assemble(*cells)
@@ -54,3 +68,8 @@ def print_results(results: "Results") -> None:
     terminal.print_columns(lines, right=range(1, len(names) + 1))
     for note in notes(results):
         terminal.out.print(terminal.printable(note))
+
+
+def note_dates(matches: Sequence[Match]) -> None:
+    if sources := sorted({match.recorded_from for match in matches if match.recorded_from}):
+        terminal.note(f'Times of day are from the {" or the ".join(sources)}; "whenabouts status" has the details.')

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from rich.text import Text
@@ -42,6 +42,9 @@ def run(
         list[str] | None, typer.Option(metavar="TEXT", help="Leave out the times when this is seen. Repeatable.")
     ] = None,
     region: options.RegionOption = None,
+    since: options.SinceOption = None,
+    until: options.UntilOption = None,
+    camera: options.CameraOption = None,
     model: options.ModelOption = None,
     enrich: options.EnrichOption = False,
     enricher: options.EnricherOption = None,
@@ -52,6 +55,7 @@ def run(
     sources: Annotated[
         str | None, typer.Option("--in", metavar="SOURCES", help="Any of seen,said,written.", show_default="all")
     ] = None,
+    watch: Annotated[bool, typer.Option("--watch", help="Go on, and print each new match as it arrives.")] = False,
     export: export_options.ExportOption = None,
     clips: export_options.ClipsOption = None,
     padding: export_options.PaddingOption = 0.0,
@@ -82,31 +86,37 @@ def run(
     exports = export_options.Exports(export or (), clips, padding, overwrite, files_read)
     exports.check()
     bad_files = terminal.BadFiles()
+    settings: dict[str, Any] = {
+        "min_score": min_score,
+        "without": without or (),
+        "region": region,
+        "since": since,
+        "until": until,
+        "camera": camera,
+        "model": model,
+        "enrich": enricher or enrich,
+        "speech": heard,
+        "ocr": ocr,
+        "sources": () if sources is None else sources,
+        "index_dir": index,
+        "encoder": encoder,
+        "runtime": runtime,
+        "on_error": bad_files.report,
+    }
+    if watch:
+        if export or clips or not paths:
+            raise InputError("--watch needs a folder to watch, and cannot export, since it never ends")
+        return _watch(wanted, paths, as_json, top=top, sort=sort, **settings)
     with terminal.indexing_progress() as on_progress:
-        found = api.find(
-            wanted,
-            paths or None,
-            top=None if is_count else top + 1,  # to be able to say that there are more
-            min_score=min_score,
-            without=without or (),
-            region=region,
-            model=model,
-            enrich=enricher or enrich,
-            speech=heard,
-            ocr=ocr,
-            sources=() if sources is None else sources,
-            index_dir=index,
-            encoder=encoder,
-            runtime=runtime,
-            on_progress=on_progress,
-            on_error=bad_files.report,
-        )
+        most = None if is_count else top + 1  # to be able to say that there are more
+        found = api.find(wanted, paths or None, top=most, on_progress=on_progress, **settings)
     shown = sort_matches(found[:top], sort)
     if as_json:
         for match in shown:
             terminal.print_json(as_record(match))
     elif found:
         terminal.print_columns([_as_row(match) for match in shown], right=(0, 1))
+        columns.note_dates(shown)
         if len(found) > top:
             terminal.note(f"There are more than these {top}; raise --top to see them.")
     if is_count:
@@ -115,6 +125,18 @@ def run(
     bad_files.exit_if_any()
     if not found:
         raise typer.Exit(terminal.NOTHING_FOUND)
+    return None
+
+
+def _watch(query: str | Path, paths: list[Path], as_json: bool, **settings: Any) -> None:
+    terminal.show_log(once=True)
+    terminal.note("Watching for new videos. Ctrl-C stops.")
+    with terminal.indexing_progress(has_bar=False) as on_progress:  # a bar would be drawn over the matches
+        for match in api.watch(query, paths, on_progress=on_progress, **settings):
+            if as_json:
+                terminal.print_json(as_record(match))
+            else:
+                terminal.print_columns([_as_row(match)])
 
 
 def _as_row(match: Match) -> list[Text | str]:
@@ -122,9 +144,10 @@ def _as_row(match: Match) -> list[Text | str]:
         Text(columns.times(match.span), "bold"),
         f"{match.score:.2f}",
         columns.strip(match),
-        str(match.video),
+        columns.recorded(match),
+        columns.video(match),
         columns.box(match),
-        Text(f"context {columns.times(match.context)}" if match.context else "", "cyan"),
+        columns.context(match),
         Text(terminal.printable(match.enriched or ""), "italic"),
         columns.words(match),
         Text("offline" if match.offline else "", "yellow"),

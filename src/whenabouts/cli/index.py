@@ -15,6 +15,7 @@ def run(
     quick: Annotated[
         bool, typer.Option("--quick", help="Look at a frame every eight seconds. A later run completes the videos.")
     ] = False,
+    watch: Annotated[bool, typer.Option("--watch", help="Go on, and index videos as they arrive.")] = False,
     speech: options.SpeechOption = None,
     whisper: options.WhisperOption = None,
     language: options.LanguageOption = None,
@@ -25,21 +26,31 @@ def run(
     runtime: options.RuntimeOption = None,
 ) -> None:
     """Index videos ahead of time, so that searching them is quick."""
-    bad_files = terminal.BadFiles()
-    with terminal.indexing_progress() as on_progress:
-        videos = api.index(
-            paths,
-            force=force,
-            quick=quick,
-            speech=options.speech_choice(speech, whisper, language) or False,
-            ocr=bool(ocr),
-            ray=ray,
-            index_dir=index,
-            encoder=encoder,
-            runtime=runtime,
-            on_progress=on_progress,
-            on_error=bad_files.report,
-        )
+    heard = options.speech_choice(speech, whisper, language) or False
+    if watch:
+        terminal.show_log(once=True)
+        terminal.note("Watching for new videos. Ctrl-C stops.")
+    for batch in filter(None, api.watch_videos(paths)) if watch else [paths]:
+        bad_files = terminal.BadFiles()
+        with terminal.indexing_progress() as on_progress:
+            videos = api.index(
+                batch,
+                force=force,
+                quick=quick,
+                speech=heard,
+                ocr=bool(ocr),
+                ray=ray,
+                index_dir=index,
+                encoder=encoder,
+                runtime=runtime,
+                on_progress=on_progress,
+                on_error=bad_files.report,
+            )
+        _summarise(videos, bad_files)
+    bad_files.exit_if_any()
+
+
+def _summarise(videos: list[api.Indexed], bad_files: terminal.BadFiles) -> None:
     new = [video.duration for video in videos if video.is_new]
     summary = [f"Indexed {count(len(new), 'new video')}" + (f" ({format_time(sum(new))})" if new else "")]
     if len(videos) > len(new):
@@ -51,4 +62,3 @@ def run(
         terminal.out.print(
             f"Only a quick pass was made over {count(sparse, 'video')}. Run this again without --quick to complete it."
         )
-    bad_files.exit_if_any()

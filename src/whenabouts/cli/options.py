@@ -63,6 +63,13 @@ RegionOption = Annotated[
     str | None,
     typer.Option("--region", metavar="X,Y,W,H", help="Only this part of a fixed camera's picture, in fractions of it."),
 ]
+SinceOption = Annotated[
+    str | None, typer.Option("--since", metavar="WHEN", help='Only what was recorded from then on: "yesterday 2am".')
+]
+UntilOption = Annotated[str | None, typer.Option("--until", metavar="WHEN", help="Only what was recorded until then.")]
+CameraOption = Annotated[
+    list[str] | None, typer.Option("--camera", metavar="NAME", help="Only this camera's videos. Repeatable.")
+]
 OverwriteOption = Annotated[bool, typer.Option("--overwrite", help="Replace files that are already there.")]
 VideosOption = Annotated[
     Path | None, typer.Option("--videos", metavar="DIR", exists=True, file_okay=False, help="Where the videos are.")

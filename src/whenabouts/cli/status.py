@@ -1,4 +1,4 @@
-from dataclasses import asdict
+from typing import Any
 
 from rich.text import Text
 
@@ -16,7 +16,7 @@ def run(as_json: JsonOption = False, index: IndexOption = None) -> None:
     entries = list_entries(store)
     if as_json:
         for entry in entries:
-            terminal.print_json(asdict(entry))
+            terminal.print_json(_as_record(entry))
         return
     terminal.print_columns(list(map(_as_row, entries)), right=(1,))
     length = format_time(sum(entry.duration or 0 for entry in entries))
@@ -34,6 +34,18 @@ def run(as_json: JsonOption = False, index: IndexOption = None) -> None:
         )
 
 
+def _as_record(entry: Entry) -> dict[str, Any]:
+    capture, time = entry.capture, entry.capture.at(0)
+    return {name: value for name, value in vars(entry).items() if name != "capture"} | {
+        "recorded_at": time and time.isoformat(),
+        "recorded_from": capture.time_source,
+        "zone": capture.zone,
+        "camera": capture.camera,
+        "camera_from": capture.camera_source,
+    }
+
+
 def _as_row(entry: Entry) -> list[Text | str]:
     advice = Text("quick pass only" if entry.is_quick else "index again for regions" * entry.lacks_regions, "yellow")
-    return [entry.state, format_time(entry.duration or 0), entry.video, ", ".join(entry.encoders), advice]
+    length = format_time(entry.duration or 0)
+    return [entry.state, length, entry.video, entry.capture.describe(), ", ".join(entry.encoders), advice]

@@ -54,14 +54,23 @@ def print_columns(rows: Sequence[Sequence[Text | str]], right: Sequence[int] = (
         out.print(line)
 
 
-def show_log() -> None:
+def show_log(once: bool = False) -> None:
+    """`once` is for a command that looks at the same folders again and again."""
     logger = logging.getLogger("whenabouts")
     logger.setLevel(logging.INFO)
-    logger.handlers = [_LogLines()]
+    logger.handlers = [_LogLines(once)]
 
 
 class _LogLines(logging.Handler):
+    def __init__(self, once: bool) -> None:
+        super().__init__()
+        self._shown = set[str]() if once else None
+
     def emit(self, record: logging.LogRecord) -> None:
+        if self._shown is not None:
+            if record.getMessage() in self._shown:
+                return
+            self._shown.add(record.getMessage())
         label = "warning: " if record.levelno >= logging.WARNING else ""
         err.print(Text.assemble((label, "yellow"), printable(record.getMessage())))
 
@@ -82,9 +91,10 @@ class BadFiles:
 
 
 @contextmanager
-def indexing_progress() -> Iterator[Callable[[Progress], None]]:
+def indexing_progress(has_bar: bool = True) -> Iterator[Callable[[Progress], None]]:
     """A bar on a terminal. Elsewhere a line for each video, and another now and then."""
     bar: Any = None
+    has_bar &= err.is_terminal
     current, shown_at = None, 0.0
 
     def show(progress: Progress) -> None:
@@ -92,11 +102,11 @@ def indexing_progress() -> Iterator[Callable[[Progress], None]]:
         work = "Transcribing" if progress.is_speech else "Reading the text in" if progress.is_text else "Indexing"
         is_another, current = (progress.video, work) != current, (progress.video, work)
         facts = [f"{progress.number} of {progress.count}"] if progress.count > 1 else []
-        if progress.seconds_left is not None and (err.is_terminal or progress.seconds_left > _QUIET_SECONDS):
+        if progress.seconds_left is not None and (has_bar or progress.seconds_left > _QUIET_SECONDS):
             facts.append(format_time_left(progress.seconds_left))
         title = printable(f"{work} {progress.video.name}")
         title += f" ({', '.join(facts)})" if facts else ""
-        if err.is_terminal:
+        if has_bar:
             bar = bar or _start_bar()
             if is_another:
                 for task in bar.task_ids:

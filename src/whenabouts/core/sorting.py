@@ -1,7 +1,9 @@
 """The orders in which matches are listed."""
 
+import math
 import re
 from collections.abc import Iterable
+from datetime import date, datetime
 from enum import StrEnum
 from pathlib import Path
 from typing import Any
@@ -26,8 +28,16 @@ def sort_matches(matches: Iterable[Match], by: Sort) -> list[Match]:
 
 
 def sort_key(match: Match, by: Sort) -> tuple[Any, ...]:
-    """By time, the videos come in the order of their paths, and each one's moments from its start to its end."""
-    return (-match.score,) if by is Sort.SCORE else (_as_numbered(match.video), match.video, match.span)
+    """By time, the moments with a date come first. The others follow by the paths of their videos."""
+    if by is Sort.SCORE:
+        return (-match.score,)
+    return _instant(match.recorded_at), _as_numbered(match.video), match.video, match.span
+
+
+def _instant(time: date | None) -> float:
+    if time is None:
+        return math.inf
+    return (time if isinstance(time, datetime) else datetime.combine(time, datetime.min.time())).timestamp()
 
 
 def _as_numbered(path: Path) -> list[list[int | str]]:

@@ -1,5 +1,7 @@
 """Times: as people read them, and spread over a span."""
 
+from datetime import date, datetime
+
 import numpy as np
 
 from whenabouts.core.types import Span
@@ -11,6 +13,14 @@ def format_time(seconds: float) -> str:
     hours, minutes = divmod(minutes, 60)
     head = f"{hours}:{minutes:02}" if hours else f"{minutes}"
     return f"{head}:{tenths / 10:04.1f}"
+
+
+def format_recorded(time: datetime | date) -> str:
+    """As a clock showed it where it was recorded. The zone is named only if it is not the computer's."""
+    if not isinstance(time, datetime):
+        return time.isoformat()
+    is_local = time.utcoffset() == time.astimezone().utcoffset()
+    return f"{time:%Y-%m-%d %H:%M:%S}" + ("" if is_local else f" UTC{time.isoformat(timespec='seconds')[19:]}")
 
 
 def format_time_left(seconds: float) -> str:

@@ -1,9 +1,10 @@
 """The values passed between layers. Time is in seconds from the video's start, as a player shows it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime
 from enum import StrEnum
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,6 +35,9 @@ class Span:
 
     def hull(self, other: "Span") -> "Span":
         return Span(min(self.start, other.start), max(self.end, other.end))
+
+    def shifted(self, seconds: float) -> "Span":
+        return Span(round(self.start + seconds, 3), round(self.end + seconds, 3)) if seconds else self
 
     def iou(self, other: "Span") -> float:
         overlap = self.overlap(other)
@@ -93,10 +97,24 @@ class Moment:
     def end(self) -> float:
         return self.span.end
 
+    def shifted(self, seconds: float) -> Self:
+        if not seconds:
+            return self
+        return replace(self, span=self.span.shifted(seconds), context=self.context and self.context.shifted(seconds))
+
+
+@dataclass(frozen=True)
+class Part:
+    """What one file has of a span that lies in a recording of several."""
+
+    video: Path
+    span: Span
+    video_duration: float
+
 
 @dataclass(frozen=True, kw_only=True)
 class Match(Moment):
-    """A moment, with the video that it is in and the query that it answers."""
+    """A moment, with the video that it begins in and the query that it answers. Its times count from that video."""
 
     video: Path
     query: str
@@ -104,6 +122,11 @@ class Match(Moment):
     offline: bool = False  # the file cannot be reached now, so only its index was searched
     # A search places a cut only to a few frames, so an export looks for the very frame.
     approximate: bool = field(default=False, compare=False, repr=False)
+    recorded_at: datetime | date | None = None  # at its start; a date if only the day is known
+    recorded_from: str | None = None  # "metadata" or "file name"
+    camera: str | None = None
+    parts: tuple[Part, ...] = ()  # only if it goes on in the camera's next file
+    context_parts: tuple[Part, ...] = ()  # only if any of the context is in another file
 
 
 AT_REST = 0.15  # a region with less motion is not moving

@@ -1,6 +1,8 @@
-"""Counts and lists, as messages give them."""
+"""Counts, lists and names, as messages give them."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 
 def count(number: int, noun: str) -> str:
@@ -10,3 +12,13 @@ def count(number: int, noun: str) -> str:
 def listed(things: Sequence[object], most: int = 5) -> str:
     more = f" and {len(things) - most:,} more" if len(things) > most else ""
     return ", ".join(map(str, things[:most])) + more
+
+
+def distinct_names(files: Iterable[Path]) -> dict[Path, str]:
+    """Each with as many of its folders as tell it from the others."""
+    parts, names, depth = {file: file.absolute().parts for file in files}, dict[Path, str](), 1
+    while parts:
+        tails = Counter(own[-depth:] for own in set(parts.values()))
+        names |= {file: str(Path(*own[-depth:])) for file, own in parts.items() if tails[own[-depth:]] == 1}
+        parts, depth = {file: own for file, own in parts.items() if file not in names}, depth + 1
+    return names

@@ -7,6 +7,7 @@ from pathlib import Path
 from whenabouts.core.errors import InputError
 from whenabouts.core.files import write_atomically
 from whenabouts.core.types import Line, Match
+from whenabouts.export.parts import by_file
 
 log = logging.getLogger(__name__)
 
@@ -14,7 +15,8 @@ MAX_MOMENTS = 999  # an EDL numbers no more
 MAX_PADDING = 3600.0
 
 ONE_VIDEO = (".srt", ".vtt", ".txt")
-_ANY_LENGTH = (".csv", ".json", ".jsonl", *ONE_VIDEO)
+_TABLES = (".csv", ".json", ".jsonl")
+_ANY_LENGTH = (*_TABLES, *ONE_VIDEO)
 _EDIT_LISTS = (".otio", ".edl", ".xml", ".fcpxml")
 FORMATS = (*_ANY_LENGTH, ".png", *_EDIT_LISTS, ".mp4")
 
@@ -34,6 +36,7 @@ def write(path: Path, matches: Sequence[Match], padding: float = 0.0) -> None:
     check_format(path)
     check_padding(padding)
     suffix = path.suffix.lower()
+    matches = matches if suffix in _TABLES else by_file(matches)
     if not matches:
         raise InputError(f"there is no moment to write to {path}")
     if len(matches) > MAX_MOMENTS and suffix not in _ANY_LENGTH:

@@ -12,8 +12,9 @@ from whenabouts.core.errors import InputError, VideoError
 from whenabouts.core.files import write_atomically
 from whenabouts.core.times import format_time
 from whenabouts.core.types import Floats, Match
-from whenabouts.core.wording import count
-from whenabouts.export.contact_sheet import BLANK, DIM, INK, MARK, MAX_ROWS, PAPER, distinct_names, font
+from whenabouts.core.wording import count, distinct_names
+from whenabouts.export.contact_sheet import BLANK, DIM, INK, MARK, MAX_ROWS, PAPER, font
+from whenabouts.export.parts import by_file
 from whenabouts.export.saving import check_exports
 from whenabouts.export.text import one_line
 from whenabouts.library.library import IndexedVideo
@@ -39,9 +40,10 @@ def write_picture(path: Path, videos: Sequence[tuple[IndexedVideo, Floats]], mat
         raise InputError(f"the picture takes at most {MAX_ROWS} videos, not {len(videos)}")
     left, row_height = 2 * _GAP + _STILL[0], _STILL[1] + _GAP
     sheet = Image.new("RGB", (left + _LABEL + _BAR_WIDTH + _GAP, _GAP + row_height * len(videos)), PAPER)
+    parts = by_file(matches)
     pen, names = ImageDraw.Draw(sheet), distinct_names({video.path for video, _ in videos})
     for number, (video, boxes) in enumerate(videos):
-        top, own = _GAP + number * row_height, [match for match in matches if match.video == video.path]
+        top, own = _GAP + number * row_height, [match for match in parts if match.video == video.path]
         still = _heat_map(video, boxes)
         sheet.paste(still, (_GAP + (_STILL[0] - still.width) // 2, top))
         moving = format_time(sum(match.span.length for match in own))

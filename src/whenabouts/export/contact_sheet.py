@@ -4,14 +4,14 @@ import io
 import logging
 from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from whenabouts.core.errors import InputError, VideoError
-from whenabouts.core.times import even_times, format_time
+from whenabouts.core.times import even_times, format_recorded, format_time
 from whenabouts.core.types import Match
+from whenabouts.core.wording import distinct_names
 from whenabouts.export.text import one_line
 from whenabouts.export.timeline import Edit
 from whenabouts.media.stills import read_stills
@@ -38,7 +38,8 @@ def contact_sheet(matches: Sequence[Match]) -> bytes:
         top = _GAP + number * row_height
         times = f"{format_time(match.start)} - {format_time(match.end)}"
         pen.text((_GAP, top), one_line(f"{number + 1}. {match.query}")[:300], INK, large)
-        details = times, _source_timecodes(match), f"score {match.score:.2f}", names[match.video]
+        recorded = format_recorded(match.recorded_at) if match.recorded_at else None
+        details = times, recorded, _source_timecodes(match), f"score {match.score:.2f}", names[match.video]
         pen.text((_GAP, top + 24), one_line(" | ".join(filter(None, details))), DIM, small)
         stills = _stills(match)
         for column in range(_STILLS):
@@ -53,18 +54,6 @@ def contact_sheet(matches: Sequence[Match]) -> bytes:
     content = io.BytesIO()
     sheet.save(content, "PNG")
     return content.getvalue()
-
-
-def distinct_names(videos: set[Path]) -> dict[Path, str]:
-    """Each with as many of its folders as tell it from the others."""
-    parts = {video: (*video.parent.resolve().parts, video.name) for video in videos}
-
-    def name(own: tuple[str, ...]) -> str:
-        others = set(parts.values()) - {own}
-        tails = (own[-depth:] for depth in range(1, len(own) + 1))
-        return str(Path(*next(tail for tail in tails if all(other[-len(tail) :] != tail for other in others))))
-
-    return {video: name(own) for video, own in parts.items()}
 
 
 def _source_timecodes(match: Match) -> str | None:

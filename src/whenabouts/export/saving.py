@@ -6,6 +6,7 @@ from pathlib import Path
 
 from whenabouts import export
 from whenabouts.core.types import Match
+from whenabouts.export.parts import by_file
 from whenabouts.outputs import Output, check_outputs
 
 
@@ -15,7 +16,7 @@ def save(
     """Write the matches in the format that the extension names. `.mp4` joins them into one reel."""
     shown, path = list(filter(None, matches)), Path(path).expanduser()
     export.check_format(path)
-    check_exports([path], (match.video for match in shown), overwrite)
+    check_exports([path], (match.video for match in by_file(shown)), overwrite)
     export.write(path, shown, padding)
 
 
@@ -34,10 +35,10 @@ def save_clips(
     export.check_padding(padding)
     shown = list(filter(None, matches))
     paths = clip_paths(Path(folder).expanduser(), shown)
-    check_exports(paths, (match.video for match in shown), overwrite)
-    for done, (path, match) in enumerate(zip(paths, shown if padding else with_exact_ends(shown), strict=True)):
+    check_exports(paths, (match.video for match in by_file(shown)), overwrite)
+    for done, (path, match) in enumerate(zip(paths, shown, strict=True)):
         on_progress(done, len(paths))
-        write_joined(path, [match], padding)
+        write_joined(path, by_file([match]) if padding else with_exact_ends(by_file([match])), padding)
     return paths
 
 

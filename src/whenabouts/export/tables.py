@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from whenabouts.core.types import Match
+from whenabouts.core.types import Match, Part
 
 _COLUMNS = (
     "video",
@@ -22,6 +22,9 @@ _COLUMNS = (
     "box",
     "written",
     "sources",
+    "recorded at",
+    "camera",
+    "continues in",
 )
 _FORMULA = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\r\n]")
 
@@ -38,9 +41,18 @@ def as_record(match: Match) -> dict[str, Any]:
         "box": match.box and list(match.box),
         "written": match.written,
         "sources": list(match.sources),
+        "recorded_at": match.recorded_at and match.recorded_at.isoformat(),
+        "recorded_from": match.recorded_from,
+        "camera": match.camera,
+        **({"parts": _as_records(match.parts)} if match.parts else {}),
+        **({"context_parts": _as_records(match.context_parts)} if match.context_parts else {}),
         **({"words": match.words} if match.words else {}),
         **({"offline": True} if match.offline else {}),
     }
+
+
+def _as_records(parts: Sequence[Part]) -> list[dict[str, Any]]:
+    return [{"video": str(part.video), "start": part.span.start, "end": part.span.end} for part in parts]
 
 
 def as_json(matches: Sequence[Match]) -> str:
@@ -66,6 +78,9 @@ def as_csv(matches: Sequence[Match]) -> str:
             match.box and " ".join(map(str, match.box)),
             match.written,
             " ".join(match.sources),
+            match.recorded_at and match.recorded_at.isoformat(),
+            match.camera,
+            ", ".join(part.video.name for part in match.parts[1:]),
         )
         writer.writerow([_inert(match.video.absolute()), _inert(match.query), *numbers, *map(_inert, texts)])
     return content.getvalue()

@@ -25,11 +25,12 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 Row = tuple[Any, ...]
 
-_VERSION = 7  # part of the file's name
+_VERSION = 8  # part of the file's name
 # Each table also has the file's name, the stamp that the row was made at, and a checksum.
 _TABLES = {
     "videos": ("path", "fingerprint", "size", "modified_ns", "changed_ns", "device"),
     "tracks": ("duration", "warnings", "has_foreground", "is_quick"),
+    "tags": ("tags",),
     "summaries": ("codes_at", "mean", "frames", "stretches", "bits"),
     "transcripts": ("sentence_model", "scales", "bits", "terms", "term_sentences", "stems"),
 }

@@ -15,11 +15,13 @@ from cachetools import LRUCache
 from whenabouts.core.errors import InputError, LeftOutError, StorageError, VideoError
 from whenabouts.core.types import Pixels, Track
 from whenabouts.encoders.encoder import Encoder
+from whenabouts.library.captures import capture_of
 from whenabouts.library.catalog import Row, stamp_of
 from whenabouts.library.job import Job, Pass
 from whenabouts.library.selection import Source, outside_system_folders, without_moved
 from whenabouts.library.store import Record, Store
 from whenabouts.library.track_file import read_track
+from whenabouts.media.capture import Capture
 from whenabouts.media.discovery import refuse_camera_raw
 
 if TYPE_CHECKING:
@@ -53,6 +55,8 @@ class IndexedVideo:
     track_file: Path
     stamp: str  # of that file
     read: Callable[[], Track]  # a large library's tracks do not fit in memory
+    capture: Capture
+    warnings: tuple[str, ...] = ()  # what is wrong with the file
     offline: bool = False
     is_new: bool = False
     has_foreground: bool = False
@@ -134,6 +138,7 @@ class Library:
         """Get ready to open so many videos."""
         if count > _MANY_VIDEOS:
             self._store.catalog.preload("tracks")
+            self._store.catalog.preload("tags")
 
     def is_new(self, path: Path, how: Pass = Pass.FULL) -> bool:
         """Whether it must be read. This reads nothing of it."""
@@ -175,10 +180,11 @@ class Library:
         if not offline:
             with suppress(StorageError) if not is_new and self._may_be_read_only else nullcontext():
                 self._store.remember(record)
-        for warning in json.loads(warnings):
+        for warning in (faults := tuple(json.loads(warnings))):
             log.warning("%s: %s", path, warning)
         facts = offline, is_new, bool(has_foreground), bool(is_quick)
-        return IndexedVideo(path, record, duration, file, stamp, track, *facts)
+        capture = capture_of(self._store, record, duration, offline, stamp)
+        return IndexedVideo(path, record, duration, file, stamp, track, capture, faults, *facts)
 
     @staticmethod
     def _suffices(described: Row | None, how: Pass) -> bool:

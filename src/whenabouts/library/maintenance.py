@@ -12,10 +12,13 @@ import numpy as np
 from whenabouts.core.errors import VideoError
 from whenabouts.core.files import PARTIAL_SUFFIX, writing_to
 from whenabouts.core.types import unit
+from whenabouts.library.captures import capture_of
+from whenabouts.library.catalog import stamp_of
 from whenabouts.library.moves import find_moved
 from whenabouts.library.selection import without_moved
 from whenabouts.library.store import Record, Store
 from whenabouts.library.track_file import read_header, read_track
+from whenabouts.media.capture import Capture
 
 State = Literal["ok", "changed", "deleted", "offline", "damaged"]
 
@@ -33,6 +36,7 @@ class Entry:
     bytes: int
     lacks_regions: bool  # it looks like a fixed camera's, and was indexed before those had regions
     is_quick: bool
+    capture: Capture
 
 
 @dataclass(frozen=True)
@@ -49,15 +53,18 @@ def list_entries(store: Store) -> list[Entry]:
         files = tracks.get(record.fingerprint, [])
         read = {file: read_header(file) for file in files}
         headers = list(filter(None, read.values()))
+        state = _state(store, record) if headers else "damaged"
+        stamp = next((stamp_of(file) or "" for file, header in read.items() if header), "")
         entries.append(
             Entry(
                 record.path,
-                _state(store, record) if headers else "damaged",
+                state,
                 headers[0]["duration"] if headers else None,
                 tuple(header["encoder_name"] for header in headers),
                 sum(file.stat().st_size for file in files),
                 any(_lacks_regions(file) for file, header in read.items() if header and header["version"] == 1),
                 any(header.get("is_quick") for header in headers),
+                capture_of(store, record, headers[0]["duration"] if headers else 0, state != "ok", stamp),
             )
         )
     return entries
@@ -82,6 +89,7 @@ def prune(store: Store, paths: Sequence[Path] = (), offline: bool = False, dry_r
     wanted |= {record.fingerprint for record in moved}
     files = [file for content, tracks in store.tracks().items() if content not in wanted for file in tracks]
     with writing_to(store.folder):
+        files += [file for content in store.tracks().keys() - wanted if (file := store.tags_path(content)).exists()]
         files += [file for file in store.folder.glob(f"*/.*{PARTIAL_SUFFIX}") if _is_abandoned(file)]
         files += [file for file in store.checkpoints() if _is_unwanted_checkpoint(file, paths, offline)]
         size = sum(file.stat().st_size for file in files)

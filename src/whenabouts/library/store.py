@@ -77,11 +77,15 @@ class Store:
         self.catalog = Catalog(self.folder)
         self._records: dict[str, Record | None] = {}  # as last read or written, by path
         self._track_named = cache((self.folder / "tracks").joinpath)
+        self._tags_folder = self.folder / "tags"
         self._has_no_links = cache(lambda folder: os.path.realpath(folder) == folder)
         _opened.add(self.folder.absolute())
 
     def track_path(self, record: Record, encoder_id: str) -> Path:
         return self._track_named(f"{record.fingerprint}-{encoder_id}{track_file.SUFFIX}")
+
+    def tags_path(self, content: str) -> Path:
+        return self._tags_folder / f"{content}.tags.json"
 
     def checkpoint_path(self, record: Record, encoder_id: str) -> Path:
         """By the video's path, since the content of a recording changes as it grows."""
@@ -152,8 +156,8 @@ class Store:
     def owns(self, path: Path) -> bool:
         """Whether it is one of the index's own files."""
         real = path.resolve()
-        is_named_so = real.match(f"videos/{_HASH}.json") or real.match(f"tracks/{_HASH}-*{track_file.SUFFIX}")
-        return is_named_so and real.parents[1] == self.folder.resolve()
+        names = f"videos/{_HASH}.json", f"tags/{_HASH}.tags.json", f"tracks/{_HASH}-*{track_file.SUFFIX}"
+        return any(map(real.match, names)) and real.parents[1] == self.folder.resolve()
 
     def check_writable(self) -> None:
         """Before the long work whose result would be stored."""
@@ -174,7 +178,7 @@ class Store:
 
     def tidy_catalog(self) -> None:
         """Remove the rows of files that are gone."""
-        self.catalog.keep_only([*self.names_in("videos"), *self.names_in("tracks")])
+        self.catalog.keep_only([*self.names_in("videos"), *self.names_in("tracks"), *self.names_in("tags")])
 
     def _catalogued(self, names: Iterable[str]) -> Iterable[Row]:
         folder = f"{self.folder}{os.sep}videos{os.sep}"

@@ -1,6 +1,6 @@
 """Opens a local file and picks its picture stream, or says why it is no video."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -17,6 +17,7 @@ MAX_SIDE = 16_384  # pixels: 16K, past any camera
 
 _NO_LANGUAGE = {"und", "unk", "zxx", "mul"}
 _HEADER_ONLY = {"probesize": "32", "skip_frame": "all"}  # no frame is decoded, so that a folder of videos is quick
+_LONGEST_TAG = 100  # characters
 _PLAYLIST_FORMATS = {"concat", "dash", "hls"}
 _TEXT_FORMATS = {"adf", "bin", "idf", "tty", "xbin"}  # FFmpeg would draw these as ANSI art
 
@@ -50,6 +51,16 @@ def stated_pixels(path: Path) -> int | None:
     with suppress(OSError, av.FFmpegError), _open(path, _HEADER_ONLY) as container:
         codecs = filter(None, (stream.codec_context for stream in container.streams.video))
         return max((codec.width * codec.height for codec in codecs), default=0) or None
+    return None
+
+
+def stated_tags(path: Path, names: Collection[str]) -> dict[str, str] | None:
+    """Those of the file or its picture stream, with its `format` and `size`. None if it cannot be opened."""
+    with suppress(OSError, av.FFmpegError, VideoError), _open(path, _HEADER_ONLY) as container:
+        stream = _picture_stream(path, container)
+        pairs = (*stream.metadata.items(), *container.metadata.items())
+        tags = {name.lower(): value[:_LONGEST_TAG] for name, value in pairs if name.lower() in names}
+        return tags | {"size": f"{stream.width}x{stream.height}", "format": container.format.name}
     return None
 
 

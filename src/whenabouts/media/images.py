@@ -1,5 +1,6 @@
 """Reads a still picture that a user searches with."""
 
+import io
 import warnings
 from pathlib import Path
 
@@ -14,12 +15,13 @@ from whenabouts.media.frame_conversion import FrameConverter
 _FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "BMP", "GIF", "TIFF")
 
 
-def read_image(path: Path, side: int, crop_from: int | None) -> Pixels:
-    """Upright, on white where it is transparent, and scaled as a video's frames are."""
+def read_image(path: Path, side: int, crop_from: int | None, content: bytes | None = None) -> Pixels:
+    """Upright, on white where it is transparent, and scaled as a video's frames are. `content` stands for the file."""
+    source = path if content is None else io.BytesIO(content)
     try:
         with warnings.catch_warnings(action="error", category=Image.DecompressionBombWarning):
             Image.init()
-            with Image.open(path, formats=[name for name in _FORMATS if name in Image.OPEN]) as file:
+            with Image.open(source, formats=[name for name in _FORMATS if name in Image.OPEN]) as file:
                 picture = ImageOps.exif_transpose(file)
         if picture.mode.startswith("I"):  # 16 bits, which Pillow would clip
             picture = Image.fromarray((np.asarray(picture) >> 8).astype(np.uint8))

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import av
 from av.container import InputContainer
+from av.stream import Disposition
 from av.video.frame import VideoFrame
 from av.video.stream import VideoStream
 
@@ -52,6 +53,7 @@ def probe(path: Path) -> VideoInfo:
         plays = stream.codec_context.codec.canonical_name in pictures and frame.format.name in ("yuv420p", "yuvj420p")
         plays &= abs(origin) < _SAME_START and (not sound or sound.codec_context.codec.canonical_name in sounds)
         plays &= len(streams) <= max(len(languages), 1)  # a browser plays one, and the voice may be on another
+        plays &= sum(not one.disposition & Disposition.attached_pic for one in container.streams.video) == 1
         return VideoInfo(
             _rate(stream),
             max((frame.time or origin) - origin, 0),

@@ -6,6 +6,7 @@ from pathlib import Path
 from av.container import InputContainer
 from av.video.stream import VideoStream
 
+from whenabouts.core.cancellation import raise_if_cancelled
 from whenabouts.core.errors import VideoError
 from whenabouts.core.types import Pixels
 from whenabouts.media.container import open_video
@@ -46,6 +47,7 @@ def frames_on_screen(
         with open_video(path) as (container, stream):
             converter = FrameConverter(stream)
             for timed in _on_screen(container, stream, times[done:], may_seek, deinterlace):
+                raise_if_cancelled()
                 done += 1
                 yield converter, timed
         if done == len(times):

@@ -3,9 +3,10 @@
 from whenabouts.chapters import find_chapters
 from whenabouts.core.types import Moment
 from whenabouts.library.library import IndexedVideo
+from whenabouts.library.recordings import as_match
 from whenabouts.library.screen_texts import ScreenTexts
 from whenabouts.library.transcripts import Transcripts
-from whenabouts.search.pipeline import Results, as_match
+from whenabouts.search.pipeline import Results
 
 
 def list_chapters(video: IndexedVideo, transcripts: Transcripts | None, texts: ScreenTexts | None) -> Results:

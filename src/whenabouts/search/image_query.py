@@ -1,11 +1,13 @@
 """Search by picture: finds the stretches whose frames look like a given one."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 
-from whenabouts.core.protocols import Video
+from whenabouts.core.protocols import HasFile, Video
 from whenabouts.core.types import Answer, Floats, Moment, Request
+from whenabouts.encoders.encoder import Encoder
 from whenabouts.grounding.confidence import probability
 from whenabouts.grounding.spans import propose
 from whenabouts.language.query import Query
@@ -25,7 +27,7 @@ _SAME_SHOT = 0.04  # so near the best cosine, a frame is a match however alike t
 class ImageEvidence:
     """It answers every sentence with what resembles its own vector."""
 
-    def __init__(self, vector: Floats, picture: PictureEvidence, leaves_out: tuple[Video, float] | None = None) -> None:
+    def __init__(self, vector: Floats, picture: PictureEvidence, leaves_out: tuple[Path, float] | None = None) -> None:
         """`leaves_out` is a video and a time: where the vector itself comes from."""
         self._vector, self._picture, self._leaves_out = vector, picture, leaves_out
 
@@ -41,7 +43,7 @@ class ImageEvidence:
             Moment(timeline.span(one.first, one.stop), _score(cosines[one.first : one.stop].max(), level))
             for one in propose(timeline, _LOGITS * cosines, _LOGITS * _WEAKEST_COSINE)
         ]
-        if self._leaves_out and self._leaves_out[0] is video:
+        if self._leaves_out and isinstance(video, HasFile) and self._leaves_out[0] == video.path:
             moments = [one for one in moments if not one.start <= self._leaves_out[1] <= one.end]
         return [Answer(tuple(sorted(moments, key=lambda moment: -moment.score)))] * len(request.queries)
 
@@ -56,6 +58,14 @@ class ImageEvidence:
             return Bounds(np.ones(len(videos)), upper_bound)
         cosines = scan(self._picture.summaries(videos), self._vector[None], lambda one: one.highest(one.products[0]))
         return Bounds(calibrated(_PER_COSINE * (cosines - _EVEN_COSINE), upper_bound), upper_bound)
+
+
+def picture_vector(encoder: Encoder, path: Path, content: bytes | None = None) -> Floats:
+    from whenabouts.media.images import read_image  # loads PyAV
+
+    shape = encoder.frame_format
+    (vector,) = encoder.encode_frames([read_image(path, shape.side, shape.crop_from, content)])
+    return vector
 
 
 def _score(cosine: float, level: float = 0) -> float:

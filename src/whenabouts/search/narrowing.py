@@ -1,11 +1,12 @@
-"""Limits a search to some sources, to part of the picture, or to the times when something is not seen."""
+"""Limits a search to some videos or sources, to part of the picture, or to the times when something is not seen."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from whenabouts.core.errors import InputError
 from whenabouts.core.limits import check_text
 from whenabouts.core.types import SOURCES, Box
+from whenabouts.search.filters import Filters
 
 MOST_EXCLUSIONS = 10
 _ROUNDED_ONE = 1.011  # a box that was printed to two places may be given back
@@ -16,17 +17,24 @@ class Narrowing:
     region: Box | None = None
     without: tuple[str, ...] = ()
     sources: tuple[str, ...] = ()  # with none, all
+    filters: Filters = field(default_factory=Filters)
 
     @classmethod
     def of(
-        cls, region: str | Sequence[float] | None, without: str | Sequence[str], sources: str | Sequence[str] = ()
+        cls,
+        region: str | Sequence[float] | None,
+        without: str | Sequence[str],
+        sources: str | Sequence[str] = (),
+        filters: Filters | None = None,
     ) -> "Narrowing":
         texts = (without,) if isinstance(without, str) else tuple(without)
         if len(texts) > MOST_EXCLUSIONS:
             raise InputError(f"at most {MOST_EXCLUSIONS} things can be left out, not {len(texts)}")
         for text in texts:
             check_text(text, "what to leave out")
-        return cls(None if region is None else parse_region(region), texts, parse_sources(sources))
+        return cls(
+            None if region is None else parse_region(region), texts, parse_sources(sources), filters or Filters()
+        )
 
     def check(self, is_default: bool) -> None:
         if self.region and not is_default:

@@ -1,13 +1,14 @@
 """What the user must be told, so that results are not misread."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from whenabouts.core.protocols import Grounder
-from whenabouts.core.types import Match, Request
+from whenabouts.core.types import Request
 from whenabouts.core.wording import count
 from whenabouts.grounding.confidence import DEFAULT_MIN_SCORE
 from whenabouts.language.query import Query
 from whenabouts.library.library import IndexedVideo
+from whenabouts.search.chunks import Chunk
 
 
 def fixed_cameras(videos: Sequence[IndexedVideo]) -> tuple[Sequence[IndexedVideo], list[str]]:
@@ -26,14 +27,17 @@ def quick_passes(videos: Sequence[IndexedVideo]) -> list[str]:
     return [f"Only a quick pass was made over {which}, so times are rough and brief events may be missed."]
 
 
-def unseen_context(query: Query, matches: Sequence[Match], videos: Sequence[IndexedVideo], seer: Grounder) -> list[str]:
+def unseen_context(query: Query, shown: Iterable[Chunk], seer: Grounder) -> list[str]:
     """The moments of "X after Y" are still given where Y was not seen, since an encoder misses much."""
-    if not (temporal := query.temporal) or not (
-        shown := {match.video for match in matches if not (match.words or match.written)}
-    ):
+    if not (temporal := query.temporal):
         return []
-    request, searched = Request((temporal.context,)), [video for video in videos if video.path in shown]
-    missing = [one for one in searched if seer.ground(one, request)[0].moments[0].score < DEFAULT_MIN_SCORE]
+    request = Request((temporal.context,))
+    missing = [
+        file
+        for chunk in shown
+        if seer.ground(chunk.video, request)[0].moments[0].score < DEFAULT_MIN_SCORE
+        for file in chunk.files
+    ]
     if not missing:
         return []
     where = missing[0].path.name if len(missing) == 1 else f"{len(missing)} of these videos"

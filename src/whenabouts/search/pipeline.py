@@ -4,7 +4,6 @@ import heapq
 import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 from whenabouts.core.errors import InputError, VideoError
 from whenabouts.core.protocols import Grounder, HasShortlist, Shortlist, Video
@@ -14,7 +13,9 @@ from whenabouts.grounding.exclusions import without
 from whenabouts.grounding.validation import ask
 from whenabouts.language.query import Query, parse_query
 from whenabouts.library.library import IndexedVideo
+from whenabouts.library.recordings import Recording, recordings_of
 from whenabouts.search.calibration import Calibration, calibration_for
+from whenabouts.search.chunks import Chunk, across_boundaries, chunk_bounds, chunks_of
 from whenabouts.search.evidence import EvidenceSource, WordSource, is_large
 from whenabouts.search.fusion import fuse
 from whenabouts.search.narrowing import Narrowing
@@ -27,7 +28,7 @@ log = logging.getLogger(__name__)
 
 _LARGE_LIBRARY_SHORTLIST = 40  # videos, for a model that states no shortlist
 
-Found = dict[int, Sequence[Moment]]  # by the video's place
+Found = dict[int, Sequence[Moment]]  # by the chunk's place, and in the time of its recording
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class Results:
     min_score: float
     notes: Sequence[str] = ()  # what the user must know to read these rightly
     count: int | None = None  # of all matches, however few are given, if the query asks how many
+    searched: int = 0  # how many videos passed the filters
 
 
 class Pipeline:
@@ -71,16 +73,23 @@ class Pipeline:
         query, narrowing = parse_query(sentence), narrowing or Narrowing()
         reader = self._picture if isinstance(self._picture, PictureEvidence) and not self._refiners else None
         narrowing.check(is_default=reader is not None)
-        sees, others, notes, hints = choose_sources(query, videos, self._others, narrowing.sources)
+        recordings = recordings_of(videos)
+        videos, notes = narrowing.filters.choose([file for recording in recordings for file in recording.files])
+        if not (searched := len(videos)):
+            return Results([], None, min_score or 0, notes, 0 if query.is_count else None)
+        sees, others, on_sources, hints = choose_sources(query, videos, self._others, narrowing.sources)
         if not (sees or others):
             raise InputError(
                 f"what is {' or '.join(narrowing.sources)} is not searched here, since that was turned off"
             )
+        notes += on_sources
         if sees:
             notes += quick_passes(videos)
             videos, left_out = fixed_cameras(videos) if narrowing.region else (videos, [])
             notes += left_out
         reader, refiners = (reader, self._refiners) if sees else (None, ())
+        chunks = chunks_of(recordings, videos, joins=reader is not None)  # another model may need a file
+        videos = [file for chunk in chunks for file in chunk.files]
         # Another model's scores are its own.
         calibration = calibration_for(query, videos, reader) if reader and not narrowing.region else Calibration()
         if min_score is None:
@@ -89,7 +98,7 @@ class Pipeline:
 
         def ground(at: int, grounder: Grounder = self._picture) -> Sequence[Moment]:
             try:
-                return self._moments(grounder if sees else None, others, videos[at], query, narrowing, calibration)
+                return self._moments(grounder if sees else None, others, chunks[at], query, narrowing, calibration)
             except VideoError as error:  # such as an offline video, for a grounder that looks at pictures
                 on_error(error)
                 return ()
@@ -97,11 +106,12 @@ class Pipeline:
         found: Found
         if narrowing.region or (shortlists and shortlists[0].videos >= len(videos)):
             # There is nothing to choose: the bounds are of the whole picture, or all will be refined.
-            found = {at: () if shortlists else ground(at) for at in range(len(videos))}
+            found = {at: () if shortlists else ground(at) for at in range(len(chunks))}
         else:
-            bounds = [calibration.bounds(self._picture.bounds(query, videos), videos)] if sees else []
-            bounds += [source.bounds(query, videos) for source in others]
-            wanted = max([len(videos) if query.is_count else top, *(one.videos for one in shortlists)])
+            seen = [calibration.bounds(self._picture.bounds(query, videos), videos)] if sees else []
+            bounds = [chunk_bounds(one, chunks, is_picture=True) for one in seen]
+            bounds += [chunk_bounds(source.bounds(query, videos), chunks, is_picture=False) for source in others]
+            wanted = max([len(chunks) if query.is_count else top, *(one.videos for one in shortlists)])
             least = 0 if shortlists else calibration.unshown(min_score)  # refining may raise any score
             found = ground_best(bounds, ground, wanted, least)
 
@@ -110,12 +120,12 @@ class Pipeline:
                 log.info("Looking closely at the likeliest %d of %d videos.", shortlist.videos, len(videos))
             kept = found if shortlist.keeps_rest else {}
             found = kept | {at: moments for at in _best(found, shortlist.videos) if (moments := ground(at, refiner))}
-        results = _ranked(found, videos, query, top, min_score, calibration.shown)
+        results = _ranked(found, chunks, query, top, min_score, calibration.shown)
         notes += [] if results.matches else hints
-        return replace(
-            results,
-            notes=notes + (unseen_context(query, results.matches, videos, reader) if reader else []),
-        )
+        shown = {match.video for match in results.matches if not (match.words or match.written)}
+        having = (chunks[at] for at in found if any(file.path in shown for file in chunks[at].files))
+        notes += unseen_context(query, having, reader) if reader else []
+        return replace(results, notes=notes, searched=searched)
 
     def ground(self, video: Video, request: Request) -> list[Answer]:
         """In one video there is nothing to select or rank. This makes a pipeline a `Grounder`."""
@@ -146,23 +156,30 @@ class Pipeline:
         self,
         grounder: Grounder | None,
         others: Sequence[WordSource],
-        video: IndexedVideo,
+        chunk: Chunk,
         query: Query,
         narrowing: Narrowing,
         calibration: Calibration,
     ) -> Sequence[Moment]:
         request = replace(query.request, region=narrowing.region)
-        seen = calibration.rescored(video, ask(grounder, video, request)[0].moments) if grounder else ()
-        moments = fuse([seen, *(source.ground(video, request)[0].moments for source in others)])
-        if not narrowing.without:
+
+        def seen(video: Video) -> Sequence[Moment]:
+            moments = ask(grounder, video, request)[0].moments if grounder else ()
+            return calibration.rescored(video, moments) if moments and isinstance(video, IndexedVideo) else moments
+
+        def said_or_written(source: WordSource) -> Sequence[Moment]:
+            return chunk.in_files(lambda video: source.ground(video, request)[0].moments)
+
+        def unwanted(video: Video) -> Sequence[Moment]:
+            answers = self._default.ground(video, Request(narrowing.without, region=narrowing.region))
+            return [moment for answer in answers for moment in answer.moments]
+
+        moments: Sequence[Moment] = fuse([chunk.in_picture(seen), *map(said_or_written, others)])
+        if narrowing.without:
+            moments = without(moments, chunk.in_picture(unwanted))
+        if not (chunk.is_joined or narrowing.filters.period):
             return moments
-        unwanted = self._default.ground(video, Request(narrowing.without, region=narrowing.region))
-        return without(moments, [moment for answer in unwanted for moment in answer.moments])
-
-
-def as_match(video: IndexedVideo, query: str, moment: Moment) -> Match:
-    where: dict[str, Any] = {"video": video.path, "video_duration": video.duration, "offline": video.offline}
-    return Match(**vars(moment), **where, query=query, approximate=True)
+        return [one for one in moments if narrowing.filters.keeps(chunk.recording, chunk.wanted, one.span)]
 
 
 def _shortlist(refiner: Grounder, videos: Sequence[IndexedVideo], top: int) -> Shortlist:
@@ -177,16 +194,19 @@ def _best(found: Found, count: int) -> list[int]:
 
 def _ranked(
     found: Found,
-    videos: Sequence[IndexedVideo],
+    chunks: Sequence[Chunk],
     query: Query,
     top: int,
     min_score: float,
     shown: Callable[[float], float],
 ) -> Results:
-    moments = [(videos[at], moment) for at in sorted(found) for moment in found[at]]
+    by_recording: dict[Recording, list[Sequence[Moment]]] = {}
+    for at in sorted(found):
+        by_recording.setdefault(chunks[at].recording, []).append(found[at])
+    moments = [(recording, moment) for recording, own in by_recording.items() for moment in across_boundaries(own)]
     best = [
-        as_match(video, query.text, replace(one, score=shown(one.score)))
-        for video, one in heapq.nlargest(top, moments, key=lambda pair: pair[1].score)
+        recording.match(query.text, replace(one, score=shown(one.score)))
+        for recording, one in heapq.nlargest(top, moments, key=lambda pair: pair[1].score)
     ]
     matches = [match for match in best if match.score >= min_score]
     count = sum(shown(one.score) >= min_score for _, one in moments) if query.is_count else None

@@ -15,8 +15,9 @@ from whenabouts.grounding.validation import ask
 from whenabouts.language.query import parse_query
 from whenabouts.language.words import split_words
 from whenabouts.library.library import IndexedVideo
+from whenabouts.library.recordings import as_match
 from whenabouts.search.fusion import fuse
-from whenabouts.search.pipeline import Pipeline, as_match
+from whenabouts.search.pipeline import Pipeline
 
 _NOWHERE = Moment(Span(0, 0), 0.0, sources=())
 _LEAST_IN_PASSAGE, _SUREST_PASSAGE, _PASSAGE_GAP_SECONDS = 0.1, 0.9999, 15.0

@@ -8,7 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from fastapi import FastAPI, Request
+from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
@@ -17,13 +17,26 @@ from whenabouts.core.errors import StorageError, VideoError, WhenaboutsError
 from whenabouts.export.text import one_line
 from whenabouts.search.picture import PictureEvidence
 from whenabouts.search.pipeline import Pipeline
-from whenabouts.web import export_routes, label_routes, schemas, search_routes, video_routes, word_routes
-from whenabouts.web.guard import Guard
-from whenabouts.web.label_store import ConflictError, LabelStore
-from whenabouts.web.served_videos import Entry, ServedVideos, UnknownVideoError
+from whenabouts.web import (
+    collection_routes,
+    export_routes,
+    label_routes,
+    library_routes,
+    schemas,
+    search_routes,
+    video_routes,
+    word_routes,
+)
+from whenabouts.web.collection_store import CollectionStore
+from whenabouts.web.errors import ConflictError, NotFoundError
+from whenabouts.web.guard import STATIC, Guard
+from whenabouts.web.label_store import LabelStore
+from whenabouts.web.searches import Searches
+from whenabouts.web.served_videos import ServedVideos
+from whenabouts.web.undo import UndoHistory
 
-_STATIC = Path(__file__).with_name("static")
-_STATUSES: dict[type, int] = {UnknownVideoError: 404, ConflictError: 409, VideoError: 409, StorageError: 507}
+_COLLECTION = "collection.jsonl"
+_STATUSES: dict[type, int] = {NotFoundError: 404, ConflictError: 409, VideoError: 409, StorageError: 507}
 _PROBLEMS: dict[int | str, dict[str, Any]] = {"4XX": {"model": schemas.Problem}, 507: {"model": schemas.Problem}}
 
 
@@ -33,6 +46,7 @@ def create_app(
     pipelines: Mapping[str, Pipeline],
     label_store: LabelStore,
     token: str | None,
+    collection: Path | None = None,
 ) -> FastAPI:
     """`pipelines` has one for each model that is offered. The page chooses the first at the start."""
     scratch = tempfile.TemporaryDirectory(prefix="whenabouts-", ignore_cleanup_errors=True)
@@ -54,36 +68,36 @@ def create_app(
 
     @app.get("/", include_in_schema=False)
     def page() -> FileResponse:
-        return FileResponse(_STATIC / "index.html", headers={"Cache-Control": "no-cache"})
+        return FileResponse(STATIC / "index.html", headers={"Cache-Control": "no-cache"})
 
-    @app.get("/api/library")
-    def library() -> schemas.Library:
-        """The videos and how far each is indexed, and the grounders to choose from."""
-        videos, models = list(map(_described, served.entries)), list(pipelines)
-        labels = one_line(str(label_store.path))
-        return schemas.Library(videos=videos, models=models, labels_file=labels, seconds_left=served.seconds_left)
+    history = UndoHistory()
 
-    app.include_router(search_routes.routes(served, picture, pipelines), prefix="/api")
-    app.include_router(video_routes.routes(served, scratch), prefix="/api")
-    app.include_router(word_routes.routes(served), prefix="/api")
-    app.include_router(label_routes.routes(served, label_store), prefix="/api")
-    app.include_router(export_routes.routes(served, scratch), prefix="/api")
-    app.mount("/static", StaticFiles(directory=_STATIC))
+    @app.post("/api/undo/{change}")
+    def undo(change: str) -> None:
+        """Takes back the change whose reply had this in its `Whenabouts-Undo` header."""
+        history.undo(change)
+
+    for router in (
+        library_routes.routes(served, list(pipelines), label_store.path),
+        search_routes.routes(Searches(served, picture, pipelines)),
+        video_routes.routes(served, scratch),
+        word_routes.routes(served),
+        label_routes.routes(served, label_store, history),
+        collection_routes.routes(served, CollectionStore(collection or served.store.folder / _COLLECTION), history),
+        export_routes.routes(served, scratch),
+    ):
+        app.include_router(router, prefix="/api")
+    app.mount("/static", _FreshFiles(directory=STATIC))
     return app
 
 
-def _described(entry: Entry) -> schemas.Video:
-    return schemas.Video(
-        id=entry.id,
-        name=one_line(entry.path.name),
-        path=one_line(str(entry.path)),
-        state=entry.state,
-        progress=entry.progress,
-        duration=entry.video.duration if entry.video else None,
-        offline=bool(entry.video and entry.video.offline),
-        error=entry.error and one_line(entry.error),
-        is_quick=bool(entry.video and entry.video.is_quick),
-    )
+class _FreshFiles(StaticFiles):
+    """Or after an upgrade a browser would mix old scripts with new."""
+
+    def file_response(self, *arguments: Any, **options: Any) -> Response:
+        response = super().file_response(*arguments, **options)
+        response.headers["Cache-Control"] = "no-cache"
+        return response
 
 
 def _explain(request: Request, error: Exception) -> JSONResponse:

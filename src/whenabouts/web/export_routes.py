@@ -1,54 +1,53 @@
 """The route that gives moments as a file to download."""
 
+import asyncio
+import json
 import shutil
 import tempfile
-import zipfile
-from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-from fastapi import APIRouter
+from fastapi import APIRouter, Request
+from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import FileResponse
 from starlette.background import BackgroundTask
 
+from whenabouts.core.cancellation import CancelledError
 from whenabouts.core.sorting import sort_matches
-from whenabouts.core.types import Match, Moment
-from whenabouts.export.saving import save, save_clips
-from whenabouts.library.library import IndexedVideo
-from whenabouts.search.pipeline import as_match
+from whenabouts.core.types import Match
 from whenabouts.web import schemas
-from whenabouts.web.served_videos import ServedVideos, inside
+from whenabouts.web.exporting import export
+from whenabouts.web.served_videos import ServedVideos
 
 _BYTES = "application/octet-stream"
+_MOST_WARNINGS = 10  # a header has little room
+_LOOK_SECONDS = 0.2
 
 
 def routes(served: ServedVideos, scratch: tempfile.TemporaryDirectory[str]) -> APIRouter:
     router = APIRouter()
 
+    def matches_of(wanted: schemas.Export) -> list[Match]:
+        matches = [served.match(one.video, one.query, one.span, one.score) for one in wanted.moments]
+        return sort_matches(matches, wanted.sort) if wanted.sort else matches
+
     @router.post("/export", response_class=FileResponse, responses={200: {"content": {_BYTES: {}}}})
-    def download(request: schemas.Export) -> FileResponse:
+    async def download(wanted: schemas.Export, request: Request) -> FileResponse:
         """The moments as a file: `zip` has a clip of each, and `mp4` is one reel."""
-        matches = [_as_match(one, served.video(one.video)) for one in request.moments]
-        matches = sort_matches(matches, request.sort) if request.sort else matches
-        folder = Path(tempfile.mkdtemp(dir=scratch.name))
-        path, tidy = folder / f"moments.{request.format}", BackgroundTask(shutil.rmtree, folder, ignore_errors=True)
+        matches, folder = await run_in_threadpool(matches_of, wanted), Path(tempfile.mkdtemp(dir=scratch.name))
+        path, tidy = folder / f"moments.{wanted.format}", BackgroundTask(shutil.rmtree, folder, ignore_errors=True)
+        work = asyncio.create_task(export(matches, path, wanted.padding))
         try:
-            if request.format == "zip":
-                with zipfile.ZipFile(path, "w") as archive:
-                    for clip in save_clips(matches, folder / "clips", padding=request.padding):
-                        archive.write(clip, clip.name)
-            else:
-                save(matches, path, padding=request.padding)
+            while not (await asyncio.wait([work], timeout=_LOOK_SECONDS))[0]:
+                if await request.is_disconnected():
+                    raise CancelledError("the client has gone")
+            warnings = work.result()
         except BaseException:
+            work.cancel()
             shutil.rmtree(folder, ignore_errors=True)
             raise
-        return FileResponse(path, filename=path.name, media_type=_BYTES, background=tidy)
+        if more := warnings[_MOST_WARNINGS:]:
+            warnings = [*warnings[:_MOST_WARNINGS], f"{len(more)} more warnings are in the server's terminal"]
+        headers = {"Whenabouts-Warnings": json.dumps(warnings)}
+        return FileResponse(path, headers=headers, filename=path.name, media_type=_BYTES, background=tidy)
 
     return router
-
-
-def _as_match(chosen: schemas.Chosen, video: IndexedVideo) -> Match:
-    span = inside(chosen.span, video)
-    # A search ends its moments on the track's times. Other ends were chosen by the user, to the frame.
-    is_from_search = np.isin([span.start, span.end], video.track().edges.round(3)).all()
-    return replace(as_match(video, chosen.query, Moment(span, chosen.score)), approximate=bool(is_from_search))

@@ -2,18 +2,21 @@
 
 import re
 import secrets
+from pathlib import Path
 from urllib.parse import urlencode
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
-from starlette.responses import JSONResponse, RedirectResponse, Response
+from starlette.responses import FileResponse, JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from whenabouts.core.hosts import is_loopback
 
 MAX_REQUEST_BYTES = 2_000_000
+STATIC = Path(__file__).with_name("static")
 
 _COOKIE = "whenabouts_token"
+_FOR_THE_LOCKED_PAGE = "/static/style.css", "/static/icon.svg"
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -49,7 +52,10 @@ class Guard:
         if self._token and is_link and self._is_token(request.query_params.get("token")):
             return self._remembering_token(request)
         bearer = headers.get("authorization", "").removeprefix("Bearer ")
-        if self._token and not (self._is_token(bearer) or self._is_token(request.cookies.get(_COOKIE))):
+        given = bearer, request.cookies.get(_cookie_name(request)), request.cookies.get(_COOKIE)
+        if self._token and not any(map(self._is_token, given)) and request.scope["path"] not in _FOR_THE_LOCKED_PAGE:
+            if is_link:
+                return FileResponse(STATIC / "locked.html", 401, {"Cache-Control": "no-store"})
             return _refusal(401, "open the link that `whenabouts serve` printed, or send its token as a Bearer token")
         if "transfer-encoding" in headers:
             return _refusal(411, "send a Content-Length")
@@ -58,14 +64,20 @@ class Guard:
         return None
 
     def _is_token(self, given: str | None) -> bool:
-        return secrets.compare_digest((given or "").encode(), (self._token or "").encode())
+        return secrets.compare_digest((given or "").strip().encode(), (self._token or "").encode())
 
     def _remembering_token(self, request: Request) -> Response:
         """It moves from the address to a cookie, so that a search's link can be passed on without it."""
         rest = urlencode([pair for pair in request.query_params.multi_items() if pair[0] != "token"])
         response = RedirectResponse(f"/?{rest}" if rest else "/", 303)
-        response.set_cookie(_COOKIE, self._token or "", httponly=True, samesite="lax")
+        response.set_cookie(_cookie_name(request), self._token or "", httponly=True, samesite="lax")
         return response
+
+
+def _cookie_name(request: Request) -> str:
+    """A browser keeps one set of cookies for all the ports of a host."""
+    port = re.search(r":(\d{1,5})$", request.headers.get("host", ""))
+    return f"{_COOKIE}_{port[1]}" if port else _COOKIE
 
 
 def _refusal(status: int, why: str) -> Response:

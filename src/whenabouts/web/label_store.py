@@ -1,34 +1,29 @@
-"""The labels file that the page writes.
-
-Each change reads the file, edits its lines and replaces the file, under a lock. So tabs and servers never undo each
-other's work, a crash leaves the old file or the new, and lines from elsewhere stay as they are.
-"""
+"""The labels file that the page writes. One event may have several lines, whose queries may differ in letter case."""
 
 import json
-import stat
-from collections.abc import Callable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import count
 from pathlib import Path
 
-from filelock import FileLock
-
-from whenabouts.core.errors import InputError, StorageError
-from whenabouts.core.files import short_hash, write_atomically, writing_to
+from whenabouts.core.errors import InputError
+from whenabouts.core.files import short_hash
 from whenabouts.core.limits import check_text
+from whenabouts.core.times import format_time
 from whenabouts.core.types import Span
 from whenabouts.datasets.dataset import spans_of
 from whenabouts.datasets.labels import FORMAT_VERSION, Label, relative_name
-from whenabouts.datasets.reading import parse_own_json, read_text
+from whenabouts.datasets.reading import parse_own_json
 from whenabouts.outputs import Output, check_outputs
+from whenabouts.web.errors import ConflictError
+from whenabouts.web.line_file import LineFile, Undo
 
 _LABELLED_BY = "a person, on the Whenabouts page"
 _SAME_OCCURRENCE = 0.5  # IoU: accepting such a span corrects the saved one
+_CHANGED = "that label was changed or removed from elsewhere; look at it again before you correct it"
 
-
-class ConflictError(InputError):
-    pass
+Event = tuple[Path, str]  # a video, and a query in lower case
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,102 +33,124 @@ class SavedLabel:
     video: Path
     query: str
     spans: tuple[Span, ...]  # with none, the event is absent
-    is_step: bool  # a paragraph's or an article's rows are not the page's to change
-
-
-Spans = tuple[Span, ...] | None  # None where there is no label
+    context: Span | None
+    event: Event | None  # None for a paragraph's or an article's row, which is not the page's to change
+    span_ids: tuple[str, ...]  # each changes with its span, so a correction of an outdated one is noticed
 
 
 class LabelStore:
     def __init__(self, path: Path) -> None:
-        if path.suffix.lower() != ".jsonl":
-            raise InputError(f"the page saves JSON Lines, so the name of {path} must end in .jsonl")
-        self.path = path.resolve()
-        self._parsed: dict[str, SavedLabel] = {}  # by line, so that a change parses only what is new
+        self._file = LineFile(path, self._parse)
+        self.path = self._file.path
         self._video_named = cache(lambda name: (self.path.parent / name).resolve())
         check_outputs([Output(self.path)], inputs=[], overwrite=True)  # it is added to, and `read` tells its kind
         self.read()  # a file that cannot be read is told now, and is never written over
 
     def read(self) -> list[SavedLabel]:
-        return [line for line in self._lines() if not line.is_step]
+        return [line for line in self._file.lines() if line.event]
 
-    def accept(self, video: Path, query: str, span: Span, context: Span | None, replaces: Span | None) -> None:
-        def change(spans: Spans) -> Spans:
-            others = (one for one in spans or () if one not in (replaces, span) and one.iou(span) < _SAME_OCCURRENCE)
-            return tuple(sorted([*others, span]))
+    def accept(self, video: Path, query: str, span: Span, context: Span | None, replaces: Span | None) -> Undo | None:
+        ids = [span_id(_event(video, query), replaces)] if replaces else []
+        return self.accept_parts([(video, span)], query, context, ids, may_overlap=True)
 
-        self._edit(video, query, change, context, about=replaces or span)
-
-    def mark_absent(self, video: Path, query: str) -> None:
-        def change(spans: Spans) -> Spans:
-            if spans:
-                raise ConflictError("this event has a saved moment in this video; remove that first")
-            return ()
-
-        self._edit(video, query, change)
-
-    def remove(self, video: Path, query: str, span: Span | None) -> None:
-        """A span, or with None the mark of absence. Removing the last span does not say that the event is absent."""
-
-        def change(spans: Spans) -> Spans:
-            if spans:
-                return tuple(one for one in spans if one != span) or None
-            return spans if span else None
-
-        self._edit(video, query, change, about=span)
-
-    def _edit(
+    def accept_parts(
         self,
-        video: Path,
+        parts: Sequence[tuple[Path, Span]],
         query: str,
-        change: Callable[[Spans], Spans],
-        context: Span | None = None,
-        about: Span | None = None,
-    ) -> None:
-        """Of several lines for one event, the one that has the span `about` is changed, or else the first."""
-        check_text(query, "the query")
-        query = " ".join(query.split())
-        with writing_to(self.path), FileLock(self.path.with_name(f".{self.path.name}.lock")):
-            if self.path.exists() and not self.path.stat().st_mode & stat.S_IWUSR:
-                raise StorageError(f"cannot write {self.path}: it is read-only")
-            lines = self._lines()
-            known = [
-                at for at, one in enumerate(lines) if one.query == query and one.video == video and not one.is_step
-            ]
-            at = min(known, key=lambda at: about not in lines[at].spans, default=len(lines))
-            spans, edited = change(lines[at].spans if known else None), []
-            if spans is not None:
-                row = json.loads(lines[at].text) if known else self._new_row(video, query, lines)
-                row = {key.strip().lower(): value for key, value in row.items()}
-                if context or "context" in row:  # one context cannot place several moments
-                    row["context"] = [context.start, context.end] if context and len(spans) == 1 else None
-                text = json.dumps(row | {"spans": [[one.start, one.end] for one in spans]})
-                edited = [self._parse(text, "this label cannot be saved")]  # what is written can be read
-            lines[at : at + 1] = edited
-            write_atomically(self.path, "".join([f"{line.text}\n" for line in lines]).encode())
+        context: Span | None,
+        corrected: Collection[str],
+        may_overlap: bool,
+    ) -> Undo | None:
+        """A moment has a part in each file that it lies in. It replaces the spans with the `corrected` ids."""
+        events = [_event(video, query) for video, _ in parts]
 
-    def _new_row(self, video: Path, query: str, lines: list[SavedLabel]) -> dict[str, object]:
+        def change(lines: list[SavedLabel]) -> list[SavedLabel]:
+            if not set(corrected) <= {id_ for line in lines if line.event for id_ in line.span_ids}:
+                raise ConflictError(_CHANGED)
+            for event, (_, span) in zip(events, parts, strict=True):
+                own = context if event is events[0] else None
+                lines = self._with_span(lines, event, " ".join(query.split()), span, own, corrected, may_overlap)
+            new = {span_id(event, span) for event, (_, span) in zip(events, parts, strict=True)}
+            return self._without(lines, set(corrected) - new)
+
+        return self._file.edit(change)
+
+    def mark_absent(self, video: Path, query: str) -> Undo | None:
+        event = _event(video, query)
+
+        def change(lines: list[SavedLabel]) -> list[SavedLabel]:
+            known = [line for line in lines if line.event == event]
+            if any(line.spans for line in known):
+                raise ConflictError("this event has a saved moment in this video; remove that first")
+            return lines if known else [*lines, self._new_line(video, " ".join(query.split()), (), None, lines)]
+
+        return self._file.edit(change)
+
+    def remove(self, video: Path, query: str, span: Span | None, ids: Collection[str] = ()) -> Undo | None:
+        """Spans, or with none the mark of absence. Removing the last span does not say that the event is absent."""
+        event = _event(video, query)
+        if gone := {*ids, *([span_id(event, span)] if span else [])}:
+            return self._file.edit(lambda lines: self._without(lines, gone))
+        return self._file.edit(lambda lines: [line for line in lines if line.event != event or line.spans])
+
+    def _with_span(
+        self,
+        lines: list[SavedLabel],
+        event: Event,
+        query: str,
+        span: Span,
+        context: Span | None,
+        corrected: Collection[str],
+        may_overlap: bool,
+    ) -> list[SavedLabel]:
+        known = [line for line in lines if line.event == event]
+        saved = {id_: one for line in known for id_, one in zip(line.span_ids, line.spans, strict=True)}
+        alike = {id_ for id_, one in saved.items() if one == span or one.iou(span) >= _SAME_OCCURRENCE}
+        old = alike | (saved.keys() & set(corrected))
+        if not may_overlap and (others := [one for id_, one in saved.items() if id_ not in old and one.overlap(span)]):
+            times = f"{format_time(others[0].start)} to {format_time(others[0].end)}"
+            raise ConflictError(f"this overlaps the label at {times}; correct that one, or remove it first")
+        # A line has one context, so a further moment that has one, or would share one, gets a line of its own.
+        homes = [line for line in known if not old.isdisjoint(line.span_ids)]
+        homes += [line for line in known if not line.spans or not (line.context or context)]
+        kept = []
+        for line in lines:
+            if line.event != event:
+                kept.append(line)
+            elif homes and line is homes[0]:
+                spans = sorted([span, *(saved[id_] for id_ in line.span_ids if id_ not in old)])
+                kept.append(self._rewritten(line, spans, None if spans[1:] else context))
+            elif line.spans:
+                kept += self._without([line], old)
+        return kept if homes else [*kept, self._new_line(event[0], query, [span], context, lines)]
+
+    def _without(self, lines: Iterable[SavedLabel], ids: set[str]) -> list[SavedLabel]:
+        kept = []
+        for line in lines:
+            if ids.isdisjoint(line.span_ids):
+                kept.append(line)
+            elif spans := [span for id_, span in zip(line.span_ids, line.spans, strict=True) if id_ not in ids]:
+                kept.append(self._rewritten(line, spans, None))
+        return kept
+
+    def _rewritten(self, line: SavedLabel, spans: Sequence[Span], context: Span | None) -> SavedLabel:
+        return self._line({key.strip().lower(): value for key, value in json.loads(line.text).items()}, spans, context)
+
+    def _new_line(
+        self, video: Path, query: str, spans: Sequence[Span], context: Span | None, lines: list[SavedLabel]
+    ) -> SavedLabel:
         name, taken = relative_name(video, self.path), {line.id for line in lines}
-        usual = f"page-{short_hash(json.dumps([name, query]))[:12]}"  # taken, if someone has edited that line's words
+        usual = f"page-{short_hash(json.dumps([name, query]))[:12]}"
         ids = (f"{usual}-{number}" if number > 1 else usual for number in count(1))
-        return {
-            "version": FORMAT_VERSION,
-            "id": next(id_ for id_ in ids if id_ not in taken),
-            "video": name,
-            "query": query,
-            "spans": [],
-            "labelled_by": _LABELLED_BY,
-        }
+        id_ = next(id_ for id_ in ids if id_ not in taken)
+        row = {"version": FORMAT_VERSION, "id": id_, "video": name, "query": query, "spans": []}
+        return self._line(row | {"labelled_by": _LABELLED_BY}, spans, context)
 
-    def _lines(self) -> list[SavedLabel]:
-        texts, parsed = read_text(self.path).split("\n") if self.path.exists() else [], self._parsed
-        lines = [
-            parsed.get(text) or self._parse(text, f"{self.path}, line {number}")
-            for number, text in enumerate(texts, 1)
-            if text.strip()
-        ]
-        self._parsed = {line.text: line for line in lines}
-        return lines
+    def _line(self, row: dict[str, object], spans: Sequence[Span], context: Span | None) -> SavedLabel:
+        """With no `context`, the row keeps its own."""
+        row = row | {"spans": [[one.start, one.end] for one in spans]}
+        text = json.dumps(row | ({"context": [context.start, context.end]} if context else {}))
+        return self._parse(text, "this label cannot be saved")  # what is written can be read
 
     def _parse(self, text: str, place: str) -> SavedLabel:
         label = parse_own_json(text, Label, place)
@@ -141,5 +158,16 @@ class LabelStore:
             video = self._video_named(label.video)
         except (OSError, RuntimeError, ValueError) as error:
             raise InputError(f'{place}: "video" cannot be a file\'s name') from error
-        is_step = bool(label.group) or label.task in ("paragraph", "article")
-        return SavedLabel(text, label.id, video, " ".join(label.query.split()), spans_of(label.spans), is_step)
+        query, spans = " ".join(label.query.split()), spans_of(label.spans)
+        event = None if label.group or label.task in ("paragraph", "article") else (video, query.lower())
+        ids = tuple(span_id(event, span) for span in spans) if event else ()
+        return SavedLabel(text, label.id, video, query, spans, label.context and Span(*label.context), event, ids)
+
+
+def span_id(event: Event, span: Span) -> str:
+    return short_hash(ascii((str(event[0]), event[1], float(span.start), float(span.end))))[:12]
+
+
+def _event(video: Path, query: str) -> Event:
+    check_text(query, "the query")
+    return video, " ".join(query.split()).lower()

@@ -11,12 +11,13 @@ from whenabouts.export import MAX_MOMENTS, MAX_PADDING
 from whenabouts.grounding.confidence import DEFAULT_MIN_SCORE
 from whenabouts.loading import DEFAULT_MODEL
 from whenabouts.media.reader import MAX_HOURS
-from whenabouts.web.served_videos import State
+from whenabouts.web.entries import State
 
 Text = Annotated[str, AfterValidator(valid_text)]
 Seconds = Annotated[float, Field(ge=0, le=MAX_HOURS * 3600)]
 Probability = Annotated[float, Field(ge=0, le=1)]
 Sentence = Annotated[str, Field(max_length=MAX_QUERY_CHARACTERS, pattern=r"\S")]
+Format = Literal["zip", "mp4", "xml", "fcpxml", "edl", "otio", "csv", "json", "srt", "vtt", "txt", "png"]
 
 
 class Problem(BaseModel):
@@ -48,6 +49,15 @@ class Video(BaseModel):
     offline: bool
     error: str | None
     is_quick: bool = Field(description="It can be searched, but only a quick pass was made over it so far")
+    title: str = Field(description="Its name, with as many folders as tell it from the others")
+    is_copying: bool = Field(description="It is still being written, and waits until that has ended")
+    content: str | None = Field(default=None, description="Changes when the file does")
+    is_fixed: bool = Field(default=False, description="It is from a fixed camera, so it has regions")
+    warnings: list[str] = Field(default=[], description="What is wrong with the file")
+    recorded_at: str | None = None
+    camera: str | None = None
+    recorded: str | None = Field(default=None, description="Its date and camera in words, with where each is from")
+    next: str | None = Field(default=None, description="The file in which its recording goes on")
 
 
 class Library(BaseModel):
@@ -55,6 +65,14 @@ class Library(BaseModel):
     models: list[str]
     labels_file: str
     seconds_left: float | None = Field(description="Of the quick or the full pass, whichever is under way")
+    cameras: list[str]
+    problems: list[str] = Field(description="With the folders")
+
+
+class Part(BaseModel):
+    video: str
+    start: float
+    end: float
 
 
 class Moment(BaseModel):
@@ -71,16 +89,27 @@ class Moment(BaseModel):
     )
     written: str | None
     sources: list[str] = Field(description="Which of seen, said and written matched")
+    recorded_at: str | None = Field(description="ISO 8601, at its start. A date alone if only the day is known.")
+    recorded_from: str | None = Field(description="metadata or file name")
+    camera: str | None
+    parts: list[Part] = Field(description="Only if it goes on in the camera's next file")
+    context_parts: list[Part] = Field(description="Only if any of the context is in another file")
 
 
 class Found(BaseModel):
     moments: list[Moment]
     best_guess: Moment | None = Field(description="Given if no moment reaches min_score")
     more: bool
-    searched: int = Field(description="How many videos were ready")
+    searched: int = Field(description="How many videos were ready, and passed the filters")
     problems: list[str]
     notes: list[str] = Field(description="What was left out or not found, so that the moments are not misread")
     count: int | None = Field(description="Of all the moments, if the query asks how many times")
+    period: str | None = Field(description="`since` and `until` in words, as they were understood")
+    unsearched: list[str] = Field(description="The videos that are not indexed yet, or cannot be read in full")
+
+
+class Picture(BaseModel):
+    id: str
 
 
 class Curve(BaseModel):
@@ -133,6 +162,8 @@ class Label(BaseModel):
     video: str
     query: str
     spans: list[tuple[float, float]] = Field(description="Empty if the event is absent")
+    ids: list[str] = Field(description="One for each span. It changes when the span does.")
+    contexts: list[tuple[float, float] | None] = Field(description="One for each span")
 
 
 class LabelChange(BaseModel):
@@ -142,6 +173,10 @@ class LabelChange(BaseModel):
     span: Interval | None = Field(None, description="To accept or remove. Without it, remove takes back `absent`.")
     context: Interval | None = None
     replaces: Interval | None = Field(None, description="The saved span that an accepted one corrects")
+    ids: list[str] | None = Field(
+        None,
+        description="The saved spans to correct or remove. With any list, a span that overlaps another is refused.",
+    )
 
 
 class Chosen(Interval):
@@ -150,8 +185,34 @@ class Chosen(Interval):
     score: Probability = 1
 
 
+class ToExport(Chosen):
+    query: Sentence = "Untitled"
+
+
+class ToCollect(Chosen):
+    is_sentence: bool = Field(True, description="Whether the query describes the moment, and so can be a label")
+
+
+class Collecting(BaseModel):
+    moments: Annotated[list[ToCollect], Field(max_length=10_000)]
+
+
+class Collected(ToCollect):
+    id: str
+    is_changed: bool = Field(description="Its file has changed since it was collected")
+
+
+class Collection(BaseModel):
+    moments: list[Collected]
+    unserved: int = Field(description="How many more there are, of videos that this server was not given")
+
+
+class Ids(BaseModel):
+    ids: list[str]
+
+
 class Export(BaseModel):
     moments: Annotated[list[Chosen], Field(min_length=1, max_length=MAX_MOMENTS)]
-    format: Literal["zip", "mp4", "xml", "fcpxml", "edl", "otio", "csv", "json", "srt", "vtt", "txt", "png"]
+    format: Format
     padding: Annotated[float, Field(ge=0, le=MAX_PADDING)] = 0
     sort: Sort | None = Field(None, description="Without it, the moments stay in the order given.")

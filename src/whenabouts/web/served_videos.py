@@ -1,152 +1,178 @@
-"""The videos that the server was given, and the thread that indexes them."""
+"""The videos that a server was given. They follow what is in its folders."""
 
-import gc
 import logging
+import os
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
-from typing import Literal
 
-from whenabouts.core.errors import InputError, WhenaboutsError
-from whenabouts.core.files import short_hash
-from whenabouts.core.types import Span
+from whenabouts.core.errors import InputError, VideoError, WhenaboutsError
+from whenabouts.core.types import Match, Moment, Span
+from whenabouts.core.wording import listed
 from whenabouts.encoders.encoder import Encoder
-from whenabouts.library.job import Pass
-from whenabouts.library.library import IndexedVideo, Library, Progress
+from whenabouts.library.library import IndexedVideo, Library
+from whenabouts.library.recordings import Recording, recordings_of
 from whenabouts.library.screen_texts import ScreenTexts
-from whenabouts.library.selection import Source
-from whenabouts.library.store import Record, Store
-from whenabouts.library.transcripts import Transcripts
-from whenabouts.loading import load_pipeline, load_transcripts
+from whenabouts.library.selection import Source, select
+from whenabouts.library.store import Store
+from whenabouts.library.watching import FolderWatcher, Listed
+from whenabouts.loading import load_transcripts
 from whenabouts.speech import Speech
+from whenabouts.web.entries import Entry
+from whenabouts.web.errors import NotFoundError
+from whenabouts.web.indexer import Indexer
 
 log = logging.getLogger(__name__)
-
-State = Literal["waiting", "indexing", "transcribing", "reading", "ready", "failed"]
-
-
-class UnknownVideoError(InputError):
-    pass
-
-
-class _StoppedError(Exception):
-    pass
-
-
-@dataclass
-class Entry:
-    id: str  # of its path, so that a page's links outlive the server
-    path: Path
-    source: Source
-    state: State = "waiting"
-    progress: float = 0.0
-    error: str | None = None
-    video: IndexedVideo | None = None
 
 
 class ServedVideos:
     def __init__(
         self,
-        sources: Sequence[Source],
+        paths: Sequence[Path],
         store: Store,
         encoder: Encoder,
         speech: bool | Speech | None,
         ocr: bool | None = None,
+        follows_links: bool = True,
     ) -> None:
-        paths = {Path(one.path) if isinstance(one, Record) else one.resolve(): one for one in sources}
-        self._by_path = {
-            path: Entry(short_hash(str(path))[:12], path, one if isinstance(one, Record) else path)
-            for path, one in paths.items()
-        }
-        self._by_id = {entry.id: entry for entry in self._by_path.values()}
-        self._library = Library(store, encoder, self._report, may_be_read_only=True)
-        self._pipeline = load_pipeline(store, lambda: encoder)
-        self._transcripts = load_transcripts(store, speech, self._report) if speech else None
-        self._texts = ScreenTexts(store, True, self._report) if ocr else None
+        """With no `paths`, all that is indexed. Only a link that is there at the start may lead out of them."""
+        self.store, self._paths, self._library = store, paths, Library(store, encoder)
         self.stored_transcripts, self.stored_texts = load_transcripts(store, None, None, True), ScreenTexts(store)
-        self.seconds_left: float | None = None  # of the pass that is under way
-        self._stopping, self._thread = threading.Event(), threading.Thread(target=self._index, daemon=True)
+        self.indexer = Indexer(lambda: self.entries, store, encoder, speech, ocr)
+        self.problems: list[str] = []  # with its folders
+        self._errors: list[WhenaboutsError] = []
+        self._entries: dict[Path, Entry] = {}  # these two are replaced whole, so that readers need no lock
+        self._by_id: dict[str, Entry] = {}
+        self._places: tuple[list[IndexedVideo], dict[Path, tuple[Recording, int]]] = [], {}
+        self._watcher = FolderWatcher(paths or [store.folder], self._list)
+        self._stopping, self._thread = threading.Event(), threading.Thread(target=self._follow, daemon=True)
+        files = self._watcher.look()
+        self._roots = {Path(os.path.realpath(path)) for path in paths}
+        self._roots |= _link_targets(paths, filter(self._leads_out, files)) if follows_links else set()
+        self._update(files)
 
     @property
     def entries(self) -> list[Entry]:
-        return list(self._by_id.values())
+        return list(self._entries.values())
 
     @property
     def videos(self) -> list[IndexedVideo]:
-        return [entry.video for entry in self.entries if entry.video]
+        return [video for entry in self.entries if (video := entry.video)]
 
     def id_of(self, path: Path) -> str | None:
-        return entry.id if (entry := self._by_path.get(path)) else None
+        return entry.id if (entry := self._entries.get(path)) else None
+
+    def entry(self, id_: str) -> Entry:
+        if not (entry := self._by_id.get(id_)):
+            raise NotFoundError("this server was not given that video, or it is gone")
+        return entry
 
     def video(self, id_: str) -> IndexedVideo:
-        if not (entry := self._by_id.get(id_)):
-            raise UnknownVideoError("this server was not given that video")
-        if not entry.video:
+        entry = self.entry(id_)
+        if not (video := entry.video):
             raise InputError(entry.error or f"{entry.path.name} is not indexed yet")
-        return entry.video
+        self.check([entry.path])
+        return video
+
+    def online(self, id_: str) -> IndexedVideo:
+        if (video := self.video(id_)).offline:
+            raise VideoError(f"{video.path.name} is offline; connect its drive to see it")
+        return video
+
+    def check(self, paths: Iterable[Path]) -> None:
+        """A change on a share is noticed late, so each file is looked at before anything of it is given out."""
+        if stale := [path for path in paths if not ((one := self._entries.get(path)) and one.is_current())]:
+            for entry in filter(None, map(self._entries.get, stale)):
+                entry.video, entry.state, entry.is_copying, entry.is_dropped = None, "waiting", True, True
+            self._watcher.look_soon()
+            raise VideoError(f"{stale[0].name} has changed or is gone")
+
+    def places(self) -> dict[Path, tuple[Recording, int]]:
+        """The recording of each video that is ready, and its place in that."""
+        videos, (known, places) = self.videos, self._places
+        if list(map(id, videos)) != list(map(id, known)):
+            places = {file.path: (one, at) for one in recordings_of(videos) for at, file in enumerate(one.files)}
+            self._places = videos, places
+        return places
+
+    def match(self, id_: str, query: str, span: Span, score: float = 1.0) -> Match:
+        """A span that the user chose. It may go on in the camera's next files."""
+        video = self.video(id_)
+        recording, at = self.places().get(video.path) or (Recording([video]), 0)
+        start, end = span.start + recording.starts[at], min(span.end + recording.starts[at], recording.starts[-1])
+        if start >= recording.starts[-1]:
+            raise InputError(f"{span.start:g} s is past the end of {video.path.name}")
+        match = recording.match(query, Moment(Span(start, end), score))
+        self.check({match.video, *(part.video for part in match.parts)})
+        # A search ends its moments on the track's times. Other ends were chosen by the user, to the frame.
+        edges = video.track().edges.round(3)
+        return replace(match, approximate=span.start in edges and span.end in edges)
+
+    def frame_at(self, id_: str, time: float) -> tuple[IndexedVideo, float]:
+        """The file of the video's recording that has this time, and the time in that file."""
+        video = self.online(id_)
+        if time > video.duration and (place := self.places().get(video.path)):
+            recording, at = place
+            later = recording.at(time := time + recording.starts[at])
+            video, time = self.online(self.id_of(recording.files[later].path) or id_), time - recording.starts[later]
+        return video, min(time, video.duration)
 
     def start(self) -> None:
+        self.indexer.start()
         self._thread.start()
 
     def stop(self) -> None:
         self._stopping.set()
+        self.indexer.stop()
         self._thread.join(timeout=10)
 
-    def _index(self) -> None:
-        """What is indexed comes first, then a quick pass, and words last, so that searches can begin soon."""
-        self._library.expect(len(self.entries))
-        self._open_all([entry for entry in self.entries if self._is_known(entry)], Pass.QUICK)
-        with suppress(WhenaboutsError):  # a search does the same, and reports it
-            self._pipeline.prepare(self.videos)
-        gc.freeze()  # what is known of a large library stays, and each full collection would go through it again
-        self._open_all([entry for entry in self.entries if entry.state == "waiting" and not entry.video], Pass.QUICK)
-        self._open_all([entry for entry in self.entries if entry.state == "waiting"], Pass.FULL)
-        if self._transcripts:
-            self._each(self.entries, partial(self._add_words, "transcribing", self._transcripts))
-        if self._texts:
-            self._each(self.entries, partial(self._add_words, "reading", self._texts))
+    def _list(self) -> list[Source]:
+        self._errors = []
+        if self._paths:
+            return select(self.store, self._paths, self._errors.append)
+        try:
+            return self._library.everything()
+        except WhenaboutsError as error:
+            self._errors.append(error)
+            return []
 
-    def _each(self, entries: Sequence[Entry], work: Callable[[int, Entry], None]) -> None:
-        for at, entry in enumerate(entries):
-            try:
-                if entry.state != "failed" and not self._stopping.is_set():
-                    work(at, entry)
-            except _StoppedError:
-                return
-            except Exception as error:  # or the rest would wait for ever
-                log.warning("%s", error, exc_info=not isinstance(error, WhenaboutsError))
-                entry.error, entry.state = str(error), "ready" if entry.video else "failed"
-        self.seconds_left = None
+    def _follow(self) -> None:
+        for files in self._watcher.follow(self._stopping):
+            self._update(files)
 
-    def _is_known(self, entry: Entry) -> bool:
-        return isinstance(entry.source, Record) or not self._library.is_new(entry.path, Pass.QUICK)
+    def _leads_out(self, file: Listed) -> bool:
+        if not self._paths:  # the index has real paths
+            return isinstance(file.source, Path) and file.source != file.real
+        return self._roots.isdisjoint((file.real, *file.real.parents))
 
-    def _open_all(self, entries: Sequence[Entry], how: Pass) -> None:
-        def open_one(at: int, entry: Entry) -> None:
-            video = entry.video = self._library.open(job, at)
-            entry.state, entry.progress = ("waiting", 0.0) if video.is_quick and not video.offline else ("ready", 1.0)
-
-        with self._library.job([entry.source for entry in entries], how) as job:
-            self._each(entries, open_one)
-
-    def _add_words(self, state: State, words: Transcripts | ScreenTexts, at: int, entry: Entry) -> None:
-        assert entry.video
-        entry.state, entry.progress = state, 0.0
-        words.of(entry.video)
-        entry.state, entry.progress = "ready", 1.0
-
-    def _report(self, progress: Progress) -> None:
-        if self._stopping.is_set():
-            raise _StoppedError
-        entry, self.seconds_left = self._by_path[progress.video], progress.seconds_left
-        entry.state = "transcribing" if progress.is_speech else "reading" if progress.is_text else "indexing"
-        entry.progress = min(progress.seconds / progress.duration, 1.0) if progress.duration else 0.0
+    def _update(self, files: Sequence[Listed]) -> None:
+        old, entries, outside = self._entries, {}, []
+        for file in files:
+            if self._leads_out(file):
+                outside.append(file.source)
+            elif file.real not in entries:
+                known = old.get(file.real)
+                entries[file.real] = known if known and known.is_of(file) and not known.is_dropped else Entry.of(file)
+        for path, entry in old.items():
+            entry.is_dropped = entries.get(path) is not entry
+        self._entries, self._by_id = entries, {entry.id: entry for entry in entries.values()}
+        problems = list(map(str, self._errors))
+        if outside:
+            problems.append(f"Not served, since a link leads out of the folders that were given: {listed(outside, 3)}")
+        for problem in set(problems) - set(self.problems):
+            log.warning("%s", problem)
+        self.problems = problems
+        if entries != old:
+            self.indexer.wake()
 
 
-def inside(span: Span, video: IndexedVideo) -> Span:
-    if span.start >= video.duration:
-        raise InputError(f"{span.start:g} s is past the end of {video.path.name}")
-    return Span(span.start, min(span.end, video.duration))
+def _link_targets(paths: Sequence[Path], files: Iterable[Listed]) -> set[Path]:
+    ways = {way for file in files if isinstance(file.source, Path) for way in (file.source, *file.source.parents)}
+    targets = set()
+    for way in ways:
+        with suppress(OSError):
+            if way.is_symlink() and any(map(way.is_relative_to, paths)):
+                targets.add(Path(os.path.realpath(way)))
+    return targets

@@ -1,22 +1,39 @@
 async function call(address, options) {
-  const response = await fetch(address, options).catch(() => {
-    throw new Error("The server does not answer. Is “whenabouts serve” still running?");
+  const response = await fetch(address, options).catch((error) => {
+    throw error.name === "AbortError" ? error : new Error("The server does not answer. Is “whenabouts serve” still running?");
   });
   if (response.ok) return response;
   const { detail } = await response.json().catch(() => ({ detail: "the server failed; its terminal says why" }));
-  throw new Error(`${detail[0].toUpperCase()}${detail.slice(1)}.`);
+  throw new Error(sentence(detail));
 }
 
+// A file's name keeps its letter case.
+export const sentence = (text) => `${/^[a-z]+[ ,:]/.test(text) ? text[0].toUpperCase() + text.slice(1) : text}${text.endsWith(".") ? "" : "."}`;
 export const url = (path, parameters = {}) => `/api/${path}?${new URLSearchParams(parameters)}`;
-export const get = async (path, parameters) => (await call(url(path, parameters))).json();
+export const request = (path, parameters) => call(url(path, parameters));
+export const get = async (path, parameters) => (await request(path, parameters)).json();
 
-const send = (path, body) =>
-  call(url(path), { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) });
+export function send(path, body, signal) {
+  const type = body instanceof Blob ? "application/octet-stream" : "application/json";
+  return call(url(path), { method: "POST", headers: { "Content-Type": type }, body: body instanceof Blob ? body : JSON.stringify(body), signal });
+}
 
 export const post = async (path, body) => (await send(path, body)).json();
 
-export async function download(moments, format, padding = 0) {
-  const href = URL.createObjectURL(await (await send("export", { moments, format, padding })).blob());
+let last = Promise.resolve();
+
+// What is saved is read and changed one call at a time, so that an old reply never replaces a newer one.
+export function inTurn(work) {
+  const result = last.then(work);
+  last = result.catch(() => {});
+  return result;
+}
+
+// Gives the export's warnings.
+export async function download(moments, format, padding = 0, signal = undefined) {
+  const response = await send("export", { moments, format, padding }, signal);
+  const href = URL.createObjectURL(await response.blob());
   Object.assign(document.createElement("a"), { href, download: `moments.${format}` }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  return JSON.parse(response.headers.get("Whenabouts-Warnings")).map(sentence);
 }

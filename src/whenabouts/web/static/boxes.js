@@ -1,6 +1,8 @@
 // Parts of the picture: a moment's box, and the region that the user draws to search in.
-import { $, clamp } from "./dom.js";
-import { on, state } from "./state.js";
+import { navigate } from "./address.js";
+import { $ } from "./dom.js";
+import { clamp } from "./format.js";
+import { state, watch } from "./state.js";
 
 const SVG = "http://www.w3.org/2000/svg";
 const SMALLEST = 0.02; // a shorter drag is a click
@@ -8,11 +10,11 @@ const SMALLEST = 0.02; // a shorter drag is a click
 const screen = document.querySelector("video");
 let drawn = null;
 
-// The drawing has the picture's shape, so it is cropped ("slice") or letterboxed ("meet") as that is.
-export function overlay(boxes, width, height, fit) {
+// The drawing has the picture's shape, so it is letterboxed as that is.
+export function overlay(boxes, width, height) {
   const svg = document.createElementNS(SVG, "svg");
   const attributes = (node, values) => Object.entries(values).forEach(([name, value]) => node.setAttribute(name, value));
-  attributes(svg, { class: "boxes", viewBox: `0 0 ${width} ${height}`, preserveAspectRatio: `xMidYMid ${fit}`, "aria-hidden": true });
+  attributes(svg, { class: "boxes", viewBox: `0 0 ${width} ${height}`, "aria-hidden": true });
   for (const [kind, box] of Object.entries(boxes).filter(([, box]) => box)) {
     const [x, y, w, h] = box;
     const rectangle = svg.appendChild(document.createElementNS(SVG, "rect"));
@@ -22,10 +24,10 @@ export function overlay(boxes, width, height, fit) {
 }
 
 function draw() {
-  const typed = $("region").value.split(",").map(Number);
+  const typed = (state.address.region ?? "").split(",").map(Number);
   const region = drawn ?? (typed.length === 4 && typed.every(Number.isFinite) ? typed : null);
-  const boxes = { box: state.selected?.moment.box, region };
-  $("boxes").replaceChildren(overlay(boxes, screen.videoWidth || 16, screen.videoHeight || 9, "meet"));
+  $("boxes").replaceChildren(overlay({ box: state.selected?.moment.box, region }, screen.videoWidth || 16, screen.videoHeight || 9));
+  $("draw-region").hidden = !state.videos.get(state.selected?.moment.video)?.is_fixed;
 }
 
 function pointAt({ clientX, clientY }) {
@@ -54,12 +56,10 @@ $("boxes").onlostpointercapture = () => {
   [drawn, $("boxes").onpointermove] = [null, null];
   setDrawing(false);
   if (!region || Math.min(region[2], region[3]) < SMALLEST) return draw();
-  $("region").value = region.map((one) => +one.toFixed(2)).join(",");
-  $("narrow").requestSubmit();
+  // With no sentence to look for there, the region shows what moved in it.
+  const view = state.address.q && state.address.view !== "activity" ? null : "activity";
+  navigate({ region: region.map((one) => +one.toFixed(2)).join(","), view, moment: null, player: null, top: null });
 };
 
 screen.addEventListener("loadedmetadata", draw);
-on("selected", () => {
-  $("draw-region").hidden = !state.selected?.moment.box || Boolean(state.selected.moment.written);
-  draw();
-});
+watch("selected address videos", draw);

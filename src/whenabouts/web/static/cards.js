@@ -1,74 +1,77 @@
-// A moment as a card or as a row. Clicking either puts it on the stage.
+// A moment as a card or as a row, in the form that `fill` takes. Clicking either puts it on the stage.
 import { url } from "./api.js";
 import { overlay } from "./boxes.js";
-import { clock, element, text, times } from "./dom.js";
-import { nameOf, on, select, state } from "./state.js";
+import { element, entry, text } from "./dom.js";
+import { clock, times } from "./format.js";
+import { isReady, placeOf, recordedAt } from "./recordings.js";
+import { choose } from "./selection.js";
+import { state, watch } from "./state.js";
 
-const momentOf = new WeakMap();
+const isCurrent = (id) => String(id === (state.selected?.origin.listedAs ?? state.selected?.moment.id));
+const where = (moment) => [placeOf(moment), recordedAt(moment.video, moment.start), state.videos.get(moment.video)?.content];
 
 export function still(video, time) {
   const blank = element("span", { className: "still" });
-  if (time === undefined || !state.videos.get(video)?.duration || state.videos.get(video).offline) return blank;
-  const image = element("img", { className: "still", alt: "", loading: "lazy" });
+  if (!isReady(video) || state.videos.get(video).offline) return blank;
+  const image = element("img", { className: "still", alt: "", loading: "lazy", draggable: false });
   image.onerror = () => image.replaceWith(blank);
-  image.src = url(`videos/${video}/still`, { time: time.toFixed(2) });
+  image.src = url(`videos/${video}/still`, { time: time.toFixed(2), content: state.videos.get(video).content });
   return image;
 }
 
 function framed(image, box) {
-  image.onload = () => image.after(overlay({ box }, image.naturalWidth, image.naturalHeight, "slice"));
+  image.onload = () => image.after(overlay({ box }, image.naturalWidth, image.naturalHeight));
   return element("span", { className: "framed" }, image);
 }
 
-function pictured(moment, siblings, className, ...lines) {
-  const picture = still(moment.video, (moment.start + moment.end) / 2);
-  return opener(moment, siblings, className, className && moment.box ? framed(picture, moment.box) : picture, element("span", { className: "text" }, ...lines));
-}
-
-function opener(moment, siblings, className, ...content) {
-  const button = element("button", { className, type: "button" }, ...content);
-  button.onclick = () => select(moment, siblings);
-  button.ariaCurrent = String(state.selected?.origin === moment);
-  button.dataset.moment = "";
-  momentOf.set(button, moment);
+export function opener(id, className, ...content) {
+  const button = element("button", { className, type: "button", onclick: () => choose(id) }, ...content);
+  button.ariaCurrent = isCurrent(id);
+  button.dataset.moment = id;
   return button;
 }
 
+const middle = (moment) => still(moment.video, (moment.start + moment.end) / 2);
+const lines = (...content) => element("span", { className: "text" }, ...content);
+
 export const matchedWords = ({ words, written }) => [words && `Said: “${words}”`, written && `On screen: “${written}”`].filter(Boolean).join(" · ");
 
-export function card(moment, siblings) {
-  const score = text("score", moment.isActivity ? moment.query : `${Math.round(100 * moment.score)}%`);
-  if (!moment.isActivity) score.title = "How likely it is that this is what you asked for";
-  const head = element("span", { className: "row spread" }, text("times", times(moment)), score);
-  const said = matchedWords(moment) && text("said", matchedWords(moment));
-  return pictured(moment, siblings, "card", head, text("dim name", nameOf(moment.video)), said);
-}
+// `verdict` stands in the place of the score.
+export const card = (moment, verdict) =>
+  entry(moment.id, [moment, where(moment)], () => {
+    const [place, recorded] = where(moment);
+    const score = text("score", verdict ?? `${Math.round(100 * moment.score)}%`);
+    if (!verdict) score.title = "How likely it is that this is what you asked for";
+    const head = element("span", { className: "row spread" }, text("times", times(moment)), score);
+    const said = matchedWords(moment) && text("said", matchedWords(moment));
+    const picture = moment.box ? framed(middle(moment), moment.box) : middle(moment);
+    return opener(moment.id, "card", picture, lines(head, recorded && text("recorded", recorded), text("dim name", place), said));
+  });
 
-export function row(moment, siblings, ...buttons) {
-  const where = text("dim name", `${times(moment)} · ${nameOf(moment.video)}`);
-  return element("div", { className: "item" }, pictured(moment, siblings, "", text("", moment.query), where), ...buttons);
-}
+// Each of the `buttons` is a symbol, its meaning, and what it does.
+const item = (body, buttons) =>
+  element("div", { className: "item" }, body, ...buttons.map(([symbol, label, onclick]) => element("button", { className: "quiet", title: label, ariaLabel: label, onclick }, symbol)));
 
-export const textRow = (moment) =>
-  element("div", { className: "item" }, opener(moment, [moment], "line", text("dim times", clock(moment.start)), text("", moment.query)));
+export const row = (moment, ...buttons) =>
+  entry(moment.id, [moment, where(moment)], () => {
+    const [place, recorded] = where(moment);
+    const facts = text("dim name", [times(moment), recorded, place].filter(Boolean).join(" · "));
+    const fault = moment.is_changed && text("note", "Its file has changed since it was collected.");
+    return item(opener(moment.id, "", middle(moment), lines(text("", moment.query), facts, fault)), buttons);
+  });
 
-export function plainRow(title, note, ...buttons) {
-  const lines = element("span", { className: "text" }, text("", title), text("dim name", note));
-  return element("div", { className: "item" }, element("div", {}, still(), lines), ...buttons);
-}
+export const textRow = (moment) => entry(moment.id, moment, () => item(opener(moment.id, "line", text("dim times", clock(moment.start)), text("", moment.query)), []));
 
-export const rowButton = (symbol, label, onclick) =>
-  element("button", { className: "quiet", title: label, ariaLabel: label, onclick }, symbol);
+export const plainRow = (key, title, note, ...buttons) =>
+  entry(key, [title, note], () => item(element("div", {}, still(), lines(text("", title), text("dim name", note))), buttons));
 
 export function step(by) {
-  const shown = [...document.querySelectorAll("[data-moment]")].filter((button) => button.offsetParent);
+  const shown = [...document.querySelectorAll(":is(.cards, .rows) [data-moment]:enabled")].filter((button) => button.offsetParent);
   const next = shown[shown.findIndex((button) => button.ariaCurrent === "true") + by];
-  next?.focus();
+  if (!state.address.player) next?.focus();
   next?.click();
 }
 
-on("selected", () => {
-  for (const button of document.querySelectorAll("[data-moment]")) {
-    button.ariaCurrent = String(momentOf.get(button) === state.selected?.origin);
-  }
+watch("selected", () => {
+  for (const button of document.querySelectorAll("[data-moment]")) button.ariaCurrent = isCurrent(button.dataset.moment);
 });

@@ -1,53 +1,78 @@
 // A recipe or a script, placed in one video; or that video's own chapters.
+import { bind, navigate } from "./address.js";
 import { download, get, post } from "./api.js";
 import { plainRow, row } from "./cards.js";
 import { collect } from "./collection.js";
-import { $, count, element, reporting, toast } from "./dom.js";
-import { listVideosIn } from "./library.js";
-import { select } from "./state.js";
+import { $, element, entry, fill, paragraph } from "./dom.js";
+import { count } from "./format.js";
+import { listVideosIn, versionOf } from "./library.js";
+import { keepLoaded } from "./loading.js";
+import { model } from "./results.js";
+import { edited, NO_SELECTION } from "./selection.js";
+import { state, watch } from "./state.js";
+import { reporting } from "./toast.js";
 
 const OPEN_LINES = 12;
+const DRAFT = "whenabouts-steps";
 
-let moments = [];
-let latest = 0;
-
-listVideosIn($("steps-video"));
-
-async function fromList(video, text) {
-  const found = await post("align", { video, text, model: $("model").value });
-  const shown = found.chapters.filter((chapter) => chapter.moment).length;
-  return { ...found, note: `Found ${shown} of ${count(found.chapters.length, "step")}.` };
+async function fromList(video, text, model) {
+  const { chapters, skipped } = await post("align", { video, text, model });
+  const shown = chapters.filter((chapter) => chapter.moment).length;
+  const steps = chapters.map(({ step, moment }) => (moment ? { ...moment, isSentence: true } : { query: step }));
+  return { steps, skipped, note: `Found ${shown} of ${count(chapters.length, "step")}.` };
 }
 
 async function withoutList(video) {
-  const found = await get(`videos/${video}/chapters`);
-  const chapters = found.chapters.map(({ start, end, title }) => ({ moment: { video, start, end, query: title, score: 1 } }));
-  return { chapters, skipped: [], note: [`Found ${count(chapters.length, "chapter")}.`, ...found.notes].join(" ") };
+  const { chapters, notes } = await get(`videos/${video}/chapters`);
+  const steps = chapters.map(({ start, end, title }) => ({ video, start, end, query: title, score: 1 }));
+  return { steps, note: [`Found ${count(steps.length, "chapter")}.`, ...notes].join(" ") };
 }
 
-$("align").onsubmit = async (event) => {
-  event.preventDefault();
-  const [video, text, turn] = [$("steps-video").value, $("steps").value, ++latest];
-  $("chapters-note").textContent = "Looking for the chapters…";
-  const asked = text.trim() ? fromList(video, text) : withoutList(video);
-  const found = await asked.catch((error) => ({ chapters: [], skipped: [], note: error.message }));
-  if (turn !== latest) return;
-  $("chapters-note").textContent = found.note;
-  showSkipped(found.skipped);
-  moments = found.chapters.map((chapter) => chapter.moment).filter(Boolean);
-  $("chapters").replaceChildren(...found.chapters.map(({ step, moment }) => (moment ? row(moment, moments) : plainRow(step, "Not shown"))));
+function wanted() {
+  const { chapters: video, steps } = state.address;
+  return video ? { subject: [encodeURIComponent(video), steps, steps && model()], details: versionOf(video) } : null;
+}
+
+const reload = keepLoaded("chapters", wanted, async ([video, text, model]) => {
+  const found = await (text?.trim() ? fromList(video, text, model) : withoutList(video));
+  const steps = found.steps.map((step, at) => ({ ...step, id: `chapters:${at + 1}` }));
+  return { ...found, steps, moments: steps.filter((step) => step.video) };
+});
+
+const chapters = () => state.chapters.moments.map(edited);
+
+watch("chapters address videos", () => {
+  const { steps = [], skipped = [], moments, isLoading, note, error } = state.chapters;
+  $("chapters-note").textContent = isLoading ? "Looking for the chapters…" : (error ?? note ?? "");
   $("collect-chapters").hidden = $("download-chapters").hidden = !moments.length;
-  if (moments.length) select(moments[0], moments, { play: false });
-};
+  fill($("chapters"), steps.map((step) => (step.video ? row(edited(step)) : plainRow(step.id, step.query, "Not shown"))));
+  $("skipped").hidden = !skipped.length;
+  $("skipped").querySelector("summary").textContent = `Not taken as steps: ${count(skipped.length, "line")}`;
+  fill($("skipped").querySelector("ul"), skipped.map((line, at) => entry(at, line, () => element("li", {}, line))));
+});
+watch("chapters", () => {
+  $("skipped").open = state.chapters.skipped?.length <= OPEN_LINES;
+  fill($("chapters-warnings"), []);
+});
 
-function showSkipped(lines) {
-  Object.assign($("skipped"), { hidden: !lines.length, open: lines.length <= OPEN_LINES });
-  $("skipped").querySelector("summary").textContent = `Not taken as steps: ${count(lines.length, "line")}`;
-  $("skipped").querySelector("ul").replaceChildren(...lines.map((line) => element("li", {}, line)));
-}
-
-$("collect-chapters").onclick = () => {
-  moments.forEach((moment) => collect(moment));
-  toast(`Collected ${count(moments.length, "moment")}.`);
+listVideosIn($("steps-video"), "chapters");
+// What is typed but not yet submitted outlasts a reload too.
+const draft = sessionStorage.getItem(DRAFT);
+let isLoaded = false;
+bind($("steps"), ({ steps }) => steps);
+watch("address", () => {
+  if (!isLoaded && draft !== null) $("steps").value = draft;
+  isLoaded = true;
+});
+$("steps").oninput = () => sessionStorage.setItem(DRAFT, $("steps").value);
+$("align").onsubmit = (event) => {
+  event.preventDefault();
+  sessionStorage.removeItem(DRAFT);
+  const before = JSON.stringify(wanted());
+  navigate({ chapters: $("steps-video").value, steps: $("steps").value, ends: null, ...NO_SELECTION });
+  if (before === JSON.stringify(wanted())) reload();
 };
-$("download-chapters").onclick = reporting(() => download(moments, "txt"));
+$("collect-chapters").onclick = reporting(() => collect(chapters()));
+$("download-chapters").onclick = reporting(async () => {
+  fill($("chapters-warnings"), (await download(chapters(), "txt")).map((warning) => paragraph("note", warning)));
+});

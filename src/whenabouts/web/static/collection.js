@@ -1,58 +1,86 @@
-// The moments to take away. The browser keeps them, and each change begins from what is stored, for other tabs' sake.
-import { download } from "./api.js";
-import { row, rowButton } from "./cards.js";
-import { $, empty, reporting } from "./dom.js";
-import { announce, nameOf, on, sameEvent, sameSpan, state } from "./state.js";
+// The moments to take away.
+import { plainRow, row } from "./cards.js";
+import { $, empty, fill, paragraph } from "./dom.js";
+import { count, overlap, sameSpan, span } from "./format.js";
+import { isReady, nameOf } from "./recordings.js";
+import { savedList } from "./saving.js";
+import { listOf, onChoice, setEnds } from "./selection.js";
+import { state, watch } from "./state.js";
+import { reporting } from "./toast.js";
 
-const KEY = "whenabouts-collection-1";
+const IN_THE_BROWSER = "whenabouts-collection-1"; // where earlier releases kept it
+const LONGEST_QUERY = 2000;
 
-const stored = () => JSON.parse(localStorage.getItem(KEY) ?? "[]");
-const same = (one, other) => sameEvent(one, other) && sameSpan(one, other);
-// Those of a folder that was served earlier wait for it to come back.
-const isServed = (moment) => state.videos.has(moment.video);
-const named = (moment) => ({ ...moment, query: moment.query || "Untitled" });
-
-function store(moments) {
-  localStorage.setItem(KEY, JSON.stringify(moments));
-  announce("collection");
-}
-
-export const isCollected = (moment) => stored().some((one) => same(one, named(moment)));
-export const uncollect = (moment) => store(stored().filter((one) => !same(one, named(moment))));
-
-export function collect(moment, replaces) {
-  const { video, query, start, end, score, isLike } = named(moment);
-  const moments = stored().filter((one) => !same(one, { video, query, start, end }));
-  const at = replaces ? moments.findIndex((one) => same(one, named(replaces))) : -1;
-  moments.splice(at < 0 ? moments.length : at, at < 0 ? 0 : 1, { video, query, start, end, score, isLike });
-  store(moments);
-}
-
-function moveUp(moment) {
-  const moments = stored();
-  const at = moments.findIndex((one) => same(one, moment));
-  const above = moments.findLastIndex((one, index) => index < at && isServed(one));
-  if (above >= 0) store(moments.with(above, moments[at]).with(at, moments[above]));
-}
-
-on("collection library", () => {
-  const moments = stored().filter(isServed);
-  const rows = moments.map((one) => row(one, moments, rowButton("↑", "Move up", () => moveUp(one)), rowButton("✕", "Remove", () => uncollect(one))));
-  $("collection-count").textContent = rows.length || "";
-  $("export").hidden = !rows.length;
-  $("collection").replaceChildren(...(rows.length ? rows : [empty("Nothing collected yet", "Collect moments, then download them here as clips or as an edit list.")]));
+const change = savedList("collection", async (response) => {
+  const { moments, unserved } = await response.json();
+  return { unserved, moments: moments.map((one) => ({ ...one, id: `collection:${one.id}`, key: one.id, isSentence: one.is_sentence })) };
 });
 
-addEventListener("storage", () => announce("collection"));
-$("sort-collection").onclick = () => {
-  const byVideo = (one, other) => nameOf(one.video).localeCompare(nameOf(other.video), undefined, { numeric: true });
-  store(stored().sort((one, other) => byVideo(one, other) || one.start - other.start));
-};
-$("clear").onclick = () => confirm("Remove every moment from the collection?") && store(stored().filter((one) => !isServed(one)));
-$("export").onsubmit = reporting(async () => {
-  const button = $("export").querySelector(".primary");
-  Object.assign(button, { disabled: true, textContent: "Preparing…" });
-  await download(stored().filter(isServed), $("format").value, +$("padding").value).finally(() =>
-    Object.assign(button, { disabled: false, textContent: "Download" }),
-  );
+const titleOf = ({ query }) => query.trim().slice(0, LONGEST_QUERY) || "Untitled";
+const stored = (one) => ({ video: one.video, query: titleOf(one), ...span(one), score: one.score, is_sentence: Boolean(one.isSentence && one.query) });
+const keys = (moments) => ({ ids: moments.map(({ key }) => key) });
+
+export const collected = (moment) => state.collection.moments.find((one) => one.video === moment.video && one.query === titleOf(moment) && sameSpan(one, moment));
+export const uncollect = (moments) => change("collection/remove", keys(moments), `Removed ${count(moments.length, "moment")} from the collection.`);
+
+// The collected moment that the stage's ends move, as it was before they did.
+let followed = null;
+
+export async function collect(moments) {
+  await change("collection", { moments: moments.map(stored) }, `Collected ${count(moments.length, "moment")}.`);
+  followed = (state.selected && collected(state.selected.moment)) ?? followed;
+}
+
+// Ends that leave the collected moment altogether mark another one, so the first gets its own times back.
+export async function followEnds() {
+  const now = state.collection.moments.find((one) => one.id === followed?.id);
+  if (!now) return;
+  const { moment, turn } = state.selected;
+  const [ends, before] = [span(overlap(moment, followed) ? moment : followed), span(now)];
+  const done = overlap(moment, followed) ? "Changed its times in the collection." : !sameSpan(ends, now) && "The collected moment has its own times again.";
+  await change(`collection/${now.key}/ends`, ends, done, () => state.selected?.turn === turn && setEnds(before));
+}
+
+onChoice(() => (followed = null));
+watch("selected collection", () => {
+  if (state.selected) followed ??= listOf(state.selected.origin.id) === "collection" ? state.selected.origin : collected(state.selected.moment);
 });
+
+const reorder = (moments) => change("collection/order", keys(moments), "Changed the order.");
+
+function moveUp({ id }) {
+  const at = state.collection.moments.findIndex((one) => one.id === id);
+  return at > 0 && reorder([state.collection.moments[at], state.collection.moments[at - 1]]);
+}
+
+function itemRow(one) {
+  const buttons = [["↑", "Move up", reporting(() => moveUp(one))], ["✕", "Remove", reporting(() => uncollect([one]))]];
+  return isReady(one.video) ? row(one, ...buttons) : plainRow(one.id, one.query, `${nameOf(one.video)} is not ready`, ...buttons);
+}
+
+watch("collection videos", () => {
+  const { moments, unserved, error } = state.collection;
+  const waiting = unserved > 0 && paragraph("dim", `Also kept: ${count(unserved, "moment")} of videos that are not served now.`);
+  const nothing = !error && empty("Nothing collected yet", "Collect moments, then download them here as clips or as an edit list.");
+  $("collection-count").textContent = error ? "!" : moments.length || "";
+  fill($("collection-notes"), [error && paragraph("wrong", error), waiting]);
+  fill($("collection"), moments.length ? moments.map(itemRow) : [nothing]);
+});
+
+// Those of a folder that was served earlier stay in the browser until it is served again.
+let isTakingOver = false;
+watch("videos", reporting(async () => {
+  const held = () => JSON.parse(localStorage.getItem(IN_THE_BROWSER) ?? "[]");
+  const served = held().filter(({ video }) => state.videos.has(video));
+  if (!served.length || isTakingOver) return;
+  isTakingOver = true;
+  await change("collection", { moments: served.map((one) => stored({ ...one, isSentence: !one.isLike })) }).finally(() => (isTakingOver = false));
+  localStorage.setItem(IN_THE_BROWSER, JSON.stringify(held().filter(({ video }) => !served.some((one) => one.video === video))));
+}));
+
+$("sort-collection").onclick = reporting(() => {
+  const instant = ({ video, start }) => Date.parse(state.videos.get(video)?.recorded_at) + 1000 * start || Number.MAX_VALUE;
+  const byName = (one, other) => nameOf(one.video).localeCompare(nameOf(other.video), undefined, { numeric: true });
+  return reorder(state.collection.moments.toSorted((one, other) => instant(one) - instant(other) || byName(one, other) || one.start - other.start));
+});
+$("clear").onclick = reporting(() => uncollect(state.collection.moments));

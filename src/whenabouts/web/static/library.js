@@ -1,42 +1,54 @@
-// The videos, and how far indexing has come.
-import { get } from "./api.js";
-import { still } from "./cards.js";
-import { $, clock, element, text } from "./dom.js";
-import { announce, on, select, state } from "./state.js";
+// Follows the server's videos, and says how far indexing has come.
+import { get, sentence } from "./api.js";
+import { $, fillMenu } from "./dom.js";
+import { count } from "./format.js";
+import { state, update, watch } from "./state.js";
 
 const BUSY_MS = 1000;
-const IDLE_MS = 10_000;
+const IDLE_MS = 3000; // and one more for each video, since a long list takes long to make
 const WORD_WORK = { transcribing: "Transcribing", reading: "Reading the text in" };
 
-let drawn;
+const isPending = (video) => !["ready", "failed"].includes(video.state);
+let outline;
 
-export async function watchLibrary() {
-  let isBusy = true;
+// Changes when what is known of a video does.
+export function versionOf(id) {
+  const video = state.videos.get(id);
+  return [id, video?.content, video?.is_quick, video?.offline, video && !isPending(video)].join();
+}
+
+export async function followLibrary() {
+  let wait = BUSY_MS;
   try {
     const library = await get("library");
-    state.videos = new Map(library.videos.map((video) => [video.id, video]));
-    state.labelsFile = library.labels_file;
-    if (!$("model").length) $("model").append(...library.models.map((name) => new Option(name)));
-    $("model").hidden = library.models.length < 2;
-    isBusy = showProgress(library.videos, library.seconds_left);
-    const outline = library.videos.map((video) => video.id + video.state + video.duration).join();
-    if (outline !== drawn) {
-      drawn = outline;
-      $("videos").replaceChildren(...library.videos.map(videoCard));
-      $("videos-count").textContent = library.videos.length;
-      announce("library");
-    }
+    const now = JSON.stringify(library.videos.map(({ progress, ...video }) => video));
+    update({ library });
+    if (now !== outline) showVideos(library.videos);
+    outline = now;
+    if (!library.videos.some(isPending)) wait = IDLE_MS + library.videos.length;
   } catch (error) {
     showStatus(error.message);
   }
-  setTimeout(watchLibrary, isBusy ? BUSY_MS : IDLE_MS);
+  setTimeout(followLibrary, wait);
 }
 
-export const listVideosIn = (menu) =>
-  on("library", () => {
-    const [chosen, ready] = [menu.value, [...state.videos.values()].filter((video) => video.duration)];
-    menu.replaceChildren(...ready.map(({ id, name }) => new Option(name, id, false, id === chosen)));
+function showVideos(listed) {
+  const videos = new Map(listed.map((video) => [video.id, video]));
+  for (const { id, next } of listed) if (videos.has(next)) videos.get(next).previous = id;
+  update({ videos });
+  const revision = `:${listed.map(({ id }) => versionOf(id))}`;
+  if (revision !== state.revision) update({ revision });
+}
+
+// `name` is the part of the address that the menu sets.
+export function listVideosIn(menu, name) {
+  let asked;
+  watch("videos address", () => {
+    const ready = [...state.videos.values()].filter((video) => video.duration).map(({ id, title }) => [id, title]);
+    fillMenu(menu, ready, state.address[name] === asked ? menu.value : state.address[name]);
+    if (menu.value === state.address[name]) asked = menu.value;
   });
+}
 
 function showStatus(message, share) {
   const [bar, words] = $("indexing").children;
@@ -52,35 +64,27 @@ function timeLeft(seconds) {
   return minutes < 60 ? `, about ${minutes} min left` : `, about ${Math.floor(minutes / 60)} h ${minutes % 60} min left`;
 }
 
-function showProgress(videos, secondsLeft) {
-  const pending = videos.filter((video) => !["ready", "failed"].includes(video.state));
+function progressOf({ videos, seconds_left: secondsLeft }) {
+  const pending = videos.filter((video) => isPending(video) && !video.is_copying);
   const current = pending.find((video) => video.state !== "waiting") ?? pending[0];
-  const failed = videos.filter((video) => video.error).length;
-  if (current?.state in WORD_WORK) {
-    showStatus(`${WORD_WORK[current.state]} ${current.name}. Its pictures can be searched already.`, current.progress);
-  } else if (current) {
-    const unseen = pending.filter((video) => !video.duration).length;
-    const done = videos.length - (unseen || pending.length);
-    const place = `${current.name} (${done + 1} of ${videos.length}${timeLeft(secondsLeft)})`;
-    const message = unseen
-      ? `Quick pass over ${place}. Finished videos can be searched now.`
-      : `Indexing ${place}. All videos can be searched now, but brief events may be missed.`;
-    showStatus(message, (done + current.progress) / videos.length);
-  } else {
-    showStatus(failed ? `${failed} of ${videos.length} videos could not be read in full. “Videos” says why.` : "");
-  }
-  return Boolean(current);
+  const copying = videos.filter((video) => video.is_copying);
+  if (!current) return [copying.length && `Waiting for ${copying.length > 1 ? count(copying.length, "file") : copying[0].title} to be written.`];
+  if (current.state in WORD_WORK) return [`${WORD_WORK[current.state]} ${current.title}. Its pictures can be searched already.`, current.progress];
+  const unseen = pending.filter((video) => !video.duration).length;
+  const done = videos.length - (unseen || pending.length);
+  const place = `${current.title} (${done + 1} of ${videos.length}${timeLeft(secondsLeft)})`;
+  const message = unseen
+    ? `Quick pass over ${place}. Finished videos can be searched now.`
+    : `Indexing ${place}. All videos can be searched now, but brief events may be missed.`;
+  return [message, (done + current.progress) / videos.length];
 }
 
-function videoCard(video) {
-  const waiting = video.state === "indexing" ? "Indexing…" : "Waiting to be indexed";
-  const facts = [clock(video.duration ?? 0), video.offline && "offline", video.is_quick && "quick pass only"];
-  const status = video.duration ? facts.filter(Boolean).join(" · ") : waiting;
-  const note = video.error ? text("wrong", video.error.replace(`${video.path}: `, "")) : text("dim", status);
-  const lines = element("span", { className: "text" }, text("name", video.name), note);
-  const card = element("button", { className: "card", title: video.path }, still(video.id, video.duration / 3), lines);
-  // With the last query, so that a moment which the search missed can be marked by hand.
-  card.onclick = () => select({ video: video.id, query: $("query").value.trim().replace(/\s+/g, " "), start: 0, end: video.duration, score: 1 }, []);
-  card.disabled = !video.duration;
-  return card;
-}
+watch("library labels", () => {
+  if (!state.library) return;
+  const { videos, problems } = state.library;
+  const [progress, share] = progressOf(state.library);
+  const faulty = videos.filter((video) => video.error || video.warnings.length).length;
+  const faults = faulty && `${faulty} of ${count(videos.length, "video")} could not be read in full. “Videos” says why.`;
+  const labels = state.labels.error && "The labels cannot be read. “Labels” says why.";
+  showStatus([progress, faults, labels, ...problems.map(sentence)].filter(Boolean).join(" "), share);
+});

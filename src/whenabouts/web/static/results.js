@@ -1,89 +1,93 @@
-// Searching. The address holds the search, so that it can be bookmarked, reloaded and gone back to.
-import { get } from "./api.js";
+// Searching by a sentence, by a moment or by a picture.
+import { bind, navigate, pick } from "./address.js";
+import { get, url } from "./api.js";
 import { card } from "./cards.js";
-import { $, count, element, empty, times } from "./dom.js";
-import { nameOf, on, sameEvent, sameSpan, select, state } from "./state.js";
+import { $, action, empty, fill, fillMenu } from "./dom.js";
+import { filters, typedFilters } from "./filters.js";
+import { count, times } from "./format.js";
+import { keepLoaded } from "./loading.js";
+import { notesOf, scopeOf, whyNothing } from "./reasons.js";
+import { nameOf } from "./recordings.js";
+import { lastingEnds, NO_SELECTION, spanId } from "./selection.js";
+import { state, watch } from "./state.js";
 
 const PAGE = 24;
 const MOST = 500;
-const NARROWING = ["without", "region", "in"];
 
-let latest = 0;
+export const model = () => state.address.model ?? state.library?.models[0];
 
-export const narrowing = () => Object.fromEntries(NARROWING.map((name) => [name, $(name).value.trim()]).filter(([, value]) => value));
-
-export function go(parameters) {
-  const address = `/?${new URLSearchParams(parameters)}`;
-  if (address !== location.pathname + location.search) history.pushState(null, "", address);
-  return followAddress();
+// `asked` has `q`, or `picture`, or a `video` with its `start` and `end`.
+export function search(asked) {
+  const earlier = { q: null, picture: null, video: null, start: null, end: null, min_score: null, top: null, view: null };
+  navigate({ ...earlier, ...typedFilters(), ...NO_SELECTION, ends: lastingEnds(), ...asked });
 }
 
-export function followAddress() {
-  const asked = new URLSearchParams(location.search);
-  $("query").value = asked.get("q") ?? "";
-  $("model").value = asked.get("model") ?? $("model").options[0]?.value;
-  for (const name of NARROWING) $(name).value = asked.get(name) ?? "";
-  $("sort").value = asked.get("sort") ?? "score";
-  document.title = asked.get("q") ? `${asked.get("q")} · Whenabouts` : "Whenabouts";
-  select(null);
-  return search();
+function subject() {
+  const { q, picture, video } = state.address;
+  if (q?.trim()) return ["search", { q, model: model(), ...filters("without", "region", "in", "min_score") }];
+  if (picture) return [`pictures/${encodeURIComponent(picture)}/similar`, filters("without", "min_score")];
+  return video && ["similar", filters("within", "without", "min_score", "video", "start", "end")];
 }
 
-async function search({ isRefresh = false } = {}) {
-  const [asked, turn] = [Object.fromEntries(new URLSearchParams(location.search)), ++latest];
-  if (!asked.q?.trim() && !asked.video && !asked.activity) return show("", [welcome()]);
-  if (!isRefresh) show("Searching…", []);
-  try {
-    const found = await get(asked.video ? "similar" : asked.activity ? "activity" : "search", { model: $("model").value, ...asked });
-    if (turn === latest) showFound(found, asked);
-  } catch (error) {
-    if (turn === latest) show("", [empty("That search did not work", error.message)]);
+const reload = keepLoaded(
+  "found",
+  () => (subject() ? { subject: subject(), details: [pick("top", "sort"), state.revision] } : null),
+  async ([path, parameters], [more]) => {
+    const found = await get(path, { ...parameters, ...more });
+    return { ...found, moments: found.moments.map((one) => ({ ...one, id: spanId("found", one), isSentence: path === "search" })) };
+  },
+);
+
+function summary({ moments, count: total }) {
+  const { q, picture, video, start, end } = state.address;
+  const like = q ? "" : picture ? " like the picture" : ` like ${nameOf(video)}, ${times({ start: +start, end: +end })},`;
+  return `${total === null ? count(moments.length, "moment") : count(total, "time")}${like} in ${scopeOf(state.found)}`;
+}
+
+function nothing() {
+  const { isLoading, best_guess: guess } = state.found;
+  if (isLoading) return null;
+  if (!subject()) {
+    const more = "Before, after, then and while work too: “the dog sits after it jumps”. Or drop a picture here.";
+    return empty("When does it happen?", `Describe what is on screen, such as “a dog on a beach”. ${more}`);
   }
+  const guesses = guess && action(`Show the best guesses (${Math.round(100 * guess.score)}% or less)`, () => navigate({ min_score: 0 }));
+  return whyNothing(state.found, state.address.q ? "Try naming what is on screen: the things, the place, the colours." : "", guesses);
 }
 
-function show(summary, cards, ...after) {
-  $("summary").textContent = summary;
-  $("sort").hidden = cards.length < 2;
-  $("moments").replaceChildren(...cards);
-  $("moments-end").replaceChildren(...after.filter(Boolean));
-}
+const showMore = () => navigate({ top: Math.min(+(state.address.top ?? PAGE) + PAGE, MOST) }, "replace");
 
-const button = (label, parameters) => element("button", { onclick: () => go(parameters) }, label);
+watch("found videos", () => {
+  const { moments, isLoading, more, error } = state.found;
+  const picture = !error && !state.address.q && state.address.picture;
+  $("summary").textContent = isLoading ? "Searching…" : moments.length ? summary(state.found) : "";
+  $("sort").hidden = moments.length < 2;
+  $("asked-picture").hidden = !picture;
+  if (picture) $("asked-picture").src = url(`pictures/${encodeURIComponent(picture)}`);
+  fill($("moments-notes"), notesOf(state.found));
+  fill($("moments"), moments.length ? moments.map((one) => card(one)) : [nothing()]);
+  fill($("moments-end"), [more && moments.length < MOST && action("Show more", showMore)]);
+});
 
-function showFound({ moments, best_guess: guess, more, searched, problems, notes: told, count: total }, asked) {
-  const scope = searched < state.videos.size ? `${searched} of ${state.videos.size} videos` : count(searched, "video");
-  const notes = [...told.map((note) => element("p", { className: "note" }, note)), ...problems.map((problem) => element("p", { className: "wrong" }, problem))];
-  if (!searched) return show("", [empty("No video is ready yet", "The search will run when the first one is indexed.")]);
-  if (!moments.length) {
-    const advice = `Searched ${scope}.${!asked.q ? "" : " Try naming what is on screen: the things, the place, the colours."}`;
-    const guesses = guess && button(`Show the best guesses (${Math.round(100 * guess.score)}% or less)`, { ...asked, min_score: 0 });
-    return show("", [empty("Nothing found", advice, guesses)], ...notes);
-  }
-  // The moment on the stage stays there when more videos bring new results.
-  const kept = state.selected?.origin;
-  const shown = moments.map((one) => (kept && sameEvent(one, kept) && sameSpan(one, kept) ? kept : { ...one, isLike: Boolean(asked.video), isActivity: Boolean(asked.activity) }));
-  const like = asked.video ? ` like ${nameOf(asked.video)}, ${times({ start: +asked.start, end: +asked.end })},` : "";
-  const top = Math.min(+(asked.top ?? PAGE) + PAGE, MOST);
-  const further = more && moments.length < MOST && button("Show more", { ...asked, top });
-  show(`${total === null ? count(shown.length, "moment") : count(total, "time")}${like} in ${scope}`, shown.map((one) => card(one, shown)), further, ...notes);
-  if (!state.selected) select(shown[0], shown, { play: false });
-}
+watch("address videos", () => {
+  document.title = state.address.q ? `${state.address.q} · Whenabouts` : "Whenabouts";
+  if (!state.library) return;
+  fillMenu($("model"), state.library.models.map((name) => [name, name]), model());
+  $("model").hidden = $("model").length < 2;
+});
 
-$("sort").onchange = () => go({ ...Object.fromEntries(new URLSearchParams(location.search)), sort: $("sort").value });
-
-$("in").onchange = () => $("query").value.trim() && $("search").requestSubmit();
-$("activity").onclick = () => go({ activity: 1, ...(narrowing().region && { region: narrowing().region }) });
-$("narrow").onsubmit = (event) => {
+bind($("query"), ({ q }) => q);
+bind($("sort"), ({ sort }) => sort ?? "score");
+$("sort").onchange = () => navigate({ sort: $("sort").value, moment: state.selected?.moment.id }, "replace");
+$("model").onchange = () => navigate({ model: $("model").value, ...NO_SELECTION });
+$("search").onsubmit = (event) => {
   event.preventDefault();
-  if (new URLSearchParams(location.search).has("activity")) $("activity").click();
-  else $("search").requestSubmit();
+  $("query").blur(); // so that the keys work
+  const before = JSON.stringify(subject());
+  search({ q: $("query").value.trim() });
+  if (before === JSON.stringify(subject())) reload();
 };
-
-function welcome() {
-  return empty(
-    "When does it happen?",
-    "Describe what is on screen, such as “a dog on a beach”. Before, after, then and while work too: “the dog sits after it jumps”.",
-  );
-}
-
-export const refreshWithLibrary = () => on("library", () => search({ isRefresh: true }));
+$("similar").onclick = () => {
+  const { video, start, end } = state.selected.moment;
+  search({ video, start, end });
+};

@@ -1,67 +1,74 @@
-// The selected moment, and what can be done with it.
-import { matchedWords } from "./cards.js";
-import { collect, isCollected, uncollect } from "./collection.js";
-import { $, reporting, times, toast } from "./dom.js";
-import { changeLabel, isAbsent, savedSpans } from "./labels.js";
+// The selected moment, and what can be done with it. No button undoes itself, so a second press loses nothing.
+import { navigate } from "./address.js";
+import { sentence } from "./api.js";
+import { matchedWords, step } from "./cards.js";
+import { collect, collected, uncollect } from "./collection.js";
+import { $, line } from "./dom.js";
+import { times } from "./format.js";
+import { accept, accepted, corrected, isAbsent, markAbsent, removeLabels } from "./labels.js";
 import * as player from "./player.js";
-import { nameOf, on, sameSpan, state } from "./state.js";
+import { placeOf, recordedAt } from "./recordings.js";
+import { onChoice } from "./selection.js";
+import { state, watch } from "./state.js";
+import { reporting } from "./toast.js";
 
-const isAccepted = (moment) => savedSpans(moment).some((span) => sameSpan(span, moment));
-const span = ({ start, end }) => ({ start, end });
-
-function toggle(id, isDone, doing, done) {
+function mark(id, isDone, doing, done) {
   $(id).textContent = isDone ? `✓ ${done}` : doing;
   $(id).classList.toggle("done", isDone);
-  $(id).ariaPressed = String(isDone);
-}
-
-function line(id, content) {
-  Object.assign($(id), { textContent: content ?? "", hidden: !content });
+  $(`un${id}`).hidden = !isDone;
 }
 
 function draw() {
   $("stage").hidden = !state.selected;
+  $("stage").classList.toggle("open", Boolean(state.address.player));
   if (!state.selected) return;
   const { moment } = state.selected;
-  $("stage-name").textContent = nameOf(moment.video);
+  const video = state.videos.get(moment.video);
+  const saved = moment.isSentence && !accepted(moment) ? corrected(moment) : [];
+  $("stage-name").textContent = [placeOf(moment), recordedAt(moment.video, moment.start)].filter(Boolean).join(" · ");
+  $("stage-name").title = video.recorded;
   $("stage-query").textContent = moment.query;
   $("span").textContent = times(moment);
   line("enriched", moment.enriched && `Enriched: ${moment.enriched}`);
   line("words", matchedWords(moment));
-  toggle("collect", isCollected(moment), "Collect", "Collected");
-  toggle("accept", isAccepted(moment), "Accept", "Accepted");
-  toggle("absent", isAbsent(moment), "Not in this video", "Not in this video");
-  $("accept").hidden = $("absent").hidden = !moment.query || Boolean(moment.isLike); // a label needs a sentence
+  line("saved-as", saved.length && `Saved as ${saved.map(times).join(" and ")}.`);
+  line("stage-warning", video.warnings.map(sentence).join(" "));
+  mark("collect", Boolean(collected(moment)), "Collect", "Collected");
+  mark("accept", Boolean(accepted(moment)), saved.length ? "Accept as a correction" : "Accept", "Accepted");
+  mark("absent", isAbsent(moment), "Not in this video", "Not in this video");
+  for (const id of ["accept", "absent"]) $(id).parentNode.hidden = !moment.query || !moment.isSentence; // a label needs a sentence
 }
 
-on("selected moved labels collection", draw);
-on("selected", () => {
-  if (!state.selected) return player.setPlaying(false);
-  const { moment, play } = state.selected;
-  player.open(moment.video, moment, play);
-  if (play) $("stage").scrollIntoView({ block: "nearest" });
+watch("selected labels collection address videos", draw);
+onChoice((selected) => (selected ? player.open(selected.moment.video, selected.moment, selected.plays) : player.setPlaying(false)));
+
+function onPress(id, work) {
+  let isBusy = false;
+  $(id).onclick = reporting(async () => {
+    if (isBusy === state.selected.turn) return;
+    isBusy = state.selected.turn;
+    await Promise.resolve(work(state.selected.moment)).finally(() => (isBusy = false));
+  });
+}
+
+onPress("collect", (moment) => collected(moment) || collect([moment]));
+onPress("uncollect", (moment) => uncollect([collected(moment)]));
+onPress("accept", (moment) => accepted(moment) || accept(moment));
+onPress("unaccept", (moment) => removeLabels(accepted(moment)));
+onPress("absent", (moment) => isAbsent(moment) || markAbsent(moment));
+onPress("unabsent", ({ video, query }) => removeLabels([{ video, query }]));
+
+$("previous").onclick = () => step(-1);
+$("next").onclick = () => step(1);
+$("close").onclick = () => navigate({ player: null }, "replace");
+let wasOpen;
+watch("address", () => {
+  if (wasOpen && !state.address.player) player.setPlaying(false);
+  wasOpen = state.address.player;
 });
 
-$("collect").onclick = () => {
-  const { selected } = state;
-  if (isCollected(selected.moment)) return uncollect(selected.moment);
-  collect(selected.moment, selected.collected ?? selected.origin);
-  selected.collected = { ...selected.moment };
-};
-
-$("accept").onclick = reporting(async () => {
-  const { moment } = state.selected;
-  const chosen = span(moment);
-  if (isAccepted(moment)) return changeLabel("remove", moment, { span: chosen });
-  const context = moment.context && { start: moment.context[0], end: moment.context[1] };
-  await changeLabel("accept", moment, { span: chosen, context, replaces: moment.saved });
-  moment.saved = chosen;
-  toast("Saved as a label.");
-});
-
-$("absent").onclick = reporting(async () => {
-  const { moment } = state.selected;
-  if (isAbsent(moment)) return changeLabel("remove", moment);
-  await changeLabel("absent", moment);
-  toast("Saved: it is not in this video.");
-});
+// The whole stage fills the screen, so that its controls are there too.
+$("fullscreen").hidden = !document.fullscreenEnabled;
+$("fullscreen").onclick = document.querySelector("video").ondblclick = reporting(() =>
+  document.fullscreenElement ? document.exitFullscreen() : $("stage").requestFullscreen?.(),
+);

@@ -1,17 +1,26 @@
-// What several parts of the page show. A part that changes it announces that, and the others redraw.
-export const state = { videos: new Map(), labels: [], labelsFile: "", selected: null };
+// All that the page shows. It changes only through `update`, and each part of the page watches what it draws.
+export const state = {
+  address: {}, // what the user asked for and chose; see address.js
+  library: null,
+  videos: new Map(),
+  revision: "", // changes when a search could give another answer
+  // Lists of moments. Each moment has an id that begins with its list's name.
+  found: { moments: [] },
+  activity: { moments: [] },
+  chapters: { moments: [] },
+  words: { moments: [] },
+  labels: { moments: [] },
+  collection: { moments: [] },
+  selected: null, // follows from the address and the lists; see selection.js
+  position: 0, // of the player
+  undos: [],
+};
 
-const bus = new EventTarget();
+const watchers = [];
 
-export const announce = (name) => bus.dispatchEvent(new Event(name));
-export const on = (names, listener) => names.split(" ").forEach((name) => bus.addEventListener(name, listener));
+export const watch = (names, listener) => watchers.push({ names: names.split(" "), listener });
 
-// `origin` is the moment as its list has it, and `moment` the copy whose ends the user may move.
-export function select(origin, siblings, { play = true } = {}) {
-  state.selected = origin && { origin, moment: { ...origin }, siblings, play };
-  announce("selected");
+export function update(changes) {
+  Object.assign(state, changes);
+  for (const { names, listener } of watchers) if (names.some((name) => name in changes)) listener();
 }
-
-export const nameOf = (video) => state.videos.get(video)?.name ?? "A video that is not being served";
-export const sameSpan = (one, other) => Math.abs(one.start - other.start) + Math.abs(one.end - other.end) < 0.002;
-export const sameEvent = (one, other) => one.video === other.video && one.query === other.query;

@@ -1,20 +1,27 @@
-// The curve and the moments around the selected one, and below them the whole video.
+// The curve and the moments around the selected one, and below them the whole of its files.
 import { get } from "./api.js";
-import { $, clamp, clock, element, text } from "./dom.js";
+import { followEnds } from "./collection.js";
+import { $, element, text } from "./dom.js";
+import { clamp, clock } from "./format.js";
 import { savedSpans } from "./labels.js";
 import * as player from "./player.js";
-import { announce, on, state } from "./state.js";
+import { fileAt, filesOf, isReady, recordedAt } from "./recordings.js";
+import { onChoice, setEnds } from "./selection.js";
+import { state, watch } from "./state.js";
+import { reporting } from "./toast.js";
 
 const LEAST_SECONDS = 60;
 
-let view, curve;
+let view, whole;
+let curves = [];
 
-const duration = () => state.videos.get(state.selected.moment.video).duration;
-const whole = () => ({ start: 0, end: duration() });
+const isShown = () => state.selected && view && isReady(state.selected.moment.video);
+const files = () => filesOf({ video: state.selected.moment.video, ...whole });
+const shifted = ({ start, end }, by) => ({ start: start + by, end: end + by });
 
 function lookAt(start, end) {
-  const length = Math.min(Math.max(2 * (end - start), LEAST_SECONDS), duration());
-  const first = clamp((start + end - length) / 2, 0, duration() - length);
+  const length = Math.min(Math.max(2 * (end - start), LEAST_SECONDS), whole.end - whole.start);
+  const first = clamp((start + end - length) / 2, whole.start, whole.end - length);
   view = { start: first, end: first + length };
 }
 
@@ -29,44 +36,70 @@ function place(node, span, within) {
 
 function bands(within, withSelected) {
   const { moment, origin, siblings } = state.selected;
-  const others = siblings.filter((one) => one.video === moment.video && one !== origin);
-  const contexts = [moment, ...others].filter((one) => one.context).map(({ context: [start, end] }) => ({ start, end }));
-  const kinds = { context: contexts, moment: withSelected ? [...others, moment] : others, saved: savedSpans(moment) };
-  return Object.entries(kinds).flatMap(([kind, spans]) =>
-    spans.map((span) => place(element("div", { className: `band ${kind}` }), span, within)),
-  );
+  const contextOf = ({ context }, by) => (context ? [shifted({ start: context[0], end: context[1] }, by)] : []);
+  const kinds = { context: contextOf(moment, 0), moment: withSelected ? [moment] : [], saved: [], joint: [] };
+  for (const { file, start } of files()) {
+    const others = siblings.filter((one) => one.video === file.id && one.id !== (origin.listedAs ?? origin.id));
+    kinds.context.push(...others.flatMap((one) => contextOf(one, start)));
+    kinds.moment.push(...others.map((one) => shifted(one, start)));
+    kinds.saved.push(...savedSpans({ ...moment, video: file.id }).map((one) => shifted(one, start)));
+    if (start > whole.start) kinds.joint.push({ start, end: start });
+  }
+  return Object.entries(kinds).flatMap(([kind, spans]) => spans.map((span) => place(element("div", { className: `band ${kind}` }), span, within)));
 }
 
-function curvePath() {
-  const x = (at) => clamp(1000 * share(curve.edges[at], view), 0, 1000).toFixed(1);
-  const steps = curve.values.map((value, at) => `H${x(at)}V${(97 - 90 * value).toFixed(1)}`);
-  return `M0 100${steps.join("")}H1000V100Z`;
+function curvePath({ edges, values, start }) {
+  const x = (at) => clamp(1000 * share(start + edges[at], view), 0, 1000).toFixed(1);
+  return `M${x(0)} 100${values.map((value, at) => `H${x(at)}V${(97 - 90 * value).toFixed(1)}`).join("")}H${x(values.length)}V100Z`;
 }
 
 function draw() {
-  if (!state.selected) return;
+  if (!isShown()) return;
   const { moment } = state.selected;
-  $("curve").setAttribute("d", curve ? curvePath() : "");
+  $("curve").setAttribute("d", curves.map(curvePath).join(""));
   $("bands").replaceChildren(...bands(view, false));
-  $("marks").replaceChildren(...bands(whole(), true));
+  $("marks").replaceChildren(...bands(whole, true));
   place($("selection"), moment, view);
-  place($("viewport"), view, whole());
-  $("overview").hidden = view.end - view.start >= duration();
+  place($("viewport"), view, whole);
+  $("overview").hidden = view.end - view.start >= whole.end - whole.start - 0.001;
   const ticks = [0, 1, 2, 3, 4].map((part) => view.start + (part * (view.end - view.start)) / 4);
   $("ticks").replaceChildren(...ticks.map((time) => text("", clock(time))));
   for (const end of ["start", "end"]) {
-    Object.assign($(end), { ariaValueMin: 0, ariaValueMax: duration(), ariaValueNow: moment[end], ariaValueText: clock(moment[end]) });
+    Object.assign($(end), { ariaValueMin: 0, ariaValueMax: whole.end, ariaValueNow: moment[end], ariaValueText: clock(moment[end]) });
   }
 }
 
-export function moveEnd(end, time) {
-  const { moment } = state.selected;
+function drawPosition() {
+  if (!isShown()) return;
+  const [time, { video }] = [state.position, state.selected.moment];
+  const file = fileAt(video, time);
+  if (time < view.start - 0.1 || time > view.end + 0.1) {
+    whole = { start: Math.min(whole.start, file.start), end: Math.max(whole.end, file.end) }; // it may have played into the next
+    lookAt(time - (view.end - view.start) / 4, time + (view.end - view.start) / 4);
+    draw();
+  }
+  $("playhead").style.left = `${clamp(100 * share(time, view), 0, 100)}%`;
+  $("clock").textContent = `${clock(time)} / ${clock(whole.end)}`;
+  $("time-of-day").textContent = recordedAt(video, time).split(" ")[1] ?? "";
+}
+
+function withEnd(end, time) {
   const least = player.frameSeconds();
-  const to = end === "start" ? clamp(time, 0, duration() - least) : clamp(time, least, duration());
-  moment[end] = +to.toFixed(3);
+  const to = end === "start" ? clamp(time, 0, whole.end - least) : clamp(time, least, whole.end);
+  const span = { ...state.selected.moment, [end]: +to.toFixed(3) };
   // An end that is set past the other takes that along, as in an editor.
-  if (moment.end - moment.start < least / 2) moment[end === "start" ? "end" : "start"] = +(to + (end === "start" ? least : -least)).toFixed(3);
-  announce("moved");
+  if (span.end - span.start < least / 2) span[end === "start" ? "end" : "start"] = +(to + (end === "start" ? least : -least)).toFixed(3);
+  return span;
+}
+
+const keepEnds = reporting(() => {
+  setEnds(state.selected.moment);
+  return followEnds();
+});
+
+export function moveEnd(end, time) {
+  setEnds(withEnd(end, time), "draft");
+  keepEnds();
 }
 
 function timeAt(x, node, within) {
@@ -74,55 +107,55 @@ function timeAt(x, node, within) {
   return within.start + clamp((x - box.left) / box.width, 0, 1) * (within.end - within.start);
 }
 
-function drag(node, begin) {
+function drag(node, begin, finish) {
   node.onpointerdown = (event) => {
     event.stopPropagation();
     node.setPointerCapture(event.pointerId);
     (node.onpointermove = begin(event))(event);
   };
-  node.onlostpointercapture = () => (node.onpointermove = null);
+  node.onpointerup = node.onpointercancel = () => {
+    if (node.onpointermove) finish?.();
+    node.onpointermove = null;
+  };
 }
 
 for (const end of ["start", "end"]) {
   const move = (time) => {
     const { moment } = state.selected;
-    moveEnd(end, end === "start" ? Math.min(time, moment.end) : Math.max(time, moment.start));
+    setEnds(withEnd(end, end === "start" ? Math.min(time, moment.end) : Math.max(time, moment.start)), "draft");
     player.setPlaying(false);
-    player.seek(moment[end]);
+    player.seek(state.selected.moment[end]);
   };
-  drag($(end), (down) => {
+  const begin = (down) => {
     const held = down.clientX - $("selection").getBoundingClientRect()[end === "start" ? "left" : "right"];
     return (event) => event !== down && move(timeAt(event.clientX - held, $("detail"), view));
-  });
+  };
+  drag($(end), begin, keepEnds);
   $(end).onkeydown = (event) => {
     const direction = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
     if (!direction) return;
     event.preventDefault();
     move(state.selected.moment[end] + direction * (event.shiftKey ? player.frameSeconds() : 1));
   };
+  $(end).onkeyup = ({ key }) => ["ArrowLeft", "ArrowRight"].includes(key) && keepEnds();
 }
 drag($("detail"), () => (event) => player.seek(timeAt(event.clientX, $("detail"), view)));
-drag($("overview"), () => (event) => player.seek(timeAt(event.clientX, $("overview"), whole())));
+drag($("overview"), () => (event) => player.seek(timeAt(event.clientX, $("overview"), whole)));
 
-on("moved labels", draw);
-on("position", () => {
-  if (!state.selected) return;
-  const time = player.position();
-  if (time < view.start - 0.1 || time > view.end + 0.1) {
-    lookAt(time - (view.end - view.start) / 4, time + (view.end - view.start) / 4);
-    draw();
-  }
-  $("playhead").style.left = `${clamp(100 * share(time, view), 0, 100)}%`;
-  $("clock").textContent = `${clock(time)} / ${clock(duration())}`;
-});
-on("selected", async () => {
-  const { selected } = state;
+onChoice(async (selected) => {
   if (!selected) return;
-  const { video, query, start, end, context, isLike } = selected.moment;
-  lookAt(Math.min(start, context?.[0] ?? start), Math.max(end, context?.[1] ?? end));
-  curve = null;
-  draw();
-  const found = query && !isLike ? await get(`videos/${video}/curve`, { q: query }).catch(() => null) : null;
-  if (selected === state.selected) curve = found;
+  const { video, query, start, end, context, isSentence, sources = ["seen"] } = selected.moment;
+  const around = { video, start: Math.min(start, context?.[0] ?? start), end: Math.max(end, context?.[1] ?? end) };
+  whole = { start: Math.min(filesOf(around)[0].start, 0), end: filesOf(around).at(-1).end };
+  lookAt(around.start, around.end);
+  curves = [];
+  drawPosition();
+  if (!query || !isSentence || !sources.includes("seen")) return; // the curve is the picture's
+  const asked = files().map(async ({ file, start }) => ({ ...(await get(`videos/${file.id}/curve`, { q: query })), start }));
+  const found = await Promise.all(asked).catch(() => []);
+  if (selected.turn !== state.selected?.turn) return;
+  curves = found;
   draw();
 });
+watch("selected labels", draw);
+watch("position", drawPosition);

@@ -1,25 +1,39 @@
 // One video's transcript, or its text on screen.
+import { bind, navigate } from "./address.js";
 import { get, url } from "./api.js";
 import { textRow } from "./cards.js";
-import { $, element } from "./dom.js";
-import { listVideosIn } from "./library.js";
+import { $, element, fill } from "./dom.js";
+import { listVideosIn, versionOf } from "./library.js";
+import { keepLoaded } from "./loading.js";
+import { NO_SELECTION } from "./selection.js";
+import { state, watch } from "./state.js";
 
-let latest = 0;
+function wanted() {
+  const { words: video, source = "said" } = state.address;
+  return video ? { subject: [video, source], details: versionOf(video) } : null;
+}
 
-listVideosIn($("transcript-video"));
+const reload = keepLoaded("words", wanted, async ([video, source]) => {
+  const path = `videos/${encodeURIComponent(video)}/transcript`;
+  const lines = await get(path, { in: source });
+  const moments = lines.map(({ start, end, text }, at) => ({ id: `words:${at + 1}`, video, start, end, query: text, score: 1 }));
+  const files = ["srt", "vtt", "txt"].map((format) => [format.toUpperCase(), url(`${path}/${format}`, { in: source })]);
+  return { moments, files: moments.length ? files : [], note: moments.length ? "" : "No words were found." };
+});
 
-$("transcript-form").onsubmit = async (event) => {
+watch("words", () => {
+  const { moments, files = [], note, error } = state.words;
+  $("transcript-note").textContent = error ?? note ?? "";
+  fill($("transcript"), moments.map(textRow));
+  $("transcript-files").replaceChildren(...files.flatMap(([name, href], at) => [at ? " · " : "Download ", element("a", { href }, name)]));
+});
+
+listVideosIn($("transcript-video"), "words");
+bind($("transcript-source"), ({ source }) => source ?? "said");
+$("transcript-video").onchange = $("transcript-source").onchange = () => $("transcript-form").requestSubmit();
+$("transcript-form").onsubmit = (event) => {
   event.preventDefault();
-  const [video, source, turn] = [$("transcript-video").value, { in: $("transcript-source").value }, ++latest];
-  const path = `videos/${video}/transcript`;
-  const { lines, note } = await get(path, source).then(
-    (found) => ({ lines: found, note: found.length ? "" : "No words were found." }),
-    (error) => ({ lines: [], note: error.message }),
-  );
-  if (turn !== latest) return;
-  const moments = lines.map(({ start, end, text }) => ({ video, start, end, query: text, score: 1 }));
-  const link = (format) => element("a", { href: url(`${path}/${format}`, source) }, format.toUpperCase());
-  $("transcript-note").textContent = note;
-  $("transcript").replaceChildren(...moments.map(textRow));
-  $("transcript-files").replaceChildren(...(lines.length ? ["Download ", link("srt"), " · ", link("vtt"), " · ", link("txt")] : []));
+  const before = JSON.stringify(wanted());
+  navigate({ words: $("transcript-video").value, source: $("transcript-source").value, ...NO_SELECTION });
+  if (before === JSON.stringify(wanted())) reload();
 };

@@ -1,0 +1,131 @@
+"""Finds the consecutive files of one camera, which are one recording."""
+
+import re
+from bisect import bisect
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from datetime import timedelta
+from itertools import accumulate
+from pathlib import Path
+
+from whenabouts.core.types import Match, Moment, Part, Span
+from whenabouts.library.library import IndexedVideo
+
+# Names give whole seconds, and recorders lose or repeat a few between files. Short clips must fit more closely.
+_LEAST_SLACK, _MOST_SLACK, _SLACK_SHARE = 1.0, 5.0, 0.05
+_GOPRO = re.compile(r"(?:GOPR|G[HXPS](\d\d))(\d{4})", re.IGNORECASE)  # the chapter, and the recording's number
+_INSTANT = 0.002  # seconds; times are rounded to less
+
+
+class Recording:
+    """Its time is that of its files, played one after another. Most recordings are one file."""
+
+    def __init__(self, files: Sequence[IndexedVideo]) -> None:
+        self.files = files
+        self.starts = [0.0, *accumulate(file.duration for file in files)]  # and the end
+
+    def at(self, time: float) -> int:
+        """The place of the file that has this time."""
+        return bisect(self.starts, time + _INSTANT, 1, len(self.files)) - 1
+
+    def parts(self, span: Span) -> tuple[Part, ...]:
+        first = self.at(span.start)
+        places = range(first, max(self.at(span.end - 2 * _INSTANT), first) + 1)
+        own = ((self.files[at], span.shifted(-self.starts[at])) for at in places)
+        return tuple(
+            Part(file.path, Span(max(one.start, 0), min(one.end, file.duration)), file.duration) for file, one in own
+        )
+
+    def match(self, query: str, moment: Moment) -> Match:
+        """From a moment in the recording's time to a match in that of the file where it begins."""
+        at = self.at(moment.start)
+        if len(self.files) == 1:
+            return as_match(self.files[at], query, moment)
+        own, parts = moment.shifted(-self.starts[at]), self.parts(moment.span)
+        match = as_match(self.files[at], query, replace(own, span=Span(max(own.start, 0), own.end)))
+        contexts = self.parts(moment.context) if moment.context else ()
+        is_elsewhere = any(part.video != match.video for part in contexts)
+        return replace(match, parts=parts if len(parts) > 1 else (), context_parts=contexts if is_elsewhere else ())
+
+
+def as_match(video: IndexedVideo, query: str, moment: Moment) -> Match:
+    return Match(
+        **vars(moment),
+        video=video.path,
+        video_duration=video.duration,
+        offline=video.offline,
+        query=query,
+        approximate=True,
+        recorded_at=video.capture.at(moment.start),
+        recorded_from=video.capture.time_source,
+        camera=video.capture.camera,
+    )
+
+
+def recordings_of(videos: Sequence[IndexedVideo]) -> list[Recording]:
+    """In the order in which the videos come."""
+    series: dict[tuple[str, ...], list[IndexedVideo]] = {}
+    chains = []
+    for video in _with_chapter_times(videos):
+        if video.capture.start and video.capture.has_time_of_day:
+            series.setdefault(video.capture.series, []).append(video)
+        else:
+            chains.append([video])
+    chains += [chain for files in series.values() for chain in _chains(files)]
+    places = {id(video.record): at for at, video in enumerate(videos)}
+    return [Recording(chain) for chain in sorted(chains, key=lambda chain: places[id(chain[0].record)])]
+
+
+def _chains(files: Iterable[IndexedVideo]) -> list[list[IndexedVideo]]:
+    chains: list[list[IndexedVideo]] = []
+    recent: list[list[IndexedVideo]] = []
+    for file in sorted(files, key=_start):
+        recent = [chain for chain in recent if _gap(chain[-1], file) <= _MOST_SLACK]
+        # Two cameras of one model may share a folder. The name is then all that tells them apart.
+        if fitting := [chain for chain in recent if _follows(file, chain[-1])]:
+            max(fitting, key=lambda chain: _likeness(chain[-1].path, file.path)).append(file)
+        else:
+            chains.append([file])
+            recent.append(chains[-1])
+    return chains
+
+
+def _follows(file: IndexedVideo, last: IndexedVideo) -> bool:
+    if abs(_gap(last, file)) > min(_LEAST_SLACK + _SLACK_SHARE * last.duration, _MOST_SLACK):
+        return False
+    if _start(file) == _start(last):
+        return False
+    stems = [one.path.stem.replace("GOPR", "GP00") for one in (file, last)]
+    kinds = {re.sub(r"\d+", "0", stem) for stem in stems}
+    is_counted = file.capture.time_source == "metadata" and all("0" in kind for kind in kinds)
+    return len(kinds) == 1 or not is_counted  # `front_001` does not go on in `back_002`
+
+
+def _start(video: IndexedVideo) -> float:
+    assert video.capture.start
+    return video.capture.start.timestamp()
+
+
+def _gap(last: IndexedVideo, file: IndexedVideo) -> float:
+    return _start(file) - _start(last) - last.duration
+
+
+def _likeness(one: Path, other: Path) -> int:
+    return sum(a == b for a, b in zip(str(one), str(other), strict=False))
+
+
+def _with_chapter_times(videos: Sequence[IndexedVideo]) -> Iterator[IndexedVideo]:
+    """Many GoPro cameras give each file of a recording the time at which the first began."""
+    chapters: dict[tuple[object, ...], list[tuple[int, IndexedVideo]]] = {}
+    for video in videos:
+        if video.capture.start and (name := _GOPRO.fullmatch(video.path.stem)):
+            key = video.path.parent, name[2], video.capture.start
+            chapters.setdefault(key, []).append((int(name[1] or 0), video))
+        else:
+            yield video
+    for files in chapters.values():
+        elapsed = 0.0
+        for _, video in sorted(files, key=lambda pair: pair[0]):
+            assert video.capture.start
+            yield replace(video, capture=replace(video.capture, start=video.capture.start + timedelta(seconds=elapsed)))
+            elapsed += video.duration

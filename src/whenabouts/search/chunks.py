@@ -1,0 +1,162 @@
+"""Divides recordings into the chunks that are grounded, and joins the moments that cross from one to the next."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import accumulate
+from threading import Lock
+from typing import TypeVar
+
+import numpy as np
+from cachetools import LRUCache, cached
+
+from whenabouts.core.protocols import Video
+from whenabouts.core.types import Moment, Pixels, Span, Track
+from whenabouts.library.library import IndexedVideo
+from whenabouts.library.recordings import Recording
+from whenabouts.library.track_parts import between, joined, link_tracklets
+from whenabouts.search.evidence import Bounds
+
+M = TypeVar("M", bound=Moment)
+
+CHUNK_SECONDS = 3600.0  # a camera may record for months, which no track could hold
+MARGIN_SECONDS = 300.0  # of the files on each side, so that what happens at a chunk's end is seen whole
+
+_TOUCHING = 0.5  # seconds
+_KEPT_TRACKS = 4
+
+
+@dataclass(frozen=True)
+class JoinedVideo:
+    """A span of a recording, as one video."""
+
+    recording: Recording
+    span: Span
+
+    @property
+    def id(self) -> str:
+        return self.recording.files[self.recording.at(self.span.start)].id
+
+    @property
+    def duration(self) -> float:
+        return self.span.length
+
+    def track(self) -> Track:
+        return _joined_track(self)
+
+    def frames(self, times: Sequence[float], longest_side: int | None = None) -> list[Pixels]:
+        places = [(self.recording.at(time + self.span.start), time + self.span.start) for time in times]
+        files, starts = self.recording.files, self.recording.starts
+        return [files[at].frames([time - starts[at]], longest_side)[0] for at, time in places]
+
+    def pieces(self) -> Iterator[tuple[IndexedVideo, Span, float]]:
+        """Each file, the span of it that is used, and where its own start lies in this video."""
+        for at in range(self.recording.at(self.span.start), bisect_left(self.recording.starts, self.span.end)):
+            start = self.recording.starts[at]
+            yield self.recording.files[at], self.span.shifted(-start), start - self.span.start
+
+
+@cached(
+    LRUCache(_KEPT_TRACKS),
+    lambda video: tuple((file.track_file, file.stamp, span) for file, span, _ in video.pieces()),
+    Lock(),
+)
+def _joined_track(video: JoinedVideo) -> Track:
+    tracks = ((between(file.track(), span), offset) for file, span, offset in video.pieces())
+    moved = [replace(track, times=(track.times.astype(np.float64) + offset).clip(0)) for track, offset in tracks]
+    whole = replace(joined(*moved), duration=video.duration)
+    if whole.foreground:
+        link_tracklets(whole.foreground, accumulate(len(track.times) for track in moved[:-1]))
+    return whole
+
+
+@dataclass(frozen=True)
+class Chunk:
+    recording: Recording
+    places: range  # of its files in the recording
+    wanted: Sequence[int]  # those of them that are searched
+    margin: float
+
+    @property
+    def files(self) -> list[IndexedVideo]:
+        return [self.recording.files[at] for at in self.wanted]
+
+    @cached_property
+    def span(self) -> Span:
+        starts = self.recording.starts
+        return Span(
+            max(starts[self.places.start] - self.margin, 0), min(starts[self.places.stop] + self.margin, starts[-1])
+        )
+
+    @property
+    def is_joined(self) -> bool:
+        return bool(self.margin) and len(self.recording.files) > 1
+
+    @property
+    def video(self) -> Video:
+        return JoinedVideo(self.recording, self.span) if self.is_joined else self.recording.files[self.places.start]
+
+    def in_picture(self, ground: Callable[[Video], Sequence[M]]) -> list[M]:
+        """Moments come in the recording's time."""
+        return [moment.shifted(self.span.start) for moment in ground(self.video)]
+
+    def in_files(self, ground: Callable[[Video], Sequence[Moment]]) -> list[Moment]:
+        files, starts = self.recording.files, self.recording.starts
+        moments = (moment.shifted(starts[at]) for at in self.wanted for moment in ground(files[at]))
+        return sorted(moments, key=lambda moment: -moment.score)
+
+
+def chunks_of(recordings: Iterable[Recording], wanted: Iterable[IndexedVideo], joins: bool) -> list[Chunk]:
+    """Without `joins`, each is a file. Where chunks begin does not depend on what is `wanted`, and so no score does."""
+    paths, chunks = {video.record.path for video in wanted}, []
+    for recording in recordings:
+        first = 0
+        for stop in range(1, len(recording.starts)):
+            is_full = not joins or recording.starts[stop] - recording.starts[first] >= CHUNK_SECONDS
+            if is_full or stop == len(recording.files):
+                if own := [at for at in range(first, stop) if recording.files[at].record.path in paths]:
+                    chunks.append(Chunk(recording, range(first, stop), own, MARGIN_SECONDS * joins))
+                first = stop
+    return chunks
+
+
+def chunk_bounds(of_files: Bounds, chunks: Sequence[Chunk], is_picture: bool) -> Bounds:
+    """`of_files` follows the files of the chunks, in their order."""
+    if not any(chunk.is_joined for chunk in chunks):
+        return of_files
+    firsts = np.cumsum([0, *(len(chunk.wanted) for chunk in chunks)]).tolist()
+    estimates = np.maximum.reduceat(of_files.estimates, firsts[:-1])
+
+    def upper_bound(at: int) -> float:
+        if is_picture and chunks[at].is_joined:  # its scores are not those of its files, so only grounding tells
+            return float(estimates[at])
+        return max(map(of_files.upper_bound, range(firsts[at], firsts[at + 1])))
+
+    return Bounds(estimates, upper_bound)
+
+
+def across_boundaries(by_chunk: Collection[Sequence[M]], least_share: float = 0.5) -> Sequence[M]:
+    """The moments of one recording. Two from different chunks that meet are one.
+
+    The weaker lengthens the other only if it has `least_share` of its score.
+    """
+    if len(by_chunk) == 1:
+        return next(iter(by_chunk))
+    kept: list[tuple[int, M]] = []
+    numbered = ((number, moment) for number, moments in enumerate(by_chunk) for moment in moments)
+    for number, moment in sorted(numbered, key=lambda pair: pair[1].span):
+        last_number, last = kept[-1] if kept else (number, moment)
+        weaker, better = sorted((moment, last), key=lambda one: one.score)
+        if number == last_number or moment.start - last.end > _TOUCHING:
+            kept.append((number, moment))
+        elif weaker.score >= least_share * better.score:
+            kept[-1] = (
+                number if moment.end > last.end else last_number,
+                replace(better, span=last.span.hull(moment.span)),
+            )
+        elif moment.span.overlap(last.span):
+            kept[-1] = number if better is moment else last_number, better
+        else:
+            kept.append((number, moment))
+    return [moment for _, moment in kept]

@@ -1,0 +1,112 @@
+"""Limits a search to a period of real time, to a camera, or to some of the videos."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from whenabouts.core.errors import InputError
+from whenabouts.core.limits import MAX_QUERY_CHARACTERS
+from whenabouts.core.times import format_recorded
+from whenabouts.core.types import Span
+from whenabouts.core.wording import count, listed
+from whenabouts.language.dates import When, read_period
+from whenabouts.library.library import IndexedVideo
+from whenabouts.library.recordings import Recording
+
+_DAY_SECONDS = 24 * 3600
+
+
+@dataclass(frozen=True)
+class Filters:
+    since: datetime | None = None
+    until: datetime | None = None
+    cameras: tuple[str, ...] = ()  # any of them
+    only: Collection[Path] | None = None  # real paths; the other files of their recordings still give context
+
+    @classmethod
+    def of(
+        cls,
+        since: When | None,
+        until: When | None,
+        camera: str | Sequence[str] | None,
+        only: Collection[Path] | None = None,
+    ) -> "Filters":
+        first = None if since is None else read_period(since)[0]
+        last = None if until is None else read_period(until)[1]
+        if first and last and first >= last:
+            raise InputError(f"since ({format_recorded(first)}) must be before until ({format_recorded(last)})")
+        cameras = (camera,) if isinstance(camera, str) else tuple(camera or ())
+        if not all(name.strip() and len(name) <= MAX_QUERY_CHARACTERS for name in cameras):
+            raise InputError('name the camera, as "whenabouts status" lists it')
+        return cls(first, last, cameras, only)
+
+    @property
+    def period(self) -> str:
+        """As it was understood, for the user to check."""
+        ends = (("from", self.since), ("until", self.until))
+        return " ".join(f"{word} {format_recorded(time)}" for word, time in ends if time)
+
+    def choose(self, videos: Sequence[IndexedVideo]) -> tuple[Sequence[IndexedVideo], list[str]]:
+        """The videos to search, and notes on those that could not be judged."""
+        notes = list[str]()
+        if self.only is not None:
+            paths = set(map(str, self.only))
+            videos = [video for video in videos if video.record.path in paths]
+        if self.cameras:
+            notes += _left_out([video for video in videos if not video.capture.camera], "no camera's name")
+            videos = _from_cameras(videos, self.cameras, notes)
+        if self.period:
+            notes += _left_out([video for video in videos if not video.capture.start], "no date")
+            dated = [video for video in videos if video.capture.start]
+            videos = [video for video in dated if self._is_in_period(video, Span(0, video.duration))]
+            if starts := [video.capture.start for video in dated if video.capture.start and not videos]:
+                known = " to ".join(dict.fromkeys(map(format_recorded, (min(starts), max(starts)))))
+                notes.append(f"No video was recorded {self.period}. The dates of the videos: {known}.")
+            if days := sum(not video.capture.has_time_of_day for video in videos):
+                notes.append(f"Only the day is known of {count(days, 'video')}, so all of it was searched.")
+        return videos, notes
+
+    def keeps(self, recording: Recording, wanted: Collection[int], span: Span) -> bool:
+        """Whether any of a span is in the period, and in one of the `wanted` files."""
+        first = recording.at(span.start)
+        return any(
+            at in wanted and self._is_in_period(recording.files[at], part.span)
+            for at, part in enumerate(recording.parts(span), first)
+        )
+
+    def _is_in_period(self, video: IndexedVideo, span: Span) -> bool:
+        if not video.capture.start:
+            return not (self.since or self.until)
+        zero, own = video.capture.start.timestamp(), span if video.capture.has_time_of_day else Span(0, _DAY_SECONDS)
+        has_begun = not self.until or zero + own.start < self.until.timestamp()
+        return has_begun and (not self.since or zero + own.end > self.since.timestamp())
+
+
+def _left_out(videos: Sequence[IndexedVideo], lack: str) -> list[str]:
+    if not videos:
+        return []
+    names, were = listed([video.path.name for video in videos], 3), "was" if len(videos) == 1 else "were"
+    return [f"{count(len(videos), 'video')} {were} left out for having {lack} in the metadata or the name: {names}."]
+
+
+def _from_cameras(videos: Sequence[IndexedVideo], asked: Sequence[str], notes: list[str]) -> list[IndexedVideo]:
+    """Some words of a name will do, unless they are another camera's whole name."""
+    known = {name for video in videos for name in camera_names(video)}
+    chosen = set[str]()
+    for name in asked:
+        same = {one for one in known if _words(one) == _words(name)}
+        chosen |= (found := same or {one for one in known if _words(name) in _words(one)})
+        if not found:
+            others = f" The cameras are: {listed(sorted(known), 10)}." if known else ""
+            notes.append(f'No video is from a camera named "{name}".{others}')
+    return [video for video in videos if chosen & camera_names(video)]
+
+
+def camera_names(video: IndexedVideo) -> set[str]:
+    return set(filter(None, (video.capture.camera, video.capture.label)))
+
+
+def _words(name: str) -> str:
+    return " ".join(["", *re.findall(r"[^\W_]+", name.casefold()), ""])

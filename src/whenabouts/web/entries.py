@@ -1,0 +1,44 @@
+"""One video that a server was given, and how far it is indexed."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from whenabouts.core.files import short_hash
+from whenabouts.library.library import IndexedVideo
+from whenabouts.library.selection import Source
+from whenabouts.library.store import Record
+from whenabouts.library.watching import FileState, Listed, state_of
+
+State = Literal["waiting", "indexing", "transcribing", "reading", "ready", "failed"]
+
+
+@dataclass(eq=False)
+class Entry:
+    """A file that changes gets a new one."""
+
+    id: str  # of its path, so that a page's links outlive the server
+    path: Path  # real
+    source: Source
+    file_state: FileState | None
+    is_copying: bool
+    state: State = "waiting"
+    progress: float = 0.0
+    error: str | None = None
+    video: IndexedVideo | None = None
+    done: set[State] = field(default_factory=set)  # of transcribing and reading
+    is_dropped: bool = False
+
+    @classmethod
+    def of(cls, file: Listed) -> "Entry":
+        source = file.source if isinstance(file.source, Record) else file.real
+        return cls(short_hash(str(file.real))[:12], file.real, source, file.state, not file.is_settled)
+
+    def is_of(self, file: Listed) -> bool:
+        is_same = (self.file_state, self.is_copying) == (file.state, not file.is_settled)
+        return is_same and isinstance(self.source, Record) == isinstance(file.source, Record)
+
+    def is_current(self) -> bool:
+        """Whether its path still holds the very file that was listed."""
+        return state_of(self.path) == self.file_state and os.path.realpath(self.path) == str(self.path)

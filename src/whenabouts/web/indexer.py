@@ -1,0 +1,128 @@
+"""The thread that indexes a server's videos."""
+
+import gc
+import logging
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+
+from whenabouts.core.errors import VideoError, WhenaboutsError
+from whenabouts.encoders.encoder import Encoder
+from whenabouts.library.job import Pass
+from whenabouts.library.library import Library, Progress
+from whenabouts.library.screen_texts import ScreenTexts
+from whenabouts.library.store import Record, Store
+from whenabouts.library.transcripts import Transcripts
+from whenabouts.loading import load_pipeline, load_transcripts
+from whenabouts.speech import Speech
+from whenabouts.web.entries import Entry, State
+
+log = logging.getLogger(__name__)
+
+
+class _InterruptedError(Exception):
+    pass
+
+
+class Indexer:
+    def __init__(
+        self,
+        entries: Callable[[], Sequence[Entry]],
+        store: Store,
+        encoder: Encoder,
+        speech: bool | Speech | None,
+        ocr: bool | None,
+    ) -> None:
+        self._entries, self._pipeline = entries, load_pipeline(store, lambda: encoder)
+        self._library = Library(store, encoder, self._report, may_be_read_only=True)
+        self._words: dict[State, Transcripts | ScreenTexts] = {}
+        if speech:
+            self._words["transcribing"] = load_transcripts(store, speech, self._report)
+        if ocr:
+            self._words["reading"] = ScreenTexts(store, True, self._report)
+        self.seconds_left: float | None = None  # of the pass that is under way
+        self._current: Entry | None = None
+        self._has_news, self._is_stopping = threading.Event(), False
+        self._thread = threading.Thread(target=self._run, daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def wake(self) -> None:
+        self._has_news.set()
+
+    def stop(self) -> None:
+        self._is_stopping = True
+        self.wake()
+        self._thread.join(timeout=10)
+
+    def _run(self) -> None:
+        self._library.expect(len(self._entries()))
+        with suppress(_InterruptedError, WhenaboutsError):  # a search prepares too, and reports it
+            self._open_all(list(filter(self._is_known, self._unopened())), Pass.QUICK)
+            self._pipeline.prepare([entry.video for entry in self._entries() if entry.video])
+        gc.freeze()  # what is known of a large library stays, and each full collection would go through it again
+        while not self._is_stopping:
+            self._has_news.clear()
+            with suppress(_InterruptedError):
+                self._catch_up()
+            self.seconds_left = None
+            self._has_news.wait(timeout=0 if self._is_stopping else None)
+
+    def _catch_up(self) -> None:
+        """A quick pass comes first, and words last, so that searches can begin soon."""
+        self._open_all(sorted(self._unopened(), key=lambda entry: not self._is_known(entry)), Pass.QUICK)
+        self._open_all([entry for entry in self._entries() if entry.state == "waiting" and entry.video], Pass.FULL)
+        for state in self._words:
+            lacking = [entry for entry in self._entries() if entry.state == "ready" and state not in entry.done]
+            self._each(lacking, partial(self._add_words, state))
+
+    def _unopened(self) -> list[Entry]:
+        return [one for one in self._entries() if one.state == "waiting" and not (one.video or one.is_copying)]
+
+    def _is_known(self, entry: Entry) -> bool:
+        return isinstance(entry.source, Record) or not self._library.is_new(entry.path, Pass.QUICK)
+
+    def _each(self, entries: Sequence[Entry], work: Callable[[int, Entry], None]) -> None:
+        for at, entry in enumerate(entries):
+            # New videos come before more work on one that can be searched, but never stop that work altogether.
+            if self._is_stopping or (at and entry.video and self._has_news.is_set()):
+                raise _InterruptedError
+            try:
+                if not entry.is_dropped:
+                    self._current = entry
+                    work(at, entry)
+            except _InterruptedError:
+                raise
+            except Exception as error:  # or the rest would wait for ever
+                if entry.is_current():
+                    log.warning("%s", error, exc_info=not isinstance(error, WhenaboutsError))
+                entry.error, entry.state = str(error), "ready" if entry.video else "failed"
+
+    def _open_all(self, entries: Sequence[Entry], how: Pass) -> None:
+        def open_one(at: int, entry: Entry) -> None:
+            video = self._library.open(job, at)
+            if video.record.path != str(entry.path):
+                raise VideoError(f"{entry.path}: it has become a link")
+            entry.video = video
+            entry.state, entry.progress = ("waiting", 0.0) if video.is_quick and not video.offline else ("ready", 1.0)
+
+        with self._library.job([entry.source for entry in entries], how) as job:
+            self._each(entries, open_one)
+
+    def _add_words(self, state: State, at: int, entry: Entry) -> None:
+        assert entry.video
+        entry.done.add(state)
+        entry.state, entry.progress = state, 0.0
+        self._words[state].of(entry.video)
+        entry.state, entry.progress = "ready", 1.0
+
+    def _report(self, progress: Progress) -> None:
+        if threading.current_thread() is not self._thread or not (entry := self._current):
+            return  # a search is mending a damaged track
+        if self._is_stopping or entry.is_dropped:
+            raise _InterruptedError
+        self.seconds_left = progress.seconds_left
+        entry.state = "transcribing" if progress.is_speech else "reading" if progress.is_text else "indexing"
+        entry.progress = min(progress.seconds / progress.duration, 1.0) if progress.duration else 0.0

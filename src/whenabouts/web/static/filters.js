@@ -1,0 +1,64 @@
+// The filters above the moments and the activity.
+import { bind, navigate, pick, view } from "./address.js";
+import { $, fillMenu } from "./dom.js";
+import { NARROW, NO_SELECTION } from "./selection.js";
+import { state, watch } from "./state.js";
+
+const FIELDS = ["since", "until", "without", "region", "in"];
+const ALL = [...FIELDS, "camera", "within", "folder"];
+
+// As the API takes them. `names` are those that not every kind of search has.
+export function filters(...names) {
+  const { within, ...rest } = pick("since", "until", "camera", "within", "folder", ...names);
+  return within ? { ...rest, [names.includes("within") ? "within" : "video"]: within } : rest;
+}
+
+export function typedFilters() {
+  const [, kind, place] = $("where").value.match(/^(within|folder):(.*)$/s) ?? [];
+  const typed = Object.fromEntries([...FIELDS, "camera"].map((name) => [name, $(name).value.trim()]));
+  return { ...typed, within: null, folder: null, ...(kind && { [kind]: place }), top: null, ...NO_SELECTION };
+}
+
+export const clearFilters = () => navigate({ ...Object.fromEntries(ALL.map((name) => [name, null])), ...NO_SELECTION });
+
+// Each folder that holds some of the videos but not all, named from the one that they share.
+function folders() {
+  const counts = new Map();
+  for (const { path } of state.videos.values()) {
+    for (const { index } of path.matchAll(/(?<=.)[\\/]/g)) counts.set(path.slice(0, index), (counts.get(path.slice(0, index)) ?? 0) + 1);
+  }
+  const shared = Math.max(0, ...[...counts].filter(([, number]) => number === state.videos.size).map(([path]) => path.length));
+  return [...counts.keys()].filter((path) => path.length > shared).sort().map((path) => [`folder:${path}`, `${path.slice(shared + 1)}/`]);
+}
+
+function offer(menu, all, options, chosen) {
+  const unknown = chosen && !options.some(([value]) => value === chosen) ? [[chosen, chosen.replace(/^(within|folder):/, "")]] : [];
+  fillMenu(menu, [["", all], ...unknown, ...options], chosen);
+}
+
+let drawn;
+
+watch("address videos", () => {
+  const { within, folder, camera = "" } = state.address;
+  $("filters").hidden = !["moments", "activity"].includes(view());
+  $("without").hidden = $("in").hidden = view() === "activity";
+  $("filters-count").textContent = Object.keys(pick(...ALL)).length || "";
+  $("clear-filters").hidden = !$("filters-count").textContent;
+  const now = [within, folder, camera, state.videos];
+  if (drawn?.every((one, at) => one === now[at])) return;
+  drawn = now;
+  const videos = [...state.videos.values()].map(({ id, title }) => [`within:${id}`, title]);
+  offer($("where"), "All videos", [...folders(), ...videos], within ? `within:${within}` : folder ? `folder:${folder}` : "");
+  offer($("camera"), "All cameras", (state.library?.cameras ?? []).map((name) => [name, name]), camera);
+  $("camera").hidden = $("camera").length < 2;
+});
+
+for (const name of FIELDS) bind($(name), (address) => address[name]);
+for (const id of ["where", "camera", "in"]) $(id).onchange = () => $("narrow").requestSubmit();
+$("narrow").onsubmit = (event) => {
+  event.preventDefault();
+  const typed = $("query").value.trim();
+  navigate({ ...typedFilters(), ...(typed && view() === "moments" && { q: typed }) });
+};
+$("clear-filters").onclick = clearFilters;
+$("filters").open = !NARROW.matches;

@@ -1,0 +1,31 @@
+// Keeps a list in the state in step with the address.
+import { state, update, watch } from "./state.js";
+
+// `wanted` gives null, or { subject, details }. With a new subject the old list goes at once, and its reply is ignored.
+// With new details it stays until the new one is there. Gives a function that loads it again.
+export function keepLoaded(name, wanted, load) {
+  let [subject, details, underWay] = ["null", undefined, null];
+
+  async function run() {
+    if (!state.revision) return; // the videos are not known yet
+    const asked = wanted();
+    const isNew = JSON.stringify(asked?.subject ?? null) !== subject;
+    if (!isNew && (underWay || JSON.stringify(asked?.details) === details)) return;
+    [subject, details] = [JSON.stringify(asked?.subject ?? null), JSON.stringify(asked?.details)];
+    const turn = (underWay = asked && {});
+    if (isNew) update({ [name]: { moments: [], isLoading: Boolean(asked) } });
+    if (!asked) return;
+    const list = await load(asked.subject, asked.details).catch((error) => ({ moments: [], error: error.message }));
+    if (turn !== underWay) return;
+    underWay = null;
+    update({ [name]: list });
+    run();
+  }
+
+  watch("address revision", run);
+  return () => {
+    if (state[name].error) subject = "null";
+    details = undefined;
+    run();
+  };
+}
