@@ -3,8 +3,11 @@
 import json
 import os
 import shutil
+from collections.abc import Callable
 from contextlib import contextmanager
+from typing import NamedTuple
 
+from marionette_driver.marionette import Marionette
 from playwright.sync_api import expect, sync_playwright
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
@@ -12,22 +15,46 @@ DESKTOP, PHONE = {"width": 1360, "height": 860}, {"width": 390, "height": 720}
 
 
 def _program(variable, *names):
-    """With none, Playwright uses the one from `playwright install`."""
     return os.environ.get(variable) or next(filter(None, map(shutil.which, names)), None)
 
 
 @contextmanager
 def chromium():
+    """With no program, the one from `playwright install`."""
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=_program("CHROMIUM", "chromium", "google-chrome"), args=QUIET)
 
 
+class Tab(NamedTuple):
+    """What the playback tests need of any browser."""
+
+    goto: Callable
+    click: Callable
+    evaluate: Callable
+
+
 @contextmanager
-def firefox():
-    program = _program("FIREFOX", "firefox", "firefox-esr")
-    own = {"channel": "moz-firefox", "executable_path": program} if program else {}
-    with sync_playwright() as playwright:
-        yield playwright.firefox.launch(**own, firefox_user_prefs={"media.autoplay.default": 0})
+def chromium_tab(folder):
+    with chromium() as browser, browser.new_page(viewport=DESKTOP) as page:
+        yield Tab(page.goto, page.click, page.evaluate)
+
+
+@contextmanager
+def firefox_tab(folder):
+    """Through Mozilla's own driver, since Playwright needs a Firefox of its own making."""
+    program = _program("FIREFOX", "firefox", "firefox-esr", "/Applications/Firefox.app/Contents/MacOS/firefox")
+    assert program, "install Firefox, or name its program in FIREFOX"
+    settings = {"headless": True, "gecko_log": str(folder / "gecko.log"), "prefs": {"media.autoplay.default": 0}}
+    driver = Marionette(app="fxdesktop", bin=program, port=0, workspace=str(folder), **settings)
+    try:
+        driver.start_session()
+        yield Tab(
+            driver.navigate,
+            lambda selector: driver.find_element("css selector", selector).click(),
+            lambda expression: driver.execute_script(f"return {expression}", sandbox=None),
+        )
+    finally:
+        driver.cleanup()
 
 
 @contextmanager
@@ -36,8 +63,6 @@ def opened(browser, address, folder, **settings):
     for name in ("labels.jsonl", "index/collection.jsonl"):
         (folder / name).unlink(missing_ok=True)
     expect.set_options(timeout=30_000)
-    # An installed Firefox cannot emulate these.
-    settings = dict.fromkeys(("color_scheme", "reduced_motion", "forced_colors", "contrast"), "null") | settings
     with browser.new_context(base_url=address, **{"viewport": DESKTOP} | settings) as context:
         faults = []
         context.on("weberror", lambda error: faults.append(error.error))

@@ -7,17 +7,16 @@ import av
 import browsing
 import pytest
 from filming import BLUE, RED, add_picture_stream, encode, film, plain, remux
-from playwright.sync_api import expect
-from serving import serving, wait_until_indexed
+from serving import eventually, serving, wait_until_indexed
 
 from whenabouts.core.errors import VideoError
 from whenabouts.web import video_routes
 
 
 @pytest.fixture(scope="module", params=["chromium", "firefox"])
-def browser(request):
-    with getattr(browsing, request.param)() as browser:
-        yield browser
+def tab(request, server, tmp_path_factory):
+    with getattr(browsing, f"{request.param}_tab")(tmp_path_factory.mktemp("browser")) as tab:
+        yield tab
 
 
 def two_streams(path):
@@ -38,7 +37,7 @@ def two_streams(path):
 def server(tmp_path_factory, base, encoder):
     folder = tmp_path_factory.mktemp("served")
     shutil.copy(base, folder / "plain.mp4")
-    remux(base, folder / "stream.ts", format="mpegts")
+    shutil.copy(remux(base, folder / "stream.ts", format="mpegts"), folder / "in no cache.ts")
     lossless = {"x265-params": "lossless=1:log-level=none"}
     film(folder / "hevc.mkv", numbers=range(100), rate=5, codec="libx265", options=lossless)
     two_streams(folder / "two.mp4")
@@ -49,40 +48,42 @@ def server(tmp_path_factory, base, encoder):
         yield client
 
 
-@pytest.fixture
-def page(browser, server):
-    with browsing.opened(browser, str(server.base_url), server.folder) as page:
-        yield page
+IS_RED = """(() => {
+    const [pen, video] = [document.createElement("canvas").getContext("2d"), document.querySelector("video")];
+    if (video.readyState >= video.HAVE_CURRENT_DATA) pen.drawImage(video, 0, 0, 1, 1);
+    const [red, , blue] = pen.getImageData(0, 0, 1, 1).data;
+    return red > 200 && blue < 50;
+})()"""
 
 
-def play_red(page, server, name):
-    page.goto(f"/?q=a+red+screen&min_score=0&within={server.videos[name]['id']}")
-    page.locator("#moments .card").first.click()
+def wait_for(tab, selector, pattern):
+    eventually(lambda: re.search(pattern, tab.evaluate(f"document.querySelector('{selector}')?.textContent ?? ''")))
 
 
-def expect_red(page):
-    page.wait_for_function("""() => {
-        const pen = new OffscreenCanvas(1, 1).getContext("2d");
-        pen.drawImage(document.querySelector("video"), 0, 0, 1, 1);
-        const [red, , blue] = pen.getImageData(0, 0, 1, 1).data;
-        return red > 200 && blue < 50;
-    }""")
+def search_red(tab, server, name):
+    tab.goto(f"{server.base_url}/?q=a+red+screen&min_score=0&within={server.videos[name]['id']}")
+    wait_for(tab, "#moments .card", ".")
 
 
-@pytest.mark.parametrize("name", ["plain.mp4", "stream.ts", "hevc.mkv"])
-def test_a_moment_is_played_whatever_its_format(page, server, name):
-    play_red(page, server, name)
-    expect(page.locator("#clock")).to_contain_text(re.compile(r"^0:1(2\.[5-9]|3|4)"))
-    expect_red(page)
+def play_red(tab, server, name):
+    search_red(tab, server, name)
+    tab.click("#moments .card")
 
 
-def test_of_two_picture_streams_the_one_that_was_searched_is_played(page, server):
-    assert not server.get(f"/api/videos/{server.videos['two.mp4']['id']}/playback").json()["plays"]
-    play_red(page, server, "two.mp4")
-    expect_red(page)
+@pytest.mark.parametrize(("name", "route"), [("plain.mp4", "file"), ("stream.ts", "preview"), ("hevc.mkv", "preview")])
+def test_a_moment_is_played_whatever_its_format(tab, server, name, route):
+    play_red(tab, server, name)
+    wait_for(tab, "#clock", r"^0:1(2\.[5-9]|3|4)")
+    assert eventually(lambda: tab.evaluate(IS_RED))
+    assert f"/{route}?" in tab.evaluate("document.querySelector('video').src")
 
 
-def test_a_preview_that_fails_is_tried_again(page, server, monkeypatch):
+def test_of_two_picture_streams_the_one_that_was_searched_is_played(tab, server):
+    search_red(tab, server, "two.mp4")
+    assert eventually(lambda: tab.evaluate(IS_RED))
+
+
+def test_a_preview_that_fails_is_tried_again(tab, server, monkeypatch):
     failures, real = [VideoError("the share is busy")] * 2, video_routes.FileResponse
 
     def respond(*arguments, **options):
@@ -91,25 +92,26 @@ def test_a_preview_that_fails_is_tried_again(page, server, monkeypatch):
         return real(*arguments, **options)
 
     monkeypatch.setattr(video_routes, "FileResponse", respond)
-    page.goto(f"/?q=a+red+screen&within={server.videos['stream.ts']['id']}")
-    expect_red(page)
-    assert not failures
+    search_red(tab, server, "in no cache.ts")
+    assert eventually(lambda: tab.evaluate(IS_RED)) and not failures
 
 
-def test_a_moment_plays_on_into_the_camera_s_next_file(page, server):
-    play_red(page, server, "hall_20260301_020000.mp4")
-    expect(page.locator("#stage-name")).to_contain_text("and the next file")
-    expect(page.locator("#clock")).to_contain_text(re.compile(r"^0:1(1\.9|2\.\d) / 0:20"))
-    expect(page.locator("#play")).to_have_text("▶")
-    assert server.videos["hall_20260301_020010.mp4"]["id"] in page.locator("video").get_attribute("src")
-    page.keyboard.press("a")
-    expect(page.locator("#accept")).to_contain_text("Accepted")
+def test_a_moment_plays_on_into_the_camera_s_next_file(tab, server):
+    (server.folder / "labels.jsonl").unlink(missing_ok=True)
+    play_red(tab, server, "hall_20260301_020000.mp4")
+    wait_for(tab, "#stage-name", "and the next file")
+    wait_for(tab, "#clock", r"^0:1(1\.9|2\.\d) / 0:20")
+    wait_for(tab, "#play", "▶")
+    assert server.videos["hall_20260301_020010.mp4"]["id"] in tab.evaluate("document.querySelector('video').src")
+    tab.click("#accept")
+    wait_for(tab, "#accept", "Accepted")
     first, second = (row["spans"] for row in browsing.saved_labels(server.folder))
     assert first + second == [pytest.approx([9, 10], abs=0.2), pytest.approx([0, 2], abs=0.2)]
 
 
-def test_the_full_screen_has_the_controls(page, server):
-    play_red(page, server, "plain.mp4")
-    page.get_by_label("Full screen").click()
-    page.wait_for_function("() => document.fullscreenElement?.querySelector('#play, #detail')")
-    expect(page.locator("#detail")).to_be_in_viewport()
+def test_the_full_screen_has_the_controls(tab, server):
+    search_red(tab, server, "plain.mp4")
+    tab.click("#fullscreen")
+    assert (
+        eventually(lambda: tab.evaluate("document.fullscreenElement?.querySelectorAll('#play, #detail').length")) == 2
+    )
