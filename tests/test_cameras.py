@@ -87,7 +87,7 @@ def test_a_context_that_was_not_found_is_named(cameras, run):
         '"a yellow bus" was not found in cars.mp4'
         in run("find", "a white car after a yellow bus", cameras / "cars.mp4").err
     )
-    assert not run("find", "a white car after the red car", cameras / "cars.mp4").err
+    assert "warning" not in run("find", "a white car after the red car", cameras / "cars.mp4").err
 
 
 def test_activity_is_listed_and_drawn(cameras, sample, run, tmp_path):

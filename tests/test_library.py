@@ -170,4 +170,4 @@ def test_two_processes_index_at_once(tmp_path, run, index_dir):
     processes = [subprocess.Popen([*COMMAND, "index", tmp_path]) for _ in range(2)]
     assert [process.wait() for process in processes] == [0, 0]
     assert states(run) == {f"{seed}.mp4": "ok" for seed in range(4)}
-    assert len([path for path in index_dir.rglob("*") if path.is_file()]) == 8
+    assert len([path for path in index_dir.rglob("*") if path.is_file()]) == 12  # a record, tags and a track each

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from whenabouts import Answer, Moment, Span
 from whenabouts.core.protocols import Shortlist
+from whenabouts.media.capture import Capture
 from whenabouts.search.evidence import Bounds
 from whenabouts.search.fusion import fuse
 from whenabouts.search.pipeline import Pipeline
@@ -32,7 +33,8 @@ class Listed:
 
 
 def videos(count):
-    return [SimpleNamespace(id=at, path=at, duration=60, offline=False, is_quick=False) for at in range(count)]
+    facts = {"duration": 60, "offline": False, "is_quick": False, "capture": Capture()}
+    return [SimpleNamespace(id=at, path=at, record=SimpleNamespace(path=at), **facts) for at in range(count)]
 
 
 def search(pipeline, count, top=10, min_score=0):

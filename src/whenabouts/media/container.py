@@ -55,13 +55,17 @@ def stated_pixels(path: Path) -> int | None:
 
 
 def stated_tags(path: Path, names: Collection[str]) -> dict[str, str] | None:
-    """Those of the file or its picture stream, with its `format` and `size`. None if it cannot be opened."""
-    with suppress(OSError, av.FFmpegError, VideoError), _open(path, _HEADER_ONLY) as container:
-        stream = _picture_stream(path, container)
-        pairs = (*stream.metadata.items(), *container.metadata.items())
-        tags = {name.lower(): value[:_LONGEST_TAG] for name, value in pairs if name.lower() in names}
-        return tags | {"size": f"{stream.width}x{stream.height}", "format": container.format.name}
-    return None
+    """Those of the file or its picture stream, with its `format` and `size`. None if it is out of reach."""
+    try:
+        with _open(path, _HEADER_ONLY) as container:
+            stream = _picture_stream(path, container)
+            pairs = (*stream.metadata.items(), *container.metadata.items())
+            tags = {name.lower(): value[:_LONGEST_TAG] for name, value in pairs if name.lower() in names}
+            return tags | {"size": f"{stream.width}x{stream.height}", "format": container.format.name}
+    except OSError:
+        return None
+    except (av.FFmpegError, VideoError):
+        return {}
 
 
 def _open(path: Path, options: dict[str, str], hardware: HWAccel | None = None) -> InputContainer:
