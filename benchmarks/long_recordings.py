@@ -17,10 +17,11 @@ from statistics import median
 
 import httpx
 from common import WHENABOUTS, run
-from large_library import queries_of
 from made_up_library import SILENT, VIDEO_SECONDS, MadeUpLibrary
 from results import table
 from split_recordings import FILE_SECONDS, split
+
+from whenabouts.datasets.formats import read_dataset
 
 START = datetime(2026, 3, 1)
 CAMERA_QUERIES = "a person", "a blonde woman dressed in black", "when did someone come in?", "a dog", "an empty room"
@@ -56,9 +57,10 @@ def waits(videos: Path, index: Path, queries: Iterable[str], is_dated: bool) -> 
 
 def main(sets: Path, folder: Path, camera: Path) -> None:
     MadeUpLibrary(sets).build(folder, 1000)
+    captions = [row.query for row in read_dataset(sets / "reels/labels.jsonl").rows][::25]
     halves = list(split(camera, folder, False))[:-1]
     libraries = {
-        "1,000 hours, not fixed": (sorted(folder.glob("videos/*/*")), VIDEO_SECONDS, queries_of(sets)),
+        "1,000 hours, not fixed": (sorted(folder.glob("videos/*/*")), VIDEO_SECONDS, captions),
         "24 hours, fixed": (list(islice(cycle(halves), 24 * 3600 // FILE_SECONDS)), FILE_SECONDS, CAMERA_QUERIES),
     }
     folders = {  # all first, since a new link changes a file's times

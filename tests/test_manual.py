@@ -3,6 +3,7 @@
 import re
 import shlex
 import shutil
+from datetime import datetime
 from pathlib import Path
 
 import pytest
@@ -29,6 +30,7 @@ SHOWN = {
     "align": "0:20.0",
     "activity": "a person",
     "chapters": "Plate tectonics",
+    "mcp": "stdio",
     "eval": "mIoU",
     "train": "my-model",
 }
@@ -38,7 +40,7 @@ SHOWN = {
 def home(tmp_path, sample, monkeypatch):
     """Holds the files that the examples name."""
     shutil.copytree(PROJECT / "examples", tmp_path / "examples")
-    for name in ("holiday/a.mp4", "cooking.mp4", "sample.mp4"):
+    for name in ("holiday/a.mp4", "cooking.mp4", "sample.mp4", f"door/{datetime.now():%Y%m%d_%H%M%S}.mp4"):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         shutil.copy(sample, tmp_path / name)
     (tmp_path / "holiday/a.srt").write_text("1\n00:00:05,000 --> 00:00:07,000\nHappy birthday to you!\n")
@@ -56,6 +58,7 @@ def test_a_readme_command_does_what_it_says(command, home, run, monkeypatch, req
     if "lecture.mp4" in command:
         film_lecture(Path("lecture.mp4"))
     monkeypatch.setattr(uvicorn.Server, "run", lambda server, sockets: None)  # or it would never end
+    monkeypatch.setattr("mcp.server.mcpserver.MCPServer.run", lambda server: print("stdio"))
     name, *arguments = shlex.split(command, comments=True)
     more = {"train": ["training.steps=1", "model.layers=1", "model.video.frames=2"], "find": ["--json"]}
     result = run(name, *arguments, *more.get(name, []))

@@ -157,6 +157,12 @@ def test_results_have_their_time_of_day_and_are_filtered_by_it(run, folder):
     assert match.recorded_at == datetime(2026, 3, 2, 10).astimezone() + timedelta(seconds=match.start)
 
 
+def test_new_videos_far_from_the_period_are_not_indexed(run, folder):
+    result = run("find", "a red screen", folder, "--since", "2026-03-01 02:30", "--until", "2026-03-01", "--json")
+    assert len(result.rows) == 1 and "other times: 2 new videos" in result.err and "1 video was left out" in result.err
+    assert len(run("status", "--json").rows) == 2
+
+
 def test_an_offline_video_keeps_its_date_without_the_catalog(run, folder, tmp_path, monkeypatch):
     run("index", folder / "phone")
     shutil.rmtree(folder)

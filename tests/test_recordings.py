@@ -8,6 +8,7 @@ from filming import BLUE, RED, film, plain, remux
 import whenabouts
 from whenabouts import Span
 from whenabouts.media.stills import read_duration, read_stills
+from whenabouts.search.chunks import Size
 
 GREEN = (0, 255, 0)
 
@@ -54,7 +55,7 @@ def test_files_are_joined_only_if_one_camera_went_on(first, second, are_one, hal
 
 @pytest.mark.parametrize("chunk_seconds", [3600, 5])
 def test_a_moment_across_the_boundary_is_one_result_and_one_clip(chunk_seconds, halves, tmp_path, run, monkeypatch):
-    monkeypatch.setattr("whenabouts.search.chunks.CHUNK_SECONDS", chunk_seconds)
+    monkeypatch.setattr("whenabouts.search.pipeline.SHORT", Size(chunk_seconds, 60))
     folder = lay_out(halves, tmp_path / "hall", "20260301_020000.mp4", "20260301_020010.mp4")
     exports = "--clips", tmp_path / "clips", "--export", tmp_path / "a.edl"
     result = run("find", "how many times was there a red screen", folder, "--json", *exports)

@@ -13,6 +13,7 @@ import whenabouts
 from whenabouts.core.types import Line, Request, Sample, Span, Target, Task, Track, unit
 from whenabouts.library.track_file import read_track, write_track
 from whenabouts.training.stream import hash_of
+from whenabouts.web.collection_store import CollectionStore
 
 STORED = Path(__file__).parent / "stored"
 
@@ -103,3 +104,14 @@ def test_a_version_1_resume_file_knows_its_labels():
         Sample("b", article, (Target(()), Target((Span(0, 1), Span(2, 3)), context=Span(4, 5)))),
     ]
     assert hash_of(samples) == "1b17539076dfa1ae99511beb43a9a7d3"
+
+
+def test_version_1_tags_date_an_offline_video(index_v1):
+    shutil.copytree(STORED / "tags-v1", index_v1 / "tags")
+    (match,) = whenabouts.find("a cup of coffee", camera="iphone")
+    assert match.recorded_at.isoformat()[:18] == "2026-03-01T08:00:0"
+
+
+def test_a_version_1_collection_is_read():
+    (moment,) = CollectionStore(STORED / "collection-v1.jsonl").read()
+    assert (moment.id, moment.query, moment.start, moment.end) == ("0123456789ab", "a cup of coffee", 4, 8)

@@ -92,7 +92,7 @@ def find(
             frame_encoder().check_length(text)
     else:
         pipeline, query = _image_pipeline(Path(query), store, frame_encoder()), f"like {Path(query).name}"
-    videos = opened(store, frame_encoder(), named, failures, on_progress, Pass.FULL_IF_NEW)
+    videos = opened(store, frame_encoder(), named, failures, on_progress, Pass.FULL_IF_NEW, narrowing.filters)
     results = pipeline.search(query, videos, top, min_score, failures.add, narrowing)
     failures.settle(videos)
     log_notes(results)
@@ -132,7 +132,7 @@ def activity(
     if (sources := sources_at(store, paths, failures)) == []:
         return []
     frame_encoder = load_encoder(encoder, runtime)
-    videos = opened(store, frame_encoder, sources, failures, on_progress)
+    videos = opened(store, frame_encoder, sources, failures, on_progress, filters=narrowing.filters)
     failures.settle(videos)
     results = list_activity(videos, frame_encoder, narrowing)
     log_notes(results)

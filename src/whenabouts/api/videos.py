@@ -6,12 +6,14 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from whenabouts.core.errors import InputError, LeftOutError, VideoError
+from whenabouts.core.wording import count
 from whenabouts.encoders.encoder import Encoder
 from whenabouts.library.job import Pass
 from whenabouts.library.library import IndexedVideo, Library, Progress
 from whenabouts.library.selection import Source, select
 from whenabouts.library.store import Store
 from whenabouts.loading import StrPath
+from whenabouts.search.filters import Filters
 from whenabouts.search.pipeline import Results
 
 log = logging.getLogger(__name__)
@@ -58,9 +60,16 @@ def opened(
     failures: Failures,
     on_progress: Callable[[Progress], None] | None,
     how: Pass = Pass.FULL,
+    filters: Filters | None = None,
 ) -> list[IndexedVideo]:
     library = Library(store, encoder, on_progress, may_be_read_only=True)
-    return list(library.videos(library.everything() if sources is None else sources, failures.add, how))
+    sources = library.everything() if sources is None else sources
+    if filters and filters.period:
+        new = (one for one in sources if isinstance(one, Path) and library.is_new(one, Pass.QUICK))
+        if far := set(filter(filters.rules_out, new)):
+            log.info("Not indexed, since recorded at other times: %s.", count(len(far), "new video"))
+            sources = [one for one in sources if one not in far]
+    return list(library.videos(sources, failures.add, how))
 
 
 def as_paths(paths: StrPath | Iterable[StrPath]) -> list[Path]:

@@ -13,7 +13,7 @@ from whenabouts.library.library import IndexedVideo
 
 # Names give whole seconds, and recorders lose or repeat a few between files. Short clips must fit more closely.
 _LEAST_SLACK, _MOST_SLACK, _SLACK_SHARE = 1.0, 5.0, 0.05
-_GOPRO = re.compile(r"(?:GOPR|G[HXPS](\d\d))(\d{4})", re.IGNORECASE)  # the chapter, and the recording's number
+GOPRO_NAME = re.compile(r"(?:GOPR|G[HXPS](\d\d))(\d{4})", re.IGNORECASE)  # the chapter, and the recording's number
 _INSTANT = 0.002  # seconds; times are rounded to less
 
 
@@ -83,7 +83,8 @@ def _chains(files: Iterable[IndexedVideo]) -> list[list[IndexedVideo]]:
         recent = [chain for chain in recent if _gap(chain[-1], file) <= _MOST_SLACK]
         # Two cameras of one model may share a folder. The name is then all that tells them apart.
         if fitting := [chain for chain in recent if _follows(file, chain[-1])]:
-            max(fitting, key=lambda chain: _likeness(chain[-1].path, file.path)).append(file)
+            best = max(fitting, key=lambda chain: _likeness(chain[-1].path, file.path)) if fitting[1:] else fitting[0]
+            best.append(file)
         else:
             chains.append([file])
             recent.append(chains[-1])
@@ -95,10 +96,10 @@ def _follows(file: IndexedVideo, last: IndexedVideo) -> bool:
         return False
     if _start(file) == _start(last):
         return False
-    stems = [one.path.stem.replace("GOPR", "GP00") for one in (file, last)]
-    kinds = {re.sub(r"\d+", "0", stem) for stem in stems}
-    is_counted = file.capture.time_source == "metadata" and all("0" in kind for kind in kinds)
-    return len(kinds) == 1 or not is_counted  # `front_001` does not go on in `back_002`
+    if file.capture.time_source != "metadata":
+        return True
+    kinds = {re.sub(r"\d+", "0", one.path.stem.replace("GOPR", "GP00")) for one in (file, last)}
+    return len(kinds) == 1 or not all("0" in kind for kind in kinds)  # `front_001` does not go on in `back_002`
 
 
 def _start(video: IndexedVideo) -> float:
@@ -118,7 +119,7 @@ def _with_chapter_times(videos: Sequence[IndexedVideo]) -> Iterator[IndexedVideo
     """Many GoPro cameras give each file of a recording the time at which the first began."""
     chapters: dict[tuple[object, ...], list[tuple[int, IndexedVideo]]] = {}
     for video in videos:
-        if video.capture.start and (name := _GOPRO.fullmatch(video.path.stem)):
+        if video.capture.start and (name := GOPRO_NAME.fullmatch(video.path.stem)):
             key = video.path.parent, name[2], video.capture.start
             chapters.setdefault(key, []).append((int(name[1] or 0), video))
         else:

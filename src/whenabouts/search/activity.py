@@ -10,7 +10,7 @@ from whenabouts.encoders.encoder import Encoder
 from whenabouts.grounding.activity import episodes
 from whenabouts.library.library import IndexedVideo
 from whenabouts.library.recordings import Recording, recordings_of
-from whenabouts.search.chunks import across_boundaries, chunks_of
+from whenabouts.search.chunks import LONG, across_boundaries, chunks_of
 from whenabouts.search.narrowing import Narrowing
 from whenabouts.search.notes import fixed_cameras
 from whenabouts.search.pipeline import Results
@@ -34,7 +34,7 @@ def list_activity(videos: Sequence[IndexedVideo], encoder: Encoder, narrowing: N
         return [_Episode(**vars(moment), name=name) for name, moment in found]
 
     by_recording: dict[Recording, list[Sequence[_Episode]]] = {}
-    for chunk in chunks_of(recordings, fixed, joins=True):
+    for chunk in chunks_of(recordings, fixed, LONG):
         own = [one for one in chunk.in_picture(moving) if filters.keeps(chunk.recording, chunk.wanted, one.span)]
         by_recording.setdefault(chunk.recording, []).append(own)
     matches = [

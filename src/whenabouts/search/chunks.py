@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
 from threading import Lock
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from cachetools import LRUCache, cached
@@ -20,8 +20,15 @@ from whenabouts.search.evidence import Bounds
 
 M = TypeVar("M", bound=Moment)
 
-CHUNK_SECONDS = 3600.0  # a camera may record for months, which no track could hold
-MARGIN_SECONDS = 300.0  # of the files on each side, so that what happens at a chunk's end is seen whole
+
+class Size(NamedTuple):
+    seconds: float  # a chunk ends with the file that fills it
+    margin: float  # of the files on each side, so that what happens at its end is seen whole
+
+
+LONG = Size(3600, 300)  # a camera may record for months, which no track could hold
+SHORT = Size(300, 60)  # far quicker in a large library, since only the likeliest chunks are grounded
+ONE_FILE = Size(0, 0)
 
 _TOUCHING = 0.5  # seconds
 _KEPT_TRACKS = 4
@@ -107,16 +114,17 @@ class Chunk:
         return sorted(moments, key=lambda moment: -moment.score)
 
 
-def chunks_of(recordings: Iterable[Recording], wanted: Iterable[IndexedVideo], joins: bool) -> list[Chunk]:
-    """Without `joins`, each is a file. Where chunks begin does not depend on what is `wanted`, and so no score does."""
+def chunks_of(recordings: Iterable[Recording], wanted: Iterable[IndexedVideo], size: Size) -> list[Chunk]:
+    """Where chunks begin does not depend on what is `wanted`, and so no score does."""
     paths, chunks = {video.record.path for video in wanted}, []
     for recording in recordings:
+        # A fixed camera's visitor is told from the others, so it needs many of them.
+        own_size = LONG if size is SHORT and any(file.has_foreground for file in recording.files) else size
         first = 0
         for stop in range(1, len(recording.starts)):
-            is_full = not joins or recording.starts[stop] - recording.starts[first] >= CHUNK_SECONDS
-            if is_full or stop == len(recording.files):
+            if recording.starts[stop] - recording.starts[first] >= own_size.seconds or stop == len(recording.files):
                 if own := [at for at in range(first, stop) if recording.files[at].record.path in paths]:
-                    chunks.append(Chunk(recording, range(first, stop), own, MARGIN_SECONDS * joins))
+                    chunks.append(Chunk(recording, range(first, stop), own, own_size.margin))
                 first = stop
     return chunks
 

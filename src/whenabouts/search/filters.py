@@ -1,5 +1,6 @@
 """Limits a search to a period of real time, to a camera, or to some of the videos."""
 
+import os
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -13,9 +14,11 @@ from whenabouts.core.types import Span
 from whenabouts.core.wording import count, listed
 from whenabouts.language.dates import When, read_period
 from whenabouts.library.library import IndexedVideo
-from whenabouts.library.recordings import Recording
+from whenabouts.library.recordings import GOPRO_NAME, Recording
+from whenabouts.media.capture import TAGS, Capture, read_capture
 
 _DAY_SECONDS = 24 * 3600
+_NEAR_SECONDS = 300  # a file so near the period may hold a context, or the start of a visit
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,7 @@ class Filters:
         if self.period:
             notes += _left_out([video for video in videos if not video.capture.start], "no date")
             dated = [video for video in videos if video.capture.start]
-            videos = [video for video in dated if self._is_in_period(video, Span(0, video.duration))]
+            videos = [video for video in dated if self._is_in_period(video.capture, Span(0, video.duration))]
             if starts := [video.capture.start for video in dated if video.capture.start and not videos]:
                 known = " to ".join(dict.fromkeys(map(format_recorded, (min(starts), max(starts)))))
                 notes.append(f"No video was recorded {self.period}. The dates of the videos: {known}.")
@@ -68,18 +71,27 @@ class Filters:
                 notes.append(f"Only the day is known of {count(days, 'video')}, so all of it was searched.")
         return videos, notes
 
+    def rules_out(self, path: Path) -> bool:
+        """Whether a file is far from the period, by its header and name. It then need not be indexed."""
+        from whenabouts.media.container import stated_duration, stated_tags  # loads PyAV
+
+        if not (duration := stated_duration(path)) or GOPRO_NAME.fullmatch(path.stem):  # its time may be another file's
+            return False
+        capture = read_capture(os.path.realpath(path), stated_tags(path, TAGS) or {}, duration)
+        return bool(capture.start) and not self._is_in_period(capture, Span(-_NEAR_SECONDS, duration + _NEAR_SECONDS))
+
     def keeps(self, recording: Recording, wanted: Collection[int], span: Span) -> bool:
         """Whether any of a span is in the period, and in one of the `wanted` files."""
         first = recording.at(span.start)
         return any(
-            at in wanted and self._is_in_period(recording.files[at], part.span)
+            at in wanted and self._is_in_period(recording.files[at].capture, part.span)
             for at, part in enumerate(recording.parts(span), first)
         )
 
-    def _is_in_period(self, video: IndexedVideo, span: Span) -> bool:
-        if not video.capture.start:
+    def _is_in_period(self, capture: Capture, span: Span) -> bool:
+        if not capture.start:
             return not (self.since or self.until)
-        zero, own = video.capture.start.timestamp(), span if video.capture.has_time_of_day else Span(0, _DAY_SECONDS)
+        zero, own = capture.start.timestamp(), span if capture.has_time_of_day else Span(0, _DAY_SECONDS)
         has_begun = not self.until or zero + own.start < self.until.timestamp()
         return has_begun and (not self.since or zero + own.end > self.since.timestamp())
 

@@ -15,7 +15,7 @@ from whenabouts.language.query import Query, parse_query
 from whenabouts.library.library import IndexedVideo
 from whenabouts.library.recordings import Recording, recordings_of
 from whenabouts.search.calibration import Calibration, calibration_for
-from whenabouts.search.chunks import Chunk, across_boundaries, chunk_bounds, chunks_of
+from whenabouts.search.chunks import LONG, ONE_FILE, SHORT, Chunk, across_boundaries, chunk_bounds, chunks_of
 from whenabouts.search.evidence import EvidenceSource, WordSource, is_large
 from whenabouts.search.fusion import fuse
 from whenabouts.search.narrowing import Narrowing
@@ -88,7 +88,8 @@ class Pipeline:
             videos, left_out = fixed_cameras(videos) if narrowing.region else (videos, [])
             notes += left_out
         reader, refiners = (reader, self._refiners) if sees else (None, ())
-        chunks = chunks_of(recordings, videos, joins=reader is not None)  # another model may need a file
+        size = (LONG if query.temporal else SHORT) if reader else ONE_FILE  # another model may need a file
+        chunks = chunks_of(recordings, videos, size)
         videos = [file for chunk in chunks for file in chunk.files]
         # Another model's scores are its own.
         calibration = calibration_for(query, videos, reader) if reader and not narrowing.region else Calibration()

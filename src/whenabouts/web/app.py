@@ -1,6 +1,7 @@
 """Puts the routes and the page together."""
 
 import mimetypes
+import os
 import tempfile
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
@@ -13,7 +14,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 
-from whenabouts.core.errors import StorageError, VideoError, WhenaboutsError
+from whenabouts.core.errors import InputError, StorageError, VideoError, WhenaboutsError
 from whenabouts.export.text import one_line
 from whenabouts.search.picture import PictureEvidence
 from whenabouts.search.pipeline import Pipeline
@@ -35,7 +36,6 @@ from whenabouts.web.searches import Searches
 from whenabouts.web.served_videos import ServedVideos
 from whenabouts.web.undo import UndoHistory
 
-_COLLECTION = "collection.jsonl"
 _STATUSES: dict[type, int] = {NotFoundError: 404, ConflictError: 409, VideoError: 409, StorageError: 507}
 _PROBLEMS: dict[int | str, dict[str, Any]] = {"4XX": {"model": schemas.Problem}, 507: {"model": schemas.Problem}}
 
@@ -83,12 +83,20 @@ def create_app(
         video_routes.routes(served, scratch),
         word_routes.routes(served),
         label_routes.routes(served, label_store, history),
-        collection_routes.routes(served, CollectionStore(collection or served.store.folder / _COLLECTION), history),
+        collection_routes.routes(served, CollectionStore(_collection_file(collection, served, label_store)), history),
         export_routes.routes(served, scratch),
     ):
         app.include_router(router, prefix="/api")
     app.mount("/static", _FreshFiles(directory=STATIC))
     return app
+
+
+def _collection_file(named: Path | None, served: ServedVideos, label_store: LabelStore) -> Path:
+    if named and named.resolve() == label_store.path:
+        raise InputError("the collection and the labels need a file each")
+    is_read_only = served.store.folder.exists() and not os.access(served.store.folder, os.W_OK)
+    beside_labels = label_store.path.with_name("whenabouts-collection.jsonl")
+    return named or (beside_labels if is_read_only else served.store.folder / "collection.jsonl")
 
 
 class _FreshFiles(StaticFiles):

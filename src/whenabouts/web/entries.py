@@ -35,6 +35,10 @@ class Entry:
         source = file.source if isinstance(file.source, Record) else file.real
         return cls(short_hash(str(file.real))[:12], file.real, source, file.state, not file.is_settled)
 
+    @property
+    def is_pending(self) -> bool:
+        return self.state not in ("ready", "failed")
+
     def is_of(self, file: Listed) -> bool:
         is_same = (self.file_state, self.is_copying) == (file.state, not file.is_settled)
         return is_same and isinstance(self.source, Record) == isinstance(file.source, Record)

@@ -46,6 +46,7 @@ _INSTRUCTIONS = (
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 _WRITES = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
 _PATIENCE_SECONDS = 40  # for indexing; clients give up on a call after about a minute
+_BRIEF_SECONDS = 6
 _STILL_SIDE = 768
 _LISTED = {"path", "state", "duration", "offline", "error", "warnings", "recorded_at", "camera"}
 _FILE_NAME = re.compile(r"\w[\w .-]{0,100}")
@@ -66,13 +67,18 @@ def create_server(searches: Searches, exports: Path) -> MCPServer[None]:
         "whenabouts", instructions=_INSTRUCTIONS, version=version("whenabouts"), lifespan=lifespan, log_level="ERROR"
     )
 
+    has_given_up = False
+
     def wait_for_indexing(*ids: str) -> None:
-        """An assistant often starts the server and asks at once."""
-        deadline = time.monotonic() + _PATIENCE_SECONDS
-        while time.monotonic() < deadline and any(
-            one.state not in ("ready", "failed") for one in (map(served.entry, ids) if ids else served.entries)
-        ):
+        """An assistant often starts the server and asks at once. Long work is waited for only the first time."""
+        nonlocal has_given_up
+        began = time.monotonic()
+        while pending := [one for one in (map(served.entry, ids) if ids else served.entries) if one.is_pending]:
+            is_endless = has_given_up or all(one.is_copying for one in pending)
+            if time.monotonic() - began > (_BRIEF_SECONDS if is_endless else _PATIENCE_SECONDS):
+                break
             time.sleep(0.1)
+        has_given_up = bool(pending)
 
     def id_of(video: str) -> str:
         """Only among the served videos, so that no other file is ever opened."""

@@ -25,14 +25,19 @@ export const uncollect = (moments) => change("collection/remove", keys(moments),
 
 // The collected moment that the stage's ends move, as it was before they did.
 let followed = null;
+let collecting = null; // the ends may be moved before the server has answered
 
 export async function collect(moments) {
-  await change("collection", { moments: moments.map(stored) }, `Collected ${count(moments.length, "moment")}.`);
-  followed = (state.selected && collected(state.selected.moment)) ?? followed;
+  const { turn, moment } = state.selected ?? {};
+  collecting = change("collection", { moments: moments.map(stored) }, `Collected ${count(moments.length, "moment")}.`)
+    .then(() => moment && state.selected?.turn === turn && (followed = collected(moment) ?? followed))
+    .finally(() => (collecting = null));
+  await collecting;
 }
 
 // Ends that leave the collected moment altogether mark another one, so the first gets its own times back.
 export async function followEnds() {
+  if (collecting) await collecting;
   const now = state.collection.moments.find((one) => one.id === followed?.id);
   if (!now) return;
   const { moment, turn } = state.selected;

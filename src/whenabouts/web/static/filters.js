@@ -41,7 +41,10 @@ let drawn;
 watch("address videos", () => {
   const { within, folder, camera = "" } = state.address;
   $("filters").hidden = !["moments", "activity"].includes(view());
-  $("without").hidden = $("in").hidden = view() === "activity";
+  const isLikeness = view() === "moments" && !state.address.q && Boolean(state.address.picture ?? state.address.video);
+  $("without").hidden = view() === "activity";
+  $("in").hidden = view() === "activity" || isLikeness;
+  $("region").hidden = isLikeness;
   $("filters-count").textContent = Object.keys(pick(...ALL)).length || "";
   $("clear-filters").hidden = !$("filters-count").textContent;
   const now = [within, folder, camera, state.videos];
