@@ -122,6 +122,14 @@ def in_berlin():
     time.tzset()
 
 
+@pytest.fixture(scope="module")
+def browser():
+    from browsing import chromium
+
+    with chromium() as browser:
+        yield browser
+
+
 @pytest.fixture(scope="session")
 def sample():
     return PROJECT / "examples/sample.mp4"

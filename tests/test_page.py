@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 import pytest
-from browsing import chromium, drag_end, opened, saved_labels, tab
+from browsing import drag_end, opened, saved_labels, tab
 from filming import remux
 from playwright.sync_api import expect
 from serving import serving, wait_until_indexed
@@ -20,12 +20,6 @@ MARKUP = "<img src=x onerror=document.title=1>"
 class Enriching:
     def ground(self, video, request):
         return [Answer((Moment(Span(1, 2), 0.9, enriched=MARKUP),))]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
 
 
 @pytest.fixture(scope="module")

@@ -7,7 +7,7 @@ import threading
 from pathlib import Path
 
 import pytest
-from browsing import PHONE, chromium, opened, tab
+from browsing import PHONE, opened, tab
 from filming import film, plain, remux
 from playwright.sync_api import expect
 from serving import eventually, serving, wait_until_indexed
@@ -16,12 +16,6 @@ from whenabouts.library import indexing
 from whenabouts.media import cutting
 
 LONG = "a very long name that says where and when it was, and who was there " * 2
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
 
 
 @pytest.fixture(scope="module")

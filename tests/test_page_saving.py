@@ -6,17 +6,11 @@ import shutil
 from pathlib import Path
 
 import pytest
-from browsing import chromium, drag_end, opened, saved_labels, tab
+from browsing import drag_end, opened, saved_labels, tab
 from playwright.sync_api import expect
 from serving import serving, wait_until_indexed
 
 FIRST_CAT, SECOND_CAT = "0:00.0 \u2013 0:03.9", "0:11.9 \u2013 0:15.9"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
 
 
 @pytest.fixture(scope="module")

@@ -7,7 +7,7 @@ from pathlib import Path
 from whenabouts.core.errors import StorageError
 from whenabouts.core.files import write_atomically
 from whenabouts.library.catalog import Row
-from whenabouts.library.store import Record, Store
+from whenabouts.library.store import TAGS_SUFFIX, Record, Store
 from whenabouts.media.capture import TAGS, Capture, read_capture
 
 FORMAT_VERSION = 1
@@ -15,10 +15,9 @@ FORMAT_VERSION = 1
 
 def capture_of(store: Store, record: Record, duration: float, offline: bool, stamp: str) -> Capture:
     """`stamp` is that of its track. The rules are applied each time, since the name and the time zone may change."""
-    file = store.tags_path(record.fingerprint)
 
     def read(name: str) -> Row | None:
-        tags = _stored(file)
+        tags = _stored(file := store.tags_path(record.fingerprint))
         if tags is None and not offline:
             from whenabouts.media.container import stated_tags  # loads PyAV
 
@@ -28,7 +27,8 @@ def capture_of(store: Store, record: Record, duration: float, offline: bool, sta
                 write_atomically(file, json.dumps({"version": FORMAT_VERSION, "tags": tags}).encode())
         return (json.dumps(tags or {}),)
 
-    row = store.catalog.rows("tags", {file.name: f"{stamp}:{offline}"}, read).get(file.name)
+    name = record.fingerprint + TAGS_SUFFIX
+    row = store.catalog.rows("tags", {name: f"{stamp}:{offline}"}, read).get(name)
     return read_capture(record.path, json.loads(row[0]) if row else {}, duration)
 
 

@@ -25,6 +25,7 @@ from whenabouts.library import track_file
 from whenabouts.library.catalog import Catalog, Row, stamp_of
 
 RECORD_VERSION = 1
+TAGS_SUFFIX = ".tags.json"
 _HASH = "[0-9a-f]" * 32  # as a glob, so that a user's own files in the folder are never taken for ours
 _opened: set[Path] = set()  # so that `save` spares the videos of an index that only `find` was told of
 
@@ -77,7 +78,6 @@ class Store:
         self.catalog = Catalog(self.folder)
         self._records: dict[str, Record | None] = {}  # as last read or written, by path
         self._track_named = cache((self.folder / "tracks").joinpath)
-        self._tags_folder = self.folder / "tags"
         self._has_no_links = cache(lambda folder: os.path.realpath(folder) == folder)
         _opened.add(self.folder.absolute())
 
@@ -85,7 +85,7 @@ class Store:
         return self._track_named(f"{record.fingerprint}-{encoder_id}{track_file.SUFFIX}")
 
     def tags_path(self, content: str) -> Path:
-        return self._tags_folder / f"{content}.tags.json"
+        return self.folder / "tags" / f"{content}{TAGS_SUFFIX}"
 
     def checkpoint_path(self, record: Record, encoder_id: str) -> Path:
         """By the video's path, since the content of a recording changes as it grows."""
@@ -156,7 +156,7 @@ class Store:
     def owns(self, path: Path) -> bool:
         """Whether it is one of the index's own files."""
         real = path.resolve()
-        names = f"videos/{_HASH}.json", f"tags/{_HASH}.tags.json", f"tracks/{_HASH}-*{track_file.SUFFIX}"
+        names = f"videos/{_HASH}.json", f"tags/{_HASH}{TAGS_SUFFIX}", f"tracks/{_HASH}-*{track_file.SUFFIX}"
         return any(map(real.match, names)) and real.parents[1] == self.folder.resolve()
 
     def check_writable(self) -> None:

@@ -18,7 +18,7 @@ SETTLE_SECONDS = 4.0  # without a change, before a file counts as copied
 RESCAN_SECONDS = 10.0  # a network share does not tell what other machines write to it
 
 _TICK_SECONDS = 0.25
-_IDLE_PER_SCAN = 20  # times as long as a scan takes, so that a large share is not kept busy
+_IDLE_PER_SCAN, _BUSY_PER_SCAN = 20, 4  # waits, in the time that a scan takes, so that a large share is not kept busy
 
 FileState = tuple[int, int, int]  # the size, and the times of the last write and the last change
 
@@ -69,7 +69,8 @@ class FolderWatcher:
         """What is there, each time that it may have changed."""
         for has_changed in self._ticks(stop):
             self._is_due |= has_changed
-            wait = self._scan_seconds if self._is_due else max(RESCAN_SECONDS, _IDLE_PER_SCAN * self._scan_seconds)
+            idle_wait = max(RESCAN_SECONDS, _IDLE_PER_SCAN * self._scan_seconds)
+            wait = _BUSY_PER_SCAN * self._scan_seconds if self._is_due else idle_wait
             if time.monotonic() - self._looked_at >= wait:
                 yield self.look()
 

@@ -48,7 +48,7 @@ class Filters:
     @property
     def period(self) -> str:
         """As it was understood, for the user to check."""
-        ends = (("from", self.since), ("until", self.until))
+        ends = (("from" if self.until else "since", self.since), ("until", self.until))
         return " ".join(f"{word} {format_recorded(time)}" for word, time in ends if time)
 
     def choose(self, videos: Sequence[IndexedVideo]) -> tuple[Sequence[IndexedVideo], list[str]]:

@@ -20,16 +20,17 @@ def routes(served: ServedVideos, label_store: LabelStore, history: UndoHistory) 
 
     # Written out directly, since making a model of each of many thousand labels takes longer than saving one.
     def reply(undo: Undo | None = None) -> JSONResponse:
-        events, unserved = dict[object, dict[str, Any]](), 0
+        events, unserved, listed = dict[object, dict[str, Any]](), 0, set[str]()
         for line in label_store.read():
             if not (video := served.id_of(line.video)):
                 unserved += 1
                 continue
-            label = events.setdefault(
-                line.event, {"video": video, "query": line.query, "spans": [], "ids": [], "contexts": []}
-            )
+            if not (label := events.get(line.event)):
+                label = {"video": video, "query": line.query, "spans": [], "ids": [], "contexts": []}
+                events[line.event] = label
             for id_, span in zip(line.span_ids, line.spans, strict=True):
-                if id_ not in label["ids"]:
+                if id_ not in listed:
+                    listed.add(id_)
                     label["ids"].append(id_)
                     label["spans"].append((span.start, span.end))
                     label["contexts"].append(line.context and (line.context.start, line.context.end))

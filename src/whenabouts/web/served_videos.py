@@ -130,10 +130,8 @@ class ServedVideos:
 
     def _list(self) -> list[Source]:
         self._errors = []
-        if self._paths:
-            return select(self.store, self._paths, self._errors.append)
         try:
-            return self._library.everything()
+            return select(self.store, self._paths, self._errors.append) if self._paths else self._library.everything()
         except WhenaboutsError as error:
             self._errors.append(error)
             return []

@@ -21,7 +21,7 @@ function mark(id, isDone, doing, done) {
 function draw() {
   $("stage").hidden = !state.selected;
   $("stage").classList.toggle("open", Boolean(state.address.player));
-  if (!state.selected) return;
+  if (!state.selected) return void (document.fullscreenElement && document.exitFullscreen());
   const { moment } = state.selected;
   const video = state.videos.get(moment.video);
   const saved = moment.isSentence && !accepted(moment) ? corrected(moment) : [];
