@@ -22,10 +22,10 @@ def routes(served: ServedVideos, label_store: LabelStore, history: UndoHistory) 
     def reply(undo: Undo | None = None) -> JSONResponse:
         events, unserved, listed = dict[object, dict[str, Any]](), 0, set[str]()
         for line in label_store.read():
-            if not (video := served.id_of(line.video)):
-                unserved += 1
-                continue
             if not (label := events.get(line.event)):
+                if not (video := served.id_of(line.video)):
+                    unserved += 1
+                    continue
                 label = {"video": video, "query": line.query, "spans": [], "ids": [], "contexts": []}
                 events[line.event] = label
             for id_, span in zip(line.span_ids, line.spans, strict=True):

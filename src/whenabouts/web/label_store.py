@@ -23,7 +23,7 @@ _LABELLED_BY = "a person, on the Whenabouts page"
 _SAME_OCCURRENCE = 0.5  # IoU: accepting such a span corrects the saved one
 _CHANGED = "that label was changed or removed from elsewhere; look at it again before you correct it"
 
-Event = tuple[Path, str]  # a video, and a query in lower case
+Event = tuple[str, str]  # a video's path, and a query in lower case
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +65,7 @@ class LabelStore:
         events = [_event(video, query) for video, _ in parts]
 
         def change(lines: list[SavedLabel]) -> list[SavedLabel]:
-            if not set(corrected) <= {id_ for line in lines if line.event for id_ in line.span_ids}:
+            if corrected and not set(corrected) <= {id_ for line in lines if line.event for id_ in line.span_ids}:
                 raise ConflictError(_CHANGED)
             for event, (_, span) in zip(events, parts, strict=True):
                 own = context if event is events[0] else None
@@ -105,9 +105,10 @@ class LabelStore:
     ) -> list[SavedLabel]:
         known = [line for line in lines if line.event == event]
         saved = {id_: one for line in known for id_, one in zip(line.span_ids, line.spans, strict=True)}
-        alike = {id_ for id_, one in saved.items() if one == span or one.iou(span) >= _SAME_OCCURRENCE}
+        near = {id_: one for id_, one in saved.items() if one.start <= span.end and span.start <= one.end}
+        alike = {id_ for id_, one in near.items() if one == span or one.iou(span) >= _SAME_OCCURRENCE}
         old = alike | (saved.keys() & set(corrected))
-        if not may_overlap and (others := [one for id_, one in saved.items() if id_ not in old and one.overlap(span)]):
+        if not may_overlap and (others := [one for id_, one in near.items() if id_ not in old and one.overlap(span)]):
             times = f"{format_time(others[0].start)} to {format_time(others[0].end)}"
             raise ConflictError(f"this overlaps the label at {times}; correct that one, or remove it first")
         # A line has one context, so a further moment that has one, or would share one, gets a line of its own.
@@ -121,8 +122,8 @@ class LabelStore:
                 spans = sorted([span, *(saved[id_] for id_ in line.span_ids if id_ not in old)])
                 kept.append(self._rewritten(line, spans, None if spans[1:] else context))
             elif line.spans:
-                kept += self._without([line], old)
-        return kept if homes else [*kept, self._new_line(event[0], query, [span], context, lines)]
+                kept += self._without([line], old) if old else [line]
+        return kept if homes else [*kept, self._new_line(Path(event[0]), query, [span], context, lines)]
 
     def _without(self, lines: Iterable[SavedLabel], ids: set[str]) -> list[SavedLabel]:
         kept = []
@@ -159,15 +160,15 @@ class LabelStore:
         except (OSError, RuntimeError, ValueError) as error:
             raise InputError(f'{place}: "video" cannot be a file\'s name') from error
         query, spans = " ".join(label.query.split()), spans_of(label.spans)
-        event = None if label.group or label.task in ("paragraph", "article") else (video, query.lower())
+        event = None if label.group or label.task in ("paragraph", "article") else (str(video), query.lower())
         ids = tuple(span_id(event, span) for span in spans) if event else ()
         return SavedLabel(text, label.id, video, query, spans, label.context and Span(*label.context), event, ids)
 
 
 def span_id(event: Event, span: Span) -> str:
-    return short_hash(ascii((str(event[0]), event[1], float(span.start), float(span.end))))[:12]
+    return short_hash(ascii((*event, float(span.start), float(span.end))))[:12]
 
 
 def _event(video: Path, query: str) -> Event:
     check_text(query, "the query")
-    return video, " ".join(query.split()).lower()
+    return str(video), " ".join(query.split()).lower()
