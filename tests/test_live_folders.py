@@ -9,6 +9,7 @@ import sys
 import threading
 import time
 from contextlib import contextmanager
+from functools import partial
 
 import pytest
 from filming import BLUE, RED, film, plain, remux
@@ -151,7 +152,9 @@ def test_each_match_is_told_once(folder, base, tmp_path):
 def test_a_watching_command_prints_at_once_and_ends_on_ctrl_c(command, folder, base, run):
     run("index", base)
     arguments = [sys.executable, "-m", "whenabouts", *command, folder, "--watch"]
-    with subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a job in the background ignores it
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(arguments, preexec_fn=heed_ctrl_c, **pipes) as process:
         try:
             assert "Watching" in process.stderr.readline()
             shutil.copy(base, folder / "new.mp4")

@@ -1,15 +1,14 @@
 """The routes that read and change labels."""
 
-from typing import Any
+import json
 
-from fastapi import APIRouter
-from fastapi.responses import JSONResponse
+from fastapi import APIRouter, Response
 
 from whenabouts.core.errors import InputError
 from whenabouts.core.types import Span
 from whenabouts.export.parts import by_file
 from whenabouts.web import schemas
-from whenabouts.web.label_store import LabelStore
+from whenabouts.web.label_store import LabelStore, SavedLabel
 from whenabouts.web.line_file import Undo
 from whenabouts.web.served_videos import ServedVideos
 from whenabouts.web.undo import UndoHistory
@@ -18,24 +17,21 @@ from whenabouts.web.undo import UndoHistory
 def routes(served: ServedVideos, label_store: LabelStore, history: UndoHistory) -> APIRouter:
     router = APIRouter()
 
-    # Written out directly, since making a model of each of many thousand labels takes longer than saving one.
-    def reply(undo: Undo | None = None) -> JSONResponse:
-        events, unserved, listed = dict[object, dict[str, Any]](), 0, set[str]()
+    written: dict[tuple[str, ...], str] = {}  # by video and lines, so that a change writes out only what is new
+
+    def reply(undo: Undo | None = None) -> Response:
+        nonlocal written
+        events, entries, unserved = dict[object, list[SavedLabel]](), {}, 0
         for line in label_store.read():
-            if not (label := events.get(line.event)):
-                if not (video := served.id_of(line.video)):
-                    unserved += 1
-                    continue
-                label = {"video": video, "query": line.query, "spans": [], "ids": [], "contexts": []}
-                events[line.event] = label
-            for id_, span in zip(line.span_ids, line.spans, strict=True):
-                if id_ not in listed:
-                    listed.add(id_)
-                    label["ids"].append(id_)
-                    label["spans"].append((span.start, span.end))
-                    label["contexts"].append(line.context and (line.context.start, line.context.end))
-        headers = history.headers(undo) | {"Whenabouts-Unserved": str(unserved)}
-        return JSONResponse(list(events.values()), headers=headers)
+            events.setdefault(line.event, []).append(line)
+        for lines in events.values():
+            if video := served.id_of(lines[0].video):
+                key = video, *[line.text for line in lines]
+                entries[key] = written.get(key) or _as_entry(video, lines)
+            else:
+                unserved += 1
+        written, headers = entries, history.headers(undo) | {"Whenabouts-Unserved": str(unserved)}
+        return Response(f"[{','.join(entries.values())}]", headers=headers, media_type="application/json")
 
     def accept(change: schemas.LabelChange, span: Span) -> Undo | None:
         match = served.match(change.video, change.query, span)
@@ -48,12 +44,12 @@ def routes(served: ServedVideos, label_store: LabelStore, history: UndoHistory) 
         return label_store.accept_parts(parts, change.query, context, change.ids or (), may_overlap=change.ids is None)
 
     @router.get("/labels", response_model=list[schemas.Label])
-    def labels() -> JSONResponse:
+    def labels() -> Response:
         """What is saved about this server's videos, with one entry for each video and query."""
         return reply()
 
     @router.post("/labels", response_model=list[schemas.Label])
-    def change_label(change: schemas.LabelChange) -> JSONResponse:
+    def change_label(change: schemas.LabelChange) -> Response:
         """Makes one change, which is on the disk before the reply. Gives all the labels as they then are."""
         if change.action == "remove":
             span = _exact(change.span) if change.span else None
@@ -65,6 +61,13 @@ def routes(served: ServedVideos, label_store: LabelStore, history: UndoHistory) 
         return reply(accept(change, change.span.span))
 
     return router
+
+
+def _as_entry(video: str, lines: list[SavedLabel]) -> str:
+    saved = {id_: (span, line.context) for line in lines for id_, span in zip(line.span_ids, line.spans, strict=True)}
+    spans = [(span.start, span.end) for span, _ in saved.values()]
+    contexts = [context and (context.start, context.end) for _, context in saved.values()]
+    return json.dumps({"video": video, "query": lines[0].query, "spans": spans, "ids": [*saved], "contexts": contexts})
 
 
 def _exact(saved: schemas.Interval) -> Span:

@@ -71,7 +71,7 @@ class LabelStore:
                 own = context if event is events[0] else None
                 lines = self._with_span(lines, event, " ".join(query.split()), span, own, corrected, may_overlap)
             new = {span_id(event, span) for event, (_, span) in zip(events, parts, strict=True)}
-            return self._without(lines, set(corrected) - new)
+            return self._without(lines, set(corrected) - new) if corrected else lines
 
         return self._file.edit(change)
 

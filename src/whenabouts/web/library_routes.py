@@ -32,8 +32,8 @@ def routes(served: ServedVideos, models: Sequence[str], labels_file: Path) -> AP
 
 
 def described(served: ServedVideos) -> list[schemas.Video]:
-    entries, places = served.entries, served.places()
-    titles = distinct_names(entry.path for entry in entries)
+    states = {entry: entry.state for entry in served.entries}  # first, so that what is ready has its facts
+    places, titles = served.places(), distinct_names(entry.path for entry in states)
 
     def describe(entry: Entry) -> schemas.Video:
         about = schemas.Video(
@@ -41,7 +41,7 @@ def described(served: ServedVideos) -> list[schemas.Video]:
             name=one_line(entry.path.name),
             path=one_line(str(entry.path)),
             title=one_line(titles[entry.path]),
-            state=entry.state,
+            state=states[entry],
             progress=entry.progress,
             duration=None,
             offline=False,
@@ -49,8 +49,7 @@ def described(served: ServedVideos) -> list[schemas.Video]:
             is_quick=False,
             is_copying=entry.is_copying,
         )
-        if not entry.video or entry.path not in places:
-            about.state = "indexing" if entry.video else about.state  # it was finished a moment ago
+        if entry.path not in places:
             return about
         recording, at = places[entry.path]
         video, capture = recording.files[at], recording.files[at].capture
@@ -62,4 +61,4 @@ def described(served: ServedVideos) -> list[schemas.Video]:
         about.next = served.id_of(recording.files[at + 1].path) if at + 1 < len(recording.files) else None
         return about
 
-    return list(map(describe, entries))
+    return list(map(describe, states))
