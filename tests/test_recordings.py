@@ -53,6 +53,14 @@ def test_files_are_joined_only_if_one_camera_went_on(first, second, are_one, hal
     assert sorted(round(match.span.length) for match in found) == ([5] if are_one else [2, 3])
 
 
+@pytest.mark.parametrize("suffix", ["ts", "mkv"])
+def test_undated_segments_are_joined_if_their_timestamps_run_on(suffix, halves, tmp_path):
+    for number, half in enumerate(halves):
+        remux(half, tmp_path / f"part{number}.{suffix}", shifts=[1 + 10 * number])
+    (match,) = whenabouts.find("a red screen", tmp_path, min_score=0.7)
+    assert (round(match.span.length), match.recorded_at) == (5, None)
+
+
 @pytest.mark.parametrize("chunk_seconds", [3600, 5])
 def test_a_moment_across_the_boundary_is_one_result_and_one_clip(chunk_seconds, halves, tmp_path, run, monkeypatch):
     monkeypatch.setattr("whenabouts.search.pipeline.SHORT", Size(chunk_seconds, 60))

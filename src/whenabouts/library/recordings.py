@@ -2,10 +2,10 @@
 
 import re
 from bisect import bisect
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import timedelta
-from itertools import accumulate
+from itertools import accumulate, groupby
 from pathlib import Path
 
 from whenabouts.core.types import Match, Moment, Part, Span
@@ -13,6 +13,7 @@ from whenabouts.library.library import IndexedVideo
 
 # Names give whole seconds, and recorders lose or repeat a few between files. Short clips must fit more closely.
 _LEAST_SLACK, _MOST_SLACK, _SLACK_SHARE = 1.0, 5.0, 0.05
+_TIMESTAMP_SLACK = 0.5
 GOPRO_NAME = re.compile(r"(?:GOPR|G[HXPS](\d\d))(\d{4})", re.IGNORECASE)  # the chapter, and the recording's number
 _INSTANT = 0.002  # seconds; times are rounded to less
 
@@ -64,51 +65,53 @@ def as_match(video: IndexedVideo, query: str, moment: Moment) -> Match:
 
 def recordings_of(videos: Sequence[IndexedVideo]) -> list[Recording]:
     """In the order in which the videos come."""
-    series: dict[tuple[str, ...], list[IndexedVideo]] = {}
-    chains = []
+    series: dict[tuple[object, ...], list[IndexedVideo]] = {}
     for video in _with_chapter_times(videos):
-        if video.capture.start and video.capture.has_time_of_day:
-            series.setdefault(video.capture.series, []).append(video)
-        else:
-            chains.append([video])
-    chains += [chain for files in series.values() for chain in _chains(files)]
+        series.setdefault((_is_timed(video), *video.capture.series), []).append(video)
+    chains = [chain for files in series.values() for chain in _chains(files)]
     places = {id(video.record): at for at, video in enumerate(videos)}
     return [Recording(chain) for chain in sorted(chains, key=lambda chain: places[id(chain[0].record)])]
 
 
-def _chains(files: Iterable[IndexedVideo]) -> list[list[IndexedVideo]]:
+def _chains(files: Sequence[IndexedVideo]) -> list[list[IndexedVideo]]:
     chains: list[list[IndexedVideo]] = []
     recent: list[list[IndexedVideo]] = []
-    for file in sorted(files, key=_start):
-        recent = [chain for chain in recent if _gap(chain[-1], file) <= _MOST_SLACK]
-        # Two cameras of one model may share a folder. The name is then all that tells them apart.
-        if fitting := [chain for chain in recent if _follows(file, chain[-1])]:
-            best = max(fitting, key=lambda chain: _likeness(chain[-1].path, file.path)) if fitting[1:] else fitting[0]
-            best.append(file)
-        else:
-            chains.append([file])
-            recent.append(chains[-1])
+    most_slack = _MOST_SLACK if _is_timed(files[0]) else _TIMESTAMP_SLACK
+    for start, together in groupby(sorted(files, key=_start), _start):
+        recent = [chain for chain in recent if _end(chain[-1]) >= start - most_slack]
+        ending = [chain for chain in recent if _end(chain[-1]) <= start + most_slack]
+        for file in together:
+            # Two cameras of one model may share a folder. The name is then all that tells them apart.
+            if fitting := [chain for chain in ending if _follows(file, chain[-1])]:
+                best = max(fitting, key=lambda one: _likeness(one[-1].path, file.path)) if fitting[1:] else fitting[0]
+                best.append(file)
+            else:
+                chains.append([file])
+                recent.append(chains[-1])
     return chains
 
 
 def _follows(file: IndexedVideo, last: IndexedVideo) -> bool:
-    if abs(_gap(last, file)) > min(_LEAST_SLACK + _SLACK_SHARE * last.duration, _MOST_SLACK):
+    if abs(_start(file) - _end(last)) > _LEAST_SLACK + _SLACK_SHARE * last.duration or _start(file) == _start(last):
         return False
-    if _start(file) == _start(last):
-        return False
-    if file.capture.time_source != "metadata":
+    if _is_timed(file) and file.capture.time_source == "file name":
         return True
     kinds = {re.sub(r"\d+", "0", one.path.stem.replace("GOPR", "GP00")) for one in (file, last)}
-    return len(kinds) == 1 or not all("0" in kind for kind in kinds)  # `front_001` does not go on in `back_002`
+    # `front_001` does not go on in `back_002`.
+    return len(kinds) == 1 or (_is_timed(file) and not all("0" in kind for kind in kinds))
+
+
+def _is_timed(video: IndexedVideo) -> bool:
+    return bool(video.capture.start and video.capture.has_time_of_day)
 
 
 def _start(video: IndexedVideo) -> float:
-    assert video.capture.start
-    return video.capture.start.timestamp()
+    capture = video.capture
+    return capture.start.timestamp() if capture.start and capture.has_time_of_day else capture.first_timestamp
 
 
-def _gap(last: IndexedVideo, file: IndexedVideo) -> float:
-    return _start(file) - _start(last) - last.duration
+def _end(video: IndexedVideo) -> float:
+    return _start(video) + video.duration
 
 
 def _likeness(one: Path, other: Path) -> int:

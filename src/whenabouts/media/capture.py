@@ -26,6 +26,7 @@ TAGS = (*_ZONED_TIMES, *_MAKES, *_MODELS, *_OTHERS, "com.android.version", "hand
 
 _BRANDS = re.compile(r"GoPro|DJI|Insta360|Canon|Nikon|Panasonic|Fujifilm|Olympus|Pentax|Garmin", re.IGNORECASE)
 _LOCAL_CLOCKS = re.compile(r"GoPro|Nikon|Fujifilm|Olympus|Pentax", re.IGNORECASE)
+_NUMBER = re.compile(r"\d+\.\d+")
 _GOPRO_WITH_ZONES = re.compile(r"H2[2-9]\.")  # the firmware from HERO11 on
 _ZONES: dict[Zone | None, str] = {"utc": "read as UTC", "local": "read as local time"}
 _ZONE_STEP, _WIDEST_ZONE = timedelta(minutes=15), timedelta(hours=14)
@@ -42,6 +43,7 @@ class Capture:
     camera_source: Literal["metadata", "file name", "folder"] | None = None
     label: str = ""  # what its name or folder calls the camera, even if the metadata names a model
     series: tuple[str, ...] = ()  # the same for all the files of one recording
+    first_timestamp: float = 0.0  # some recorders let it run on from file to file
 
     def at(self, seconds: float) -> datetime | date | None:
         if self.start and self.has_time_of_day:
@@ -64,6 +66,7 @@ def read_capture(path: str, tags: Tags, duration: float) -> Capture:
         camera_source="metadata" if model else None if not label else "file name" if named.camera else "folder",
         label=label,
         series=(named.undated_folder, named.camera.casefold(), model, tags.get("size", "")),
+        first_timestamp=float(first) if _NUMBER.fullmatch(first := tags.get("first_timestamp", "")) else 0.0,
     )
     if stated := _stated_start(tags, named, timedelta(seconds=duration)):
         return replace(camera, start=stated[0], zone=stated[1], time_source="metadata")
