@@ -16,7 +16,7 @@ from filming import BLUE, RED, film, plain, remux
 from serving import eventually, serving, wait_until_indexed
 
 import whenabouts
-from whenabouts.library import watching
+from whenabouts.library import indexing, watching
 
 
 @pytest.fixture
@@ -89,6 +89,24 @@ def test_nothing_is_given_of_a_changed_file_even_before_it_is_noticed(
         assert "swapped.mp4" in client.get("/api/library").json()["problems"][0]
         assert client.get(f"{videos['overwritten.mp4']}/still?time=13").content != red_still
         assert not red_moments(client)
+
+
+def test_a_long_full_pass_makes_way_for_a_new_video(folder, base, blue, tmp_path, encoder, monkeypatch):
+    has_begun, real = threading.Event(), indexing.build_track
+
+    def build_track(path, encoder, report, earlier, quick, save):
+        if path.stem == "long" and not quick and not has_begun.is_set():
+            has_begun.set()
+            eventually(lambda: report(1, 20))  # until it is stopped
+        return real(path, encoder, report, earlier, quick, save)
+
+    monkeypatch.setattr(indexing, "build_track", build_track)
+    monkeypatch.setattr("whenabouts.web.indexer._TURN_SECONDS", 0)
+    shutil.copy(blue, folder / "long.mp4")
+    with serving([folder], tmp_path, encoder) as client:
+        assert has_begun.wait(60)
+        shutil.copy(base, folder / "new.mp4")
+        assert not any(one["error"] or one["is_quick"] for one in listed(client, "long.mp4", "new.mp4").values())
 
 
 def test_a_file_is_not_read_while_it_is_being_copied(folder, base, monkeypatch):

@@ -84,6 +84,7 @@ def test_moments_are_collected_by_keys_and_downloaded(page):
     expect(page.locator("#stage")).to_be_visible()
     for key in "cjc":
         page.keyboard.press(key)
+    expect(page.locator("#collection-count")).to_have_text("2")
     page.reload()
     page.get_by_role("button", name="Collection 2").click()
     page.get_by_label("Format").select_option("edl")

@@ -40,8 +40,9 @@ class Entry:
         return self.state not in ("ready", "failed")
 
     def is_of(self, file: Listed) -> bool:
-        is_same = (self.file_state, self.is_copying) == (file.state, not file.is_settled)
-        return is_same and isinstance(self.source, Record) == isinstance(file.source, Record)
+        if self.is_copying or not file.is_settled:
+            return self.is_copying and not file.is_settled
+        return self.file_state == file.state and isinstance(self.source, Record) == isinstance(file.source, Record)
 
     def is_current(self) -> bool:
         """Whether its path still holds the very file that was listed."""

@@ -3,12 +3,14 @@
 import gc
 import logging
 import threading
+import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 
 from whenabouts.core.errors import VideoError, WhenaboutsError
 from whenabouts.encoders.encoder import Encoder
+from whenabouts.library import watching
 from whenabouts.library.job import Pass
 from whenabouts.library.library import Library, Progress
 from whenabouts.library.screen_texts import ScreenTexts
@@ -19,6 +21,8 @@ from whenabouts.speech import Speech
 from whenabouts.web.entries import Entry, State
 
 log = logging.getLogger(__name__)
+
+_TURN_SECONDS = 30.0  # of a full pass, before it makes way for a new video
 
 
 class _InterruptedError(Exception):
@@ -43,6 +47,7 @@ class Indexer:
             self._words["reading"] = ScreenTexts(store, True, self._report)
         self.seconds_left: float | None = None  # of the pass that is under way
         self._current: Entry | None = None
+        self._began = 0.0
         self._has_news, self._is_stopping = threading.Event(), False
         self._thread = threading.Thread(target=self._run, daemon=True)
 
@@ -73,6 +78,9 @@ class Indexer:
     def _catch_up(self) -> None:
         """A quick pass comes first, and words last, so that searches can begin soon."""
         self._open_all(sorted(self._unopened(), key=lambda entry: not self._is_known(entry)), Pass.QUICK)
+        is_about_to_come = any(entry.is_copying for entry in self._entries())
+        if is_about_to_come and self._has_news.wait(watching.SETTLE_SECONDS + 1):
+            return
         self._open_all([entry for entry in self._entries() if entry.state == "waiting" and entry.video], Pass.FULL)
         for state in self._words:
             lacking = [entry for entry in self._entries() if entry.state == "ready" and state not in entry.done]
@@ -91,7 +99,7 @@ class Indexer:
                 raise _InterruptedError
             try:
                 if not entry.is_dropped:
-                    self._current = entry
+                    self._current, self._began = entry, time.monotonic()
                     work(at, entry)
             except _InterruptedError:
                 raise
@@ -122,6 +130,10 @@ class Indexer:
         if threading.current_thread() is not self._thread or not (entry := self._current):
             return  # a search is mending a damaged track
         if self._is_stopping or entry.is_dropped:
+            raise _InterruptedError
+        has_had_its_turn = entry.video and time.monotonic() - self._began > _TURN_SECONDS
+        if has_had_its_turn and self._has_news.is_set() and not (progress.is_speech or progress.is_text):
+            entry.state, entry.progress = "waiting", 0.0  # it goes on from its checkpoint
             raise _InterruptedError
         self.seconds_left = progress.seconds_left
         entry.state = "transcribing" if progress.is_speech else "reading" if progress.is_text else "indexing"

@@ -162,7 +162,7 @@ class ServedVideos:
         for problem in set(problems) - set(self.problems):
             log.warning("%s", problem)
         self.problems = problems
-        if entries != old:
+        if not all(entry.is_copying and not entry.is_dropped for entry in {*entries.values()} ^ {*old.values()}):
             self.indexer.wake()
 
 

@@ -21,6 +21,15 @@ export function send(path, body, signal) {
 export const post = async (path, body) => (await send(path, body)).json();
 
 let last = Promise.resolve();
+let unsaved = 0;
+
+addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
+
+// Leaving the page needs a confirmation until this change has been answered.
+export function guarded(change) {
+  unsaved += 1;
+  return change.finally(() => (unsaved -= 1));
+}
 
 // What is saved is read and changed one call at a time, so that an old reply never replaces a newer one.
 export function inTurn(work) {

@@ -1,5 +1,5 @@
 // Lists that the server keeps. Only single changes are sent, so that no tab writes over another's, and each can be undone.
-import { inTurn, request, send } from "./api.js";
+import { guarded, inTurn, request, send } from "./api.js";
 import { $ } from "./dom.js";
 import { state, update, watch } from "./state.js";
 import { reporting, toast } from "./toast.js";
@@ -26,7 +26,7 @@ export function savedList(name, read) {
 
   watch("revision", load);
   addEventListener("focus", load); // another tab may have changed it
-  return change;
+  return (...given) => guarded(change(...given));
 }
 
 const undo = () =>
