@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable
+from itertools import islice
 from pathlib import Path
 
 from whenabouts import export
@@ -35,10 +36,12 @@ def save_clips(
     export.check_padding(padding)
     shown = list(filter(None, matches))
     paths = clip_paths(Path(folder).expanduser(), shown)
-    check_exports(paths, (match.video for match in by_file(shown)), overwrite)
+    parts = by_file(shown)
+    check_exports(paths, (part.video for part in parts), overwrite)
+    cuts = iter(parts if padding else with_exact_ends(parts))
     for done, (path, match) in enumerate(zip(paths, shown, strict=True)):
         on_progress(done, len(paths))
-        write_joined(path, by_file([match]) if padding else with_exact_ends(by_file([match])), padding)
+        write_joined(path, list(islice(cuts, len(match.parts) or 1)), padding)
     return paths
 
 

@@ -39,10 +39,10 @@ def _parse(text: str) -> tuple[datetime, str]:
         raise ValueError
     from dateparser.date import DateDataParser  # slow to load
 
-    orders = ("DMY", "MDY")
+    orders = ["DMY", "MDY"]
     if numbers := _YEAR_FIRST.search(text):
         date(*map(int, numbers.groups()))  # the parser would take 2026-13-01 for January
-        orders = ("YMD", "YMD")
+        orders = ["YMD"]
     # It is given the local clock and told of no zone, since its own search for one fails where TZ is a rule.
     settings = {"PREFER_DATES_FROM": "past", "RETURN_TIME_AS_PERIOD": True, "TIMEZONE": "UTC"}
     settings["RELATIVE_BASE"] = datetime.now()

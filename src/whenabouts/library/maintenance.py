@@ -87,9 +87,10 @@ def prune(store: Store, paths: Sequence[Path] = (), offline: bool = False, dry_r
     lost = [one for one in gone if not paths and states[one] != "offline" and one.fingerprint not in wanted]
     moved = find_moved(store, lost, (record for record in records if states[record] == "ok"))
     wanted |= {record.fingerprint for record in moved}
-    files = [file for content, tracks in store.tracks().items() if content not in wanted for file in tracks]
+    unwanted = {content: tracks for content, tracks in store.tracks().items() if content not in wanted}
+    files = [file for tracks in unwanted.values() for file in tracks]
     with writing_to(store.folder):
-        files += [file for content in store.tracks().keys() - wanted if (file := store.tags_path(content)).exists()]
+        files += [file for file in map(store.tags_path, unwanted) if file.exists()]
         files += [file for file in store.folder.glob(f"*/.*{PARTIAL_SUFFIX}") if _is_abandoned(file)]
         files += [file for file in store.checkpoints() if _is_unwanted_checkpoint(file, paths, offline)]
         size = sum(file.stat().st_size for file in files)

@@ -9,7 +9,7 @@ from whenabouts.core.types import Moment
 from whenabouts.encoders.encoder import Encoder
 from whenabouts.grounding.activity import episodes
 from whenabouts.library.library import IndexedVideo
-from whenabouts.library.recordings import Recording, recordings_of
+from whenabouts.library.recordings import recordings_of
 from whenabouts.search.chunks import LONG, across_boundaries, chunks_of
 from whenabouts.search.narrowing import Narrowing
 from whenabouts.search.notes import fixed_cameras
@@ -33,13 +33,12 @@ def list_activity(videos: Sequence[IndexedVideo], encoder: Encoder, narrowing: N
         found = episodes(track, track.foreground, encoder, narrowing.region)
         return [_Episode(**vars(moment), name=name) for name, moment in found]
 
-    by_recording: dict[Recording, list[Sequence[_Episode]]] = {}
-    for chunk in chunks_of(recordings, fixed, LONG):
-        own = [one for one in chunk.in_picture(moving) if filters.keeps(chunk.recording, chunk.wanted, one.span)]
-        by_recording.setdefault(chunk.recording, []).append(own)
+    found = (
+        (chunk, [one for one in chunk.in_picture(moving) if filters.keeps(chunk.recording, chunk.wanted, one.span)])
+        for chunk in chunks_of(recordings, fixed, LONG)
+    )
     matches = [
         recording.match(one.name, Moment(one.span, one.score, box=one.box))
-        for recording, by_chunk in by_recording.items()
-        for one in across_boundaries(by_chunk, least_share=0)
+        for recording, one in across_boundaries(found, least_share=0)
     ]
     return Results(sort_matches(matches, Sort.TIME), None, 0, notes + left_out, searched=len(chosen))

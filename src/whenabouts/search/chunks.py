@@ -1,7 +1,7 @@
 """Divides recordings into the chunks that are grounded, and joins the moments that cross from one to the next."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
@@ -144,13 +144,22 @@ def chunk_bounds(of_files: Bounds, chunks: Sequence[Chunk], is_picture: bool) ->
     return Bounds(estimates, upper_bound)
 
 
-def across_boundaries(by_chunk: Collection[Sequence[M]], least_share: float = 0.5) -> Sequence[M]:
-    """The moments of one recording. Two from different chunks that meet are one.
+def across_boundaries(
+    found: Iterable[tuple[Chunk, Sequence[M]]], least_share: float = 0.5
+) -> list[tuple[Recording, M]]:
+    """Each moment with its recording. Two from different chunks of it that meet are one.
 
     The weaker lengthens the other only if it has `least_share` of its score.
     """
+    by_recording: dict[Recording, list[Sequence[M]]] = {}
+    for chunk, moments in found:
+        by_recording.setdefault(chunk.recording, []).append(moments)
+    return [(recording, one) for recording, own in by_recording.items() for one in _merged(own, least_share)]
+
+
+def _merged(by_chunk: Sequence[Sequence[M]], least_share: float) -> Sequence[M]:
     if len(by_chunk) == 1:
-        return next(iter(by_chunk))
+        return by_chunk[0]
     kept: list[tuple[int, M]] = []
     numbered = ((number, moment) for number, moments in enumerate(by_chunk) for moment in moments)
     for number, moment in sorted(numbered, key=lambda pair: pair[1].span):

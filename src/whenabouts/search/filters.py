@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 
 from whenabouts.core.errors import InputError
@@ -45,7 +46,7 @@ class Filters:
             raise InputError('name the camera, as "whenabouts status" lists it')
         return cls(first, last, cameras, only)
 
-    @property
+    @cached_property
     def period(self) -> str:
         """As it was understood, for the user to check."""
         ends = (("from" if self.until else "since", self.since), ("until", self.until))

@@ -13,7 +13,7 @@ from whenabouts.grounding.exclusions import without
 from whenabouts.grounding.validation import ask
 from whenabouts.language.query import Query, parse_query
 from whenabouts.library.library import IndexedVideo
-from whenabouts.library.recordings import Recording, recordings_of
+from whenabouts.library.recordings import recordings_of
 from whenabouts.search.calibration import Calibration, calibration_for
 from whenabouts.search.chunks import LONG, ONE_FILE, SHORT, Chunk, across_boundaries, chunk_bounds, chunks_of
 from whenabouts.search.evidence import EvidenceSource, WordSource, is_large
@@ -201,10 +201,7 @@ def _ranked(
     min_score: float,
     shown: Callable[[float], float],
 ) -> Results:
-    by_recording: dict[Recording, list[Sequence[Moment]]] = {}
-    for at in sorted(found):
-        by_recording.setdefault(chunks[at].recording, []).append(found[at])
-    moments = [(recording, moment) for recording, own in by_recording.items() for moment in across_boundaries(own)]
+    moments = across_boundaries((chunks[at], found[at]) for at in sorted(found))
     best = [
         recording.match(query.text, replace(one, score=shown(one.score)))
         for recording, one in heapq.nlargest(top, moments, key=lambda pair: pair[1].score)

@@ -23,11 +23,9 @@ from whenabouts.export import MAX_MOMENTS, MAX_PADDING
 from whenabouts.export.tables import as_record
 from whenabouts.export.text import one_line
 from whenabouts.loading import DEFAULT_MODEL
-from whenabouts.search.chapters import list_chapters
 from whenabouts.search.filters import Filters
 from whenabouts.search.narrowing import Narrowing
 from whenabouts.search.pipeline import Results
-from whenabouts.search.transcript import said_lines, written_lines
 from whenabouts.web import exporting, schemas
 from whenabouts.web.library_routes import described
 from whenabouts.web.searches import Searches
@@ -159,11 +157,7 @@ def create_server(searches: Searches, exports: Path) -> MCPServer[None]:
     ) -> Reply:
         """What is said in a video, or written on its screen, with times."""
         with _explained():
-            own = served.video(id_of(video))
-            if source == "said":
-                lines = said_lines(own, served.stored_transcripts, own.path.name)
-            else:
-                lines = written_lines(own, served.stored_texts, own.path.name)
+            lines = served.lines(id_of(video), source)
             asked = (line for line in lines if line.span.end >= start and (end is None or line.span.start <= end))
             return {"lines": [vars(line.span) | {"text": line.text} for line in asked]}
 
@@ -171,7 +165,7 @@ def create_server(searches: Searches, exports: Path) -> MCPServer[None]:
     def chapters(video: Video) -> Reply:
         """Where the slide, the topic or the scene changes, with titles."""
         with _explained():
-            results = list_chapters(served.video(id_of(video)), served.stored_transcripts, served.stored_texts)
+            results = served.chapters(id_of(video))
             found = [vars(one.span) | {"title": one.query} for one in results.matches]
             return {"chapters": found, "notes": list(results.notes)}
 

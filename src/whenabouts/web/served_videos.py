@@ -7,9 +7,10 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Literal
 
 from whenabouts.core.errors import InputError, VideoError, WhenaboutsError
-from whenabouts.core.types import Match, Moment, Span
+from whenabouts.core.types import Line, Match, Moment, Span
 from whenabouts.core.wording import listed
 from whenabouts.encoders.encoder import Encoder
 from whenabouts.library.library import IndexedVideo, Library
@@ -19,6 +20,9 @@ from whenabouts.library.selection import Source, select
 from whenabouts.library.store import Store
 from whenabouts.library.watching import FolderWatcher, Listed
 from whenabouts.loading import load_transcripts
+from whenabouts.search.chapters import list_chapters
+from whenabouts.search.pipeline import Results
+from whenabouts.search.transcript import said_lines, written_lines
 from whenabouts.speech import Speech
 from whenabouts.web.entries import Entry
 from whenabouts.web.errors import NotFoundError
@@ -39,7 +43,7 @@ class ServedVideos:
     ) -> None:
         """With no `paths`, all that is indexed. Only a link that is there at the start may lead out of them."""
         self.store, self._paths, self._library = store, paths, Library(store, encoder)
-        self.stored_transcripts, self.stored_texts = load_transcripts(store, None, None, True), ScreenTexts(store)
+        self._transcripts, self._texts = load_transcripts(store, None, None, True), ScreenTexts(store)
         self.indexer = Indexer(lambda: self.entries, store, encoder, speech, ocr)
         self.problems: list[str] = []  # with its folders
         self._errors: list[WhenaboutsError] = []
@@ -118,6 +122,15 @@ class ServedVideos:
             later = recording.at(time := time + recording.starts[at])
             video, time = self.online(self.id_of(recording.files[later].path) or id_), time - recording.starts[later]
         return video, min(time, video.duration)
+
+    def lines(self, id_: str, source: Literal["said", "written"]) -> list[Line]:
+        video = self.video(id_)
+        if source == "said":
+            return said_lines(video, self._transcripts, video.path.name)
+        return written_lines(video, self._texts, video.path.name)
+
+    def chapters(self, id_: str) -> Results:
+        return list_chapters(self.video(id_), self._transcripts, self._texts)
 
     def start(self) -> None:
         self.indexer.start()

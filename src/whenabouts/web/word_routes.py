@@ -4,11 +4,8 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Response
 
-from whenabouts.core.types import Line
 from whenabouts.export.subtitles import youtube_faults
 from whenabouts.export.transcripts import as_text
-from whenabouts.search.chapters import list_chapters
-from whenabouts.search.transcript import said_lines, written_lines
 from whenabouts.web import schemas
 from whenabouts.web.served_videos import ServedVideos
 
@@ -18,27 +15,23 @@ Source = Annotated[Literal["said", "written"], Query(alias="in")]
 def routes(served: ServedVideos) -> APIRouter:
     router = APIRouter(prefix="/videos/{video}")
 
-    def lines_of(video: str, source: str) -> list[Line]:
-        own = served.video(video)
-        if source == "said":
-            return said_lines(own, served.stored_transcripts, own.path.name)
-        return written_lines(own, served.stored_texts, own.path.name)
-
     @router.get("/transcript")
     def transcript(video: str, source: Source = "said") -> list[schemas.Line]:
         """What is said, or written on screen. The server makes these if it has --speech or --ocr."""
-        return [schemas.Line(start=one.span.start, end=one.span.end, text=one.text) for one in lines_of(video, source)]
+        return [
+            schemas.Line(start=one.span.start, end=one.span.end, text=one.text) for one in served.lines(video, source)
+        ]
 
     @router.get("/transcript/{format}", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
     def transcript_file(video: str, format: Literal["srt", "vtt", "txt"], source: Source = "said") -> Response:
         """The same as a file."""
         headers = {"Content-Disposition": f'attachment; filename="transcript.{format}"'}
-        return Response(as_text(f".{format}", lines_of(video, source)), media_type="text/plain", headers=headers)
+        return Response(as_text(f".{format}", served.lines(video, source)), media_type="text/plain", headers=headers)
 
     @router.get("/chapters")
     def chapters(video: str) -> schemas.FoundChapters:
         """Where the slide, the topic or the scene changes."""
-        results = list_chapters(served.video(video), served.stored_transcripts, served.stored_texts)
+        results = served.chapters(video)
         return schemas.FoundChapters(
             chapters=[
                 schemas.FoundChapter(start=one.start, end=one.end, title=one.query, source=one.sources[0])

@@ -66,7 +66,7 @@ export const plainRow = (key, title, note, ...buttons) =>
   entry(key, [title, note], () => item(element("div", {}, still(), lines(text("", title), text("dim name", note))), buttons));
 
 export function step(by) {
-  const shown = [...document.querySelectorAll(":is(.cards, .rows) [data-moment]:enabled")].filter((button) => button.offsetParent);
+  const shown = [...document.querySelectorAll(":is(.cards, .rows) [data-moment]")].filter((button) => button.offsetParent);
   const next = shown[shown.findIndex((button) => button.ariaCurrent === "true") + by];
   if (!state.address.player) next?.focus();
   next?.click();

@@ -33,7 +33,7 @@ function wanted() {
   return video ? { subject: [encodeURIComponent(video), steps, steps && model()], details: versionOf(video) } : null;
 }
 
-const reload = keepLoaded("chapters", wanted, async ([video, text, model]) => {
+const submit = keepLoaded("chapters", wanted, async ([video, text, model]) => {
   const found = await (text?.trim() ? fromList(video, text, model) : withoutList(video));
   const steps = found.steps.map((step, at) => ({ ...step, id: `chapters:${at + 1}` }));
   return { ...found, steps, moments: steps.filter((step) => step.video) };
@@ -68,9 +68,7 @@ $("steps").oninput = () => sessionStorage.setItem(DRAFT, $("steps").value);
 $("align").onsubmit = (event) => {
   event.preventDefault();
   sessionStorage.removeItem(DRAFT);
-  const before = JSON.stringify(wanted());
-  navigate({ chapters: $("steps-video").value, steps: $("steps").value, ends: null, ...NO_SELECTION });
-  if (before === JSON.stringify(wanted())) reload();
+  submit(() => navigate({ chapters: $("steps-video").value, steps: $("steps").value, ends: null, ...NO_SELECTION }));
 };
 $("collect-chapters").onclick = reporting(() => collect(chapters()));
 $("download-chapters").onclick = reporting(async () => {

@@ -8,7 +8,7 @@ const BUSY_MS = 1000;
 const IDLE_MS = 3000; // and one more for each video, since a long list takes long to make
 const WORD_WORK = { transcribing: "Transcribing", reading: "Reading the text in" };
 
-const isPending = (video) => !["ready", "failed"].includes(video.state);
+export const isPending = (video) => !["ready", "failed"].includes(video.state);
 let outline;
 
 // Changes when what is known of a video does.
@@ -42,8 +42,10 @@ function showVideos(listed) {
 
 // `name` is the part of the address that the menu sets.
 export function listVideosIn(menu, name) {
-  let asked;
+  let asked, drawn;
   watch("videos address", () => {
+    if (drawn?.videos === state.videos && drawn.video === state.address[name]) return; // a drag changes the address too
+    drawn = { videos: state.videos, video: state.address[name] };
     const ready = [...state.videos.values()].filter((video) => video.duration).map(({ id, title }) => [id, title]);
     fillMenu(menu, ready, state.address[name] === asked ? menu.value : state.address[name]);
     if (menu.value === state.address[name]) asked = menu.value;

@@ -2,7 +2,8 @@
 import { state, update, watch } from "./state.js";
 
 // `wanted` gives null, or { subject, details }. With a new subject the old list goes at once, and its reply is ignored.
-// With new details it stays until the new one is there. Gives a function that loads it again.
+// With new details it stays until the new one is there.
+// Gives a function for a form to submit through, which loads the list again if it asks for the same subject.
 export function keepLoaded(name, wanted, load) {
   let [subject, details, underWay] = ["null", undefined, null];
 
@@ -23,7 +24,10 @@ export function keepLoaded(name, wanted, load) {
   }
 
   watch("address revision", run);
-  return () => {
+  return (changeAddress) => {
+    const before = JSON.stringify(wanted()?.subject);
+    changeAddress();
+    if (before !== JSON.stringify(wanted()?.subject)) return;
     if (state[name].error) subject = "null";
     details = undefined;
     run();

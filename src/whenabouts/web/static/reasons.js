@@ -3,6 +3,7 @@ import { navigate } from "./address.js";
 import { action, empty, paragraph } from "./dom.js";
 import { clearFilters } from "./filters.js";
 import { count } from "./format.js";
+import { isPending } from "./library.js";
 import { state } from "./state.js";
 
 const AGAIN = "This search runs again by itself.";
@@ -22,7 +23,7 @@ export function scopeOf({ searched, period }) {
 export function whyNothing(list, advice, button) {
   if (list.error) return empty("That search did not work", list.error);
   const videos = [...state.videos.values()];
-  const pending = videos.filter((video) => !["ready", "failed"].includes(video.state)).length;
+  const pending = videos.filter(isPending).length;
   if (!videos.length) return empty("There are no videos yet", `Add some to the folder. ${AGAIN}`);
   if (videos.every((video) => video.state === "failed")) {
     return empty("No video could be read", "So there is nothing to search.", action("See why", () => navigate({ view: "videos" })));

@@ -29,7 +29,7 @@ function subject() {
   return video && ["similar", filters("within", "without", "min_score", "video", "start", "end")];
 }
 
-const reload = keepLoaded(
+const submit = keepLoaded(
   "found",
   () => (subject() ? { subject: subject(), details: [pick("top", "sort"), state.revision] } : null),
   async ([path, parameters], [more]) => {
@@ -83,9 +83,7 @@ $("model").onchange = () => navigate({ model: $("model").value, ...NO_SELECTION 
 $("search").onsubmit = (event) => {
   event.preventDefault();
   $("query").blur(); // so that the keys work
-  const before = JSON.stringify(subject());
-  search({ q: $("query").value.trim() });
-  if (before === JSON.stringify(subject())) reload();
+  submit(() => search({ q: $("query").value.trim() }));
 };
 $("similar").onclick = () => {
   const { video, start, end } = state.selected.moment;

@@ -24,8 +24,8 @@ const written = (ends) => [...ends].map(([id, { start, end }]) => `${id}_${start
 export const lastingEnds = () => written([...movedEnds()].filter(([id]) => listOf(id) === "chapters"));
 export const edited = (moment) => ({ ...moment, ...movedEnds().get(moment.id) });
 
-export function choose(id, { play = true } = {}) {
-  [turn, plays] = [turn + 1, play];
+export function choose(id) {
+  [turn, plays] = [turn + 1, true];
   const opens = NARROW.matches && !state.address.player; // Back then closes the player
   const ends = id === state.selected?.moment.id ? state.address.ends : lastingEnds();
   navigate({ moment: id, ends, ...(opens && { player: 1 }) }, opens ? "push" : "replace");

@@ -43,11 +43,11 @@ watch("selected labels collection address videos", draw);
 onChoice((selected) => (selected ? player.open(selected.moment.video, selected.moment, selected.plays) : player.setPlaying(false)));
 
 function onPress(id, work) {
-  let isBusy = false;
+  let busyTurn = null;
   $(id).onclick = reporting(async () => {
-    if (isBusy === state.selected.turn) return;
-    isBusy = state.selected.turn;
-    await Promise.resolve(work(state.selected.moment)).finally(() => (isBusy = false));
+    if (busyTurn === state.selected.turn) return;
+    busyTurn = state.selected.turn;
+    await Promise.resolve(work(state.selected.moment)).finally(() => (busyTurn = null));
   });
 }
 

@@ -13,7 +13,7 @@ function wanted() {
   return video ? { subject: [video, source], details: versionOf(video) } : null;
 }
 
-const reload = keepLoaded("words", wanted, async ([video, source]) => {
+const submit = keepLoaded("words", wanted, async ([video, source]) => {
   const path = `videos/${encodeURIComponent(video)}/transcript`;
   const lines = await get(path, { in: source });
   const moments = lines.map(({ start, end, text }, at) => ({ id: `words:${at + 1}`, video, start, end, query: text, score: 1 }));
@@ -33,7 +33,5 @@ bind($("transcript-source"), ({ source }) => source ?? "said");
 $("transcript-video").onchange = $("transcript-source").onchange = () => $("transcript-form").requestSubmit();
 $("transcript-form").onsubmit = (event) => {
   event.preventDefault();
-  const before = JSON.stringify(wanted());
-  navigate({ words: $("transcript-video").value, source: $("transcript-source").value, ...NO_SELECTION });
-  if (before === JSON.stringify(wanted())) reload();
+  submit(() => navigate({ words: $("transcript-video").value, source: $("transcript-source").value, ...NO_SELECTION }));
 };
