@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from whenabouts.core.errors import InputError
 
 MAX_STEPS = 500
+MAX_PADDING = 3600.0  # seconds
 MAX_QUERY_CHARACTERS = 2000  # far past any encoder's token limit
 
 _SURROGATE = re.compile("[\ud800-\udfff]")  # what bytes that are not UTF-8 become

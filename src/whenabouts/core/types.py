@@ -127,6 +127,8 @@ class Match(Moment):
     camera: str | None = None
     parts: tuple[Part, ...] = ()  # only if it goes on in the camera's next file
     context_parts: tuple[Part, ...] = ()  # only if any of the context is in another file
+    # The whole files of its recording that padding may reach, in order and with its own. Empty for a lone file.
+    surroundings: tuple[Part, ...] = field(default=(), compare=False, repr=False)
 
 
 AT_REST = 0.15  # a region with less motion is not moving

@@ -5,9 +5,11 @@ from bisect import bisect
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import timedelta
+from functools import cached_property
 from itertools import accumulate, groupby
 from pathlib import Path
 
+from whenabouts.core.limits import MAX_PADDING
 from whenabouts.core.types import Match, Moment, Part, Span
 from whenabouts.library.library import IndexedVideo
 
@@ -46,7 +48,16 @@ class Recording:
         match = as_match(self.files[at], query, replace(own, span=Span(max(own.start, 0), own.end)))
         contexts = self.parts(moment.context) if moment.context else ()
         is_elsewhere = any(part.video != match.video for part in contexts)
-        return replace(match, parts=parts if len(parts) > 1 else (), context_parts=contexts if is_elsewhere else ())
+        return replace(
+            match,
+            parts=parts if len(parts) > 1 else (),
+            context_parts=contexts if is_elsewhere else (),
+            surroundings=self._whole_files[self.at(moment.start - MAX_PADDING) : self.at(moment.end + MAX_PADDING) + 1],
+        )
+
+    @cached_property
+    def _whole_files(self) -> tuple[Part, ...]:
+        return tuple(Part(file.path, Span(0, file.duration), file.duration) for file in self.files)
 
 
 def as_match(video: IndexedVideo, query: str, moment: Moment) -> Match:
