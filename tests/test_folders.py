@@ -98,7 +98,6 @@ def test_a_renamed_video_outlives_a_prune(new, base, tmp_path, run):
     assert "Forgot 0 videos" in run("prune").out
     assert [one.is_new for one in whenabouts.index(tmp_path)] == [False]
     (tmp_path / new).unlink()
-    (tmp_path / new).with_name("other.txt").touch()  # an empty folder looks like a drive that is not there
     assert "Forgot 1 video" in run("prune").out
 
 

@@ -1,4 +1,4 @@
-"""The index: once for each content, safe against crashes and other writers, and pruned only when asked."""
+"""The index: once for each content, safe against crashes and other writers."""
 
 import errno
 import os
@@ -51,7 +51,7 @@ def test_a_changed_file_is_indexed_again_even_with_its_old_date(video):
 
 def test_an_unchanged_folder_is_checked_without_reading_a_video(video, monkeypatch):
     whenabouts.index(video.parent)
-    monkeypatch.setattr("whenabouts.library.store.fingerprint", lambda path: pytest.fail(f"{path} was read"))
+    monkeypatch.setattr("whenabouts.library.editions.fingerprint", lambda path: pytest.fail(f"{path} was read"))
     assert [one.is_new for one in whenabouts.index(video.parent)] == [False]
 
 
@@ -80,7 +80,7 @@ def test_an_unplugged_drive_is_still_searched_and_never_pruned_unasked(base, tmp
     drive.mkdir()
     shutil.copy(base, drive)
     run("index", drive)
-    drive.rename(tmp_path / "unplugged")
+    drive.rename(tmp_path / ".unplugged")
 
     for paths in ([], [drive], [drive / "b.mp4"]):
         assert [row["offline"] for row in run("find", QUERY, *paths, "--json").rows] == [True]

@@ -83,6 +83,23 @@ def test_an_indexed_video_is_kept_even_where_it_was_not_searched_or_has_a_new_na
     assert Path("renamed.mp4").read_bytes() == before
 
 
+@pytest.mark.parametrize("name", ["collection.jsonl", "chapters.jsonl", "Collection.JSONL", f"videos/{'0' * 32}.json"])
+def test_nothing_that_the_index_keeps_is_written_whether_it_exists_or_not(name, home, index_dir, run):
+    found = whenabouts.find("a red screen", "b.mp4")
+    other = shutil.copytree(index_dir, home / "other")  # which this process never opens
+    Path("link.jsonl").symlink_to(index_dir / name)
+    for _ in range(2):
+        before = contents(index_dir) | contents(other)
+        for path in (index_dir / name, other / name, "link.jsonl"):
+            assert "part of the index" in run("find", "a red screen", "b.mp4", "--export", path, "--overwrite").err
+            with pytest.raises(InputError, match="part of the index"):
+                whenabouts.save(found, path, overwrite=True)
+        assert contents(index_dir) | contents(other) == before
+        (index_dir / name).write_text("")
+    for path in (index_dir / "exports/collection.jsonl", index_dir / "mine.jsonl", "collection.jsonl"):
+        whenabouts.save(found, path)
+
+
 def test_a_reel_that_was_not_indexed_may_be_made_again(home, run):
     for _ in range(2):
         assert run("find", "a red screen", "b.mp4", "--top", 1, "--export", "reel.mp4", "--overwrite").status == 0

@@ -10,7 +10,9 @@ from modelling import SMOL_LM
 from safetensors.numpy import save_file
 
 import whenabouts
+from whenabouts.core.files import fingerprint
 from whenabouts.core.types import Line, Request, Sample, Span, Target, Task, Track, unit
+from whenabouts.library.store import Store
 from whenabouts.library.track_file import read_track, write_track
 from whenabouts.training.stream import hash_of
 from whenabouts.web.collection_store import CollectionStore
@@ -71,7 +73,7 @@ def test_a_version_1_transcript_is_searched(index_v1):
 
 def test_a_record_from_a_newer_release_is_refused_and_left_alone(index_v1, run):
     (record,) = index_v1.glob("videos/*.json")
-    record.write_text(json.dumps({"version": 2}))
+    record.write_text(json.dumps({"version": 3}))
     for command in (["find", "a cat"], ["prune", "--offline"]):
         assert "newer Whenabouts" in run(*command).err
     assert record.exists() and any(index_v1.glob("tracks/*"))
@@ -110,6 +112,17 @@ def test_version_1_tags_date_an_offline_video(index_v1):
     shutil.copytree(STORED / "tags-v1", index_v1 / "tags")
     (match,) = whenabouts.find("a cup of coffee", camera="iphone")
     assert match.recorded_at.isoformat()[:18] == "2026-03-01T08:00:0"
+
+
+def test_a_version_2_record_and_a_version_1_edition_are_read(index_dir, tmp_path, monkeypatch):
+    """Of a file of 600 kB that counted as large, and was edited between its samples."""
+    store = Store(shutil.copytree(STORED / "record-v2", index_dir, dirs_exist_ok=True))
+    (record,) = store.records()
+    assert (record.root, len(record.folders), record.is_deleted) == (Path("/media/card"), 2, False)
+    monkeypatch.setattr("whenabouts.core.files._READ_WHOLE_BYTES", 0)
+    monkeypatch.setattr("whenabouts.core.files._SAMPLE_BYTES", 16)
+    (tmp_path / "copy.mp4").write_bytes(bytes(5000) + b"edited" + bytes(595_000))
+    assert store.look_at(tmp_path / "copy.mp4").fingerprint == record.fingerprint != fingerprint(tmp_path / "copy.mp4")
 
 
 def test_a_version_1_collection_is_read():

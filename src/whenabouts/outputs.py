@@ -9,7 +9,8 @@ from pathlib import Path
 
 from whenabouts.core.errors import InputError
 from whenabouts.core.files import check_folder_writable, writing_to
-from whenabouts.library.store import known_stores
+from whenabouts.library.layout import is_kept_by_index
+from whenabouts.library.store import known_indexes, known_stores
 from whenabouts.media.discovery import is_video
 
 
@@ -25,9 +26,9 @@ def check_outputs(
 ) -> None:
     """Refuse an output that cannot be written, or that would replace a file which it must not.
 
-    An input or an indexed video is never replaced. Any other file is replaced only if it is an earlier output of the
-    same kind, or with `overwrite`, which the user gives as `option`. `inputs` is read only if an output exists, so it
-    may walk folders.
+    An input, an indexed video or a file of the index is never replaced. Any other file is replaced only if it is an
+    earlier output of the same kind, or with `overwrite`, which the user gives as `option`. `inputs` is read only if an
+    output exists, so it may walk folders.
     """
     places, taken = set(), {}
     for output in outputs:
@@ -40,6 +41,8 @@ def check_outputs(
         if (identity := _identity(path)) in taken:
             raise InputError(f"{taken[identity]} is an input, and would be overwritten; name another file")
     for output in outputs:
+        if is_kept_by_index(output.path, known_indexes()):
+            raise InputError(f"{output.path} is part of the index; name another file")
         if os.path.lexists(output.path):
             with writing_to(output.path):
                 _check_replaceable(output, overwrite, option)
@@ -53,11 +56,8 @@ def _check_replaceable(output: Output, overwrite: bool, option: str | None) -> N
     if path.exists():  # a link may lead nowhere
         if not path.is_file():
             raise InputError(f"{path} is a folder or a device; name a file")
-        for store in known_stores():
-            if store.owns(path):
-                raise InputError(f"{path} is part of the index, and would be overwritten; name another file")
-            if store.has_indexed(path):
-                raise InputError(f"{path} is an indexed video, and would be overwritten; name another file")
+        if any(store.has_indexed(path) for store in known_stores()):
+            raise InputError(f"{path} is an indexed video, and would be overwritten; name another file")
         if is_video(path) and not output.is_video:
             raise InputError(f"{path} is a video, and would be overwritten; name another file")
     if overwrite:

@@ -1,6 +1,7 @@
 """Indexing ahead of a search."""
 
 import logging
+import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
@@ -8,13 +9,14 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from whenabouts.api.videos import Failures, selected
+from whenabouts.api.videos import Failures, as_paths, selected
 from whenabouts.core import cluster
 from whenabouts.core.errors import InputError, VideoError
 from whenabouts.library.job import Pass
 from whenabouts.library.library import Library, Progress
 from whenabouts.library.screen_texts import ScreenTexts
 from whenabouts.library.store import Store
+from whenabouts.library.upkeep import tidy
 from whenabouts.loading import StrPath, load_encoder, load_pipeline, load_transcripts
 from whenabouts.speech import Speech
 
@@ -39,6 +41,7 @@ def index(
     speech: bool | Speech = False,
     ocr: bool = False,
     ray: str | None = None,
+    within: StrPath | Iterable[StrPath] = (),
     index_dir: StrPath | None = None,
     encoder: StrPath | None = None,
     runtime: str | None = None,
@@ -48,12 +51,17 @@ def index(
     """Index videos and folders ahead of a search. `ray` is a cluster's address. Errors are treated as in `find`.
 
     A `quick` pass looks at a frame every eight seconds. A later call without it completes those videos.
+    What was deleted from a folder is forgotten. If `paths` are files, `within` names the folders that they came from.
     """
     if quick and force:
         raise InputError("a forced quick pass would replace complete tracks with poorer ones; leave out one of the two")
     if ray is not None:
         cluster.check_address(ray)
     store, failures = Store(index_dir), Failures(on_error)
+    paths = as_paths(paths)
+    for folder in (folders := list(filter(os.path.isdir, [*paths, *as_paths(within)]))):
+        store.note_named(folder)
+    tidy(store, folders)
     if not (sources := selected(store, paths, failures)):
         return []
     model = load_encoder(encoder, runtime)
@@ -67,6 +75,7 @@ def index(
             quick=quick,
             speech=speech,
             ocr=ocr,
+            within=folders,
             index_dir=store.folder,
             encoder=encoder,
             runtime=runtime,

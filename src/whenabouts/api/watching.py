@@ -49,7 +49,8 @@ def watch_videos(paths: StrPath | Iterable[StrPath], *, stop: threading.Event | 
         }
         if (new := [path for path, state in ready.items() if given.get(path) != state]) or not number:
             yield new
-        given |= ready
+        there = {one.source for one in files}
+        given = {path: state for path, state in (given | ready).items() if path in there}
 
 
 def watch(
@@ -73,8 +74,8 @@ def watch(
         options[name] = options.get(name) and read_period(options[name])[end]
     indexing: dict[str, Any] = {name: options.get(name) for name in _FOR_INDEXING}
     encoder = encoder_for(options.get("model"), options.get("encoder"))
-    for number, arrived in enumerate(watch_videos(paths, stop=stop)):
-        if new := [one.video for one in index(arrived, encoder=encoder, on_error=report, **indexing)]:
+    for number, arrived in enumerate(watch_videos(paths := as_paths(paths), stop=stop)):
+        if new := [one.video for one in index(arrived, within=paths, encoder=encoder, on_error=report, **indexing)]:
             videos = set(filter(os.path.isfile, videos.difference(arrived).union(new)))
             told.look_at(new)
             found = told.untold(find(query, sorted(videos), only=new, top=sys.maxsize, on_error=report, **options))

@@ -40,6 +40,7 @@ def run(
                 speech=heard,
                 ocr=bool(ocr),
                 ray=ray,
+                within=paths,
                 index_dir=index,
                 encoder=encoder,
                 runtime=runtime,

@@ -8,6 +8,7 @@ from whenabouts.cli.options import IndexOption
 from whenabouts.core.wording import count
 from whenabouts.library.maintenance import prune
 from whenabouts.library.store import Store
+from whenabouts.library.trash import KEPT_DAYS
 
 
 def run(
@@ -16,15 +17,28 @@ def run(
         typer.Argument(metavar="PATH", readable=False, help="Forget these videos and folders instead."),
     ] = None,
     offline: Annotated[bool, typer.Option("--offline", help="Also forget videos that cannot be reached.")] = False,
+    now: Annotated[
+        bool, typer.Option("--now", help=f"Delete all that was ever pruned, which otherwise waits {KEPT_DAYS} days.")
+    ] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would be forgotten.")] = False,
     index: IndexOption = None,
 ) -> None:
     """Forget videos that were deleted or changed. The videos themselves are never touched."""
-    pruned = prune(Store(index), paths or (), offline, dry_run)
+    pruned = prune(Store(index), paths or (), offline, dry_run, now)
     terminal.print_columns([[video] for video in pruned.videos])
     verb = "Would forget" if dry_run else "Forgot"
-    terminal.out.print(f"{verb} {count(len(pruned.videos), 'video')}, freeing {pruned.bytes / 1e6:.1f} MB.")
+    freed = f", freeing {_megabytes(pruned.freed_bytes)}" if pruned.freed_bytes else ""
+    terminal.out.print(f"{verb} {count(len(pruned.videos), 'video')}{freed}.")
+    if pruned.waiting_bytes:
+        terminal.out.print(
+            f"{_megabytes(pruned.waiting_bytes)} {'would be' if dry_run else 'is'} kept for up to {KEPT_DAYS} days,"
+            " so that a video which is seen again needs no indexing. --now frees that."
+        )
     for old, new in pruned.moved.items():
         terminal.note(f"Kept {old}, which is now {new}")
     if pruned.kept_offline and not paths:
         terminal.note(f"Kept {count(pruned.kept_offline, 'offline video')}; --offline forgets those too.")
+
+
+def _megabytes(size: int) -> str:
+    return f"{size / 1e6:.1f} MB" if size >= 1e5 else "under 0.1 MB"

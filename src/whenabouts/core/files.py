@@ -4,16 +4,18 @@ import gzip
 import hashlib
 import json
 import os
+import re
 import shutil
 import tempfile
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from whenabouts.core.errors import StorageError
 
 PARTIAL_SUFFIX = ".partial"
+HASH_GLOB = "[0-9a-f]" * 32  # so that a user's own files in the index folder are never taken for ours
 
 _SAMPLES, _SAMPLE_BYTES = 64, 64 * 1024
 _READ_WHOLE_BYTES = 32 * 1024 * 1024
@@ -77,9 +79,28 @@ def check_folder_writable(folder: Path) -> None:
     tempfile.TemporaryFile(dir=folder).close()
 
 
+def lies_in(path: Path, folders: Iterable[Path]) -> bool:
+    """Whether it is in one of them, once all links are followed."""
+    return any(map(Path(os.path.realpath(path)).is_relative_to, map(os.path.realpath, folders)))
+
+
 def fingerprint(path: Path) -> str:
     """A hash of a small file, or of a large one's size and evenly spread samples."""
     return _hash_between(path, 0, path.stat().st_size, _READ_WHOLE_BYTES)
+
+
+def is_sampled(size: int) -> bool:
+    """Whether the fingerprint of such a file leaves some of it out."""
+    return size > _READ_WHOLE_BYTES
+
+
+def whole_hash(path: Path, on_progress: Callable[[], None] = lambda: None) -> str:
+    digest = hashlib.sha256()
+    with path.open("rb") as file:
+        while block := file.read(_SAMPLES * _SAMPLE_BYTES):
+            digest.update(block)
+            on_progress()
+    return digest.hexdigest()[:32]
 
 
 def body_hash(path: Path, size: int) -> str:
@@ -99,6 +120,10 @@ def _hash_between(path: Path, start: int, stop: int, most_read_whole: int) -> st
                 file.seek(start + (size - _SAMPLE_BYTES) * sample // (_SAMPLES - 1))
                 digest.update(file.read(_SAMPLE_BYTES))
     return digest.hexdigest()[:32]
+
+
+def is_hash(text: str) -> bool:
+    return bool(re.fullmatch("[0-9a-f]{32}", text))
 
 
 def short_hash(text: str) -> str:

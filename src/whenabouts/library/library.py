@@ -21,6 +21,7 @@ from whenabouts.library.job import Job, Pass
 from whenabouts.library.selection import Source, outside_system_folders, without_moved
 from whenabouts.library.store import Record, Store
 from whenabouts.library.track_file import read_track
+from whenabouts.library.upkeep import forget_deleted, release_replaced, tidy
 from whenabouts.media.capture import Capture
 from whenabouts.media.discovery import refuse_camera_raw
 
@@ -90,10 +91,17 @@ class Library:
             _KEPT_FRAMES, lambda track: min(len(track.times), _KEPT_FRAMES)
         )
         self._tracks_lock = threading.Lock()
+        self._added_to: set[Path] = set()  # folders with new videos, where a recorder may have deleted old ones
 
     def everything(self) -> list[Source]:
-        """All that was indexed with this encoder."""
-        records = outside_system_folders(without_moved(self._store.records()))
+        """All that was indexed with this encoder, and has not been deleted."""
+        online = {record: record.is_online for record in self._store.records()}
+        if deleted := [record for record, is_online in online.items() if not is_online and record.is_drive_here]:
+            forget_deleted(self._store, deleted)
+            online = {record: record.is_online for record in self._store.records() if not record.is_deleted}
+            if not online:
+                return []
+        records = outside_system_folders(without_moved(online))
         tracked = self._store.contents_with(self._encoder.id)
         ours = [record for record in records if record.fingerprint in tracked]
         if not ours:
@@ -106,7 +114,7 @@ class Library:
                 len(records) - len(ours),
                 self._encoder.name,
             )
-        return [Path(record.path) if record.is_online else record for record in ours]
+        return [Path(record.path) if online[record] else record for record in ours]
 
     def videos(
         self, sources: Sequence[Source], on_error: Callable[[VideoError], None], how: Pass = Pass.FULL
@@ -123,15 +131,19 @@ class Library:
                 except VideoError as error:
                     on_error(error)
 
-    def job(self, sources: Sequence[Source], how: Pass) -> closing[Job]:
+    @contextmanager
+    def job(self, sources: Sequence[Source], how: Pass) -> Iterator[Job]:
         """For `open`, which takes the sources in their order."""
-        return closing(Job(sources, how))
+        with closing(Job(sources, how)) as job:
+            yield job
+        added_to, self._added_to = self._added_to, set()
+        tidy(self._store, added_to)
 
     def open(self, job: Job, at: int) -> IndexedVideo:
         return self._open(job, at, self._record(job.sources[at]))
 
     def video(self, path: Path) -> IndexedVideo:
-        with self.job([path], Pass.FULL) as job:
+        with closing(Job([path], Pass.FULL)) as job:
             return self.open(job, 0)
 
     def expect(self, count: int) -> None:
@@ -160,7 +172,7 @@ class Library:
             if offline or self._store.look_at(path).fingerprint != record.fingerprint:
                 state = "offline" if offline else "changed"
                 raise VideoError(f"{path}: {state}, and the index has no track of it from {self._encoder.name}")
-            with self.job([path], Pass.FULL) as again:
+            with closing(Job([path], Pass.FULL)) as again:
                 self._build(again, 0, path, record)
             if not (stored := self._stored(file)):
                 raise StorageError(f"cannot read back {file}")
@@ -168,10 +180,12 @@ class Library:
 
         if not offline:
             refuse_camera_raw(path)
-        known = self._describe(file)
+        if not (known := self._describe(file)) and self._store.trash.restore(record.fingerprint):
+            known = self._describe(file)
         is_new = not offline and (job.has_begun(file) or not self._suffices(known, job.how))
         if is_new:
             self._build(job, at, path, record)
+            self._added_to.add(record.root)
         elif not known:
             track()
         if not (described := self._describe(file) if is_new or not known else known):
@@ -179,7 +193,8 @@ class Library:
         stamp, duration, warnings, has_foreground, is_quick = described
         if not offline:
             with suppress(StorageError) if not is_new and self._may_be_read_only else nullcontext():
-                self._store.remember(record)
+                if replaced := self._store.remember(record):
+                    release_replaced(self._store, replaced)
         for warning in (faults := tuple(json.loads(warnings))):
             log.warning("%s: %s", path, warning)
         facts = offline, is_new, bool(has_foreground), bool(is_quick)

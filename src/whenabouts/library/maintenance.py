@@ -42,14 +42,18 @@ class Entry:
 @dataclass(frozen=True)
 class Pruned:
     videos: tuple[str, ...]
-    bytes: int
+    freed_bytes: int
+    waiting_bytes: int  # in the trash, from this and earlier prunings
     kept_offline: int
     moved: dict[str, str]  # the new path, by the old
 
 
 def list_entries(store: Store) -> list[Entry]:
     tracks, entries = store.tracks(), []
-    for record in without_moved(store.records()):
+    records = without_moved(store.records())
+    contents = {record.fingerprint for record in records}
+    displaced = [record for record in store.displaced() if record.fingerprint not in contents]
+    for record in records + displaced:
         files = tracks.get(record.fingerprint, [])
         read = {file: read_header(file) for file in files}
         headers = list(filter(None, read.values()))
@@ -70,12 +74,15 @@ def list_entries(store: Store) -> list[Entry]:
     return entries
 
 
-def prune(store: Store, paths: Sequence[Path] = (), offline: bool = False, dry_run: bool = False) -> Pruned:
+def prune(
+    store: Store, paths: Sequence[Path] = (), offline: bool = False, dry_run: bool = False, now: bool = False
+) -> Pruned:
     """Forget the videos under `paths`; with none, those deleted or changed, and offline ones if asked.
 
-    A video that was only renamed or moved is remembered at its new place.
+    A video that was only renamed or moved is remembered at its new place. The files of the others go to the trash,
+    which is emptied if they are to go `now`.
     """
-    records = list(store.records())
+    records = [*store.records(), *store.displaced()]
     states = {record: _state(store, record) for record in records}
     if paths:
         folders = [path.resolve() for path in paths]
@@ -84,37 +91,44 @@ def prune(store: Store, paths: Sequence[Path] = (), offline: bool = False, dry_r
         gone = {record for record in records if states[record] != "ok" and (offline or states[record] != "offline")}
 
     wanted = {record.fingerprint for record in records if record not in gone}
-    lost = [one for one in gone if not paths and states[one] != "offline" and one.fingerprint not in wanted]
+    lost = [one for one in gone if not paths and one.fingerprint not in wanted]
     moved = find_moved(store, lost, (record for record in records if states[record] == "ok"))
     wanted |= {record.fingerprint for record in moved}
-    unwanted = {content: tracks for content, tracks in store.tracks().items() if content not in wanted}
-    files = [file for tracks in unwanted.values() for file in tracks]
     with writing_to(store.folder):
-        files += [file for file in map(store.tags_path, unwanted) if file.exists()]
-        files += [file for file in store.folder.glob(f"*/.*{PARTIAL_SUFFIX}") if _is_abandoned(file)]
+        files = store.files_of(store.tracks().keys() - wanted)
         files += [file for file in store.checkpoints() if _is_unwanted_checkpoint(file, paths, offline)]
-        size = sum(file.stat().st_size for file in files)
+        abandoned = [file for file in store.folder.glob(f"*/.*{PARTIAL_SUFFIX}") if _is_abandoned(file)]
+        held, overdue = _size(files + store.trash.files(store.trash.keys())), store.trash.keys(only_overdue=True)
+        freed = held if now else _size(store.trash.files(overdue))
+        sizes = freed + _size(abandoned), held - freed
         if not dry_run:
-            for record in moved.values():  # first, so that an interruption loses none
-                store.remember(record)
-            new_paths = {record.path for record in moved.values()}
-            for record in (one for one in gone if one.path not in new_paths):
+            store.move(moved)  # first, so that an interruption loses none
+            for record in gone:
                 store.forget(record)
-            for file in files:
+            store.trash.delete(overdue)
+            store.trash.add(files)
+            store.trash.delete(store.trash.keys() if now else ())
+            for file in abandoned:
                 file.unlink(missing_ok=True)
-            store.tidy_catalog()
+            store.drop_leftovers()
     kept_offline = sum(states[record] == "offline" and record not in gone for record in records)
     forgotten = tuple(sorted(record.path for record in gone if record not in moved))
-    return Pruned(forgotten, size, kept_offline, dict(sorted((old.path, new.path) for old, new in moved.items())))
+    return Pruned(forgotten, *sizes, kept_offline, dict(sorted((old.path, new.path) for old, new in moved.items())))
+
+
+def _size(files: Sequence[Path]) -> int:
+    return sum(file.stat().st_size for file in files)
 
 
 def _state(store: Store, record: Record) -> State:
     if not record.is_online:
-        return "deleted" if record.is_deleted else "offline"
+        return "deleted" if record.is_drive_here else "offline"
     try:
-        return "ok" if store.look_at(Path(record.path)).fingerprint == record.fingerprint else "changed"
+        if store.look_at(Path(record.path)).fingerprint == record.fingerprint:
+            return "ok"
     except VideoError:
         return "offline"
+    return "changed" if record.is_drive_here else "offline"
 
 
 def _lacks_regions(file: Path) -> bool:

@@ -21,6 +21,8 @@ def select(store: Store, paths: Iterable[Path], on_error: Callable[[VideoError],
     sources: list[Source] = []
     for path in paths:
         try:
+            if path.is_dir():
+                store.note_named(path)
             found: list[Source] = list(walk(path, on_error)) if path.is_dir() else [path] if path.exists() else []
             if not found:
                 found += _offline_under(store, path.resolve())
@@ -65,5 +67,5 @@ def outside_system_folders(records: list[Record]) -> list[Record]:
 
 def _offline_under(store: Store, path: Path) -> list[Record]:
     under = (record for record in store.records() if Path(record.path).is_relative_to(path))
-    offline = (record for record in under if not record.is_online and not record.is_deleted)
+    offline = (record for record in under if not record.is_online and not record.is_drive_here)
     return outside_system_folders(without_moved(offline))

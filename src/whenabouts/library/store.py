@@ -10,9 +10,9 @@ import errno
 import fnmatch
 import json
 import os
-import re
-from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import nullcontext, suppress
+from dataclasses import asdict, dataclass, replace
 from functools import cache
 from pathlib import Path
 from stat import S_ISREG
@@ -20,13 +20,15 @@ from stat import S_ISREG
 from platformdirs import user_data_path
 
 from whenabouts.core.errors import StorageError, VideoError
-from whenabouts.core.files import check_folder_writable, fingerprint, short_hash, write_atomically, writing_to
+from whenabouts.core.files import HASH_GLOB, check_folder_writable, is_hash, short_hash, write_atomically, writing_to
 from whenabouts.library import track_file
 from whenabouts.library.catalog import Catalog, Row, stamp_of
+from whenabouts.library.editions import Edition, Editions
+from whenabouts.library.trash import Trash
+from whenabouts.library.volumes import UNKNOWN, folder_mark
 
-RECORD_VERSION = 1
+RECORD_VERSION = 2
 TAGS_SUFFIX = ".tags.json"
-_HASH = "[0-9a-f]" * 32  # as a glob, so that a user's own files in the folder are never taken for ours
 _opened: set[Path] = set()  # so that `save` spares the videos of an index that only `find` was told of
 
 
@@ -40,15 +42,26 @@ class Record:
     modified_ns: int
     changed_ns: int
     device: int
+    folders: tuple[str, ...] = ()  # the marks of its folder and those above, up to the one that the user named
 
     def as_row(self) -> Row:
         """SQLite's text must be Unicode, and its integers are too small for some systems' devices."""
-        return os.fsencode(self.path), self.fingerprint, *self.state, str(self.device)
+        return os.fsencode(self.path), self.fingerprint, *self.state, " ".join([str(self.device), *self.folders])
 
     @classmethod
     def from_row(cls, row: Row) -> "Record":
-        path, content, size, modified_ns, changed_ns, device = row
-        return cls(os.fsdecode(path), content, size, modified_ns, changed_ns, int(device))
+        path, content, size, modified_ns, changed_ns, place = row
+        device, *folders = place.split()
+        return cls(os.fsdecode(path), content, size, modified_ns, changed_ns, int(device), tuple(folders))
+
+    @property
+    def edition(self) -> Edition:
+        return Edition(self.fingerprint, None, self.modified_ns, self.changed_ns)
+
+    @property
+    def root(self) -> Path:
+        """The folder that it was found under."""
+        return Path(self.path).parents[: max(len(self.folders), 1)][-1]
 
     @property
     def state(self) -> tuple[int, int, int]:
@@ -63,11 +76,23 @@ class Record:
 
     @property
     def is_deleted(self) -> bool:
-        """The file is gone though its folder is there, on the same drive. Otherwise it may be unplugged."""
-        try:
-            return not self.is_online and Path(self.path).parent.stat().st_dev == self.device
-        except OSError:
-            return False
+        return not self.is_online and self.is_drive_here
+
+    @property
+    def is_drive_here(self) -> bool:
+        """Whether what is left of its folders is what it lay in. Otherwise it may be unplugged, or on another card."""
+        parents = Path(self.path).parents
+        if not self.folders:  # a version 1 record knows only its device
+            return folder_mark(parents[0], self.device) != UNKNOWN
+        for folder, mark in zip(parents, self.folders, strict=False):
+            try:
+                os.stat(folder)
+            except (FileNotFoundError, NotADirectoryError):
+                continue
+            except OSError:
+                return False
+            return mark == folder_mark(folder, self.device) != UNKNOWN and os.access(folder, os.X_OK)
+        return False
 
 
 class Store:
@@ -75,11 +100,19 @@ class Store:
         self.folder = Path(folder).expanduser() if folder else _default_folder()
         if self.folder.is_file():
             raise StorageError(f"the index must be a folder, and {self.folder} is a file")
-        self.catalog = Catalog(self.folder)
+        self.catalog, self.trash, self.editions = Catalog(self.folder), Trash(self.folder), Editions(self.folder)
+        self.named: set[str] = set()
+        self._levels = cache(self._levels_to_named)
         self._records: dict[str, Record | None] = {}  # as last read or written, by path
         self._track_named = cache((self.folder / "tracks").joinpath)
         self._has_no_links = cache(lambda folder: os.path.realpath(folder) == folder)
         _opened.add(self.folder.absolute())
+
+    def note_named(self, folder: Path) -> None:
+        """A folder that the user named. While it is there, a subfolder that has gone counts as deleted."""
+        if (real := os.path.realpath(folder)) not in self.named:
+            self.named.add(real)
+            self._levels.cache_clear()
 
     def track_path(self, record: Record, encoder_id: str) -> Path:
         return self._track_named(f"{record.fingerprint}-{encoder_id}{track_file.SUFFIX}")
@@ -91,13 +124,21 @@ class Store:
         """By the video's path, since the content of a recording changes as it grows."""
         return self.folder / "unfinished" / f"{short_hash(record.path)}-{encoder_id}{track_file.SUFFIX}"
 
-    def checkpoints(self) -> list[Path]:
-        return sorted(self.folder.glob(f"unfinished/{_HASH}-*{track_file.SUFFIX}"))
+    def checkpoints(self, of: Iterable[Record] | None = None) -> list[Path]:
+        files = sorted(self.folder.glob(f"unfinished/{HASH_GLOB}-*{track_file.SUFFIX}"))
+        keys = {short_hash(record.path) for record in of or ()}
+        return [file for file in files if of is None or file.name.partition("-")[0] in keys]
+
+    def files_of(self, contents: Collection[str]) -> list[Path]:
+        """Their tracks, transcripts, text and tags."""
+        names = [name for name in self.names_in("tracks") if name.partition("-")[0] in contents]
+        tracks = [self.folder / "tracks" / name for name in names if name.endswith(track_file.SUFFIX)]
+        return tracks + [file for file in map(self.tags_path, contents) if file.exists()]
 
     def tracks(self) -> dict[str, list[Path]]:
         """Track files by the fingerprint of their video."""
         found: dict[str, list[Path]] = {}
-        for path in sorted(self.folder.glob(f"tracks/{_HASH}-*{track_file.SUFFIX}")):
+        for path in sorted(self.folder.glob(f"tracks/{HASH_GLOB}-*{track_file.SUFFIX}")):
             found.setdefault(path.name.partition("-")[0], []).append(path)
         return found
 
@@ -107,31 +148,41 @@ class Store:
         return {name.removesuffix(ending) for name in self.names_in("tracks") if name.endswith(ending)}
 
     def records(self) -> Iterator[Record]:
-        rows = self._catalogued(fnmatch.filter(self.names_in("videos"), f"{_HASH}.json"))
+        rows = self._catalogued(fnmatch.filter(self.names_in("videos"), f"{HASH_GLOB}.json"))
         records = sorted(map(Record.from_row, rows), key=lambda record: record.path)
         self._records.update({record.path: record for record in records})
         return iter(records)
 
+    def displaced(self) -> list[Record]:
+        """Of videos on a card that is away, at whose paths another card has videos of its own."""
+        return list(filter(None, map(_read_record, sorted(self.folder.glob(f"displaced/{HASH_GLOB}.json")))))
+
     def is_empty(self) -> bool:
         files = (self.folder / "videos" / name for name in self.names_in("videos"))
-        return not any(_read_record(file) for file in files if file.match(f"{_HASH}.json"))
+        return not any(_read_record(file) for file in files if file.match(f"{HASH_GLOB}.json"))
 
     def look_at(self, path: Path) -> Record:
-        """The record for the file as it is now. An untouched file is not read."""
+        """The record for the file as it is now. An untouched file is not read, and a pruned one is restored."""
         try:
-            known = self._records.get(name := str(path))
-            if known and known.is_of(os.lstat(name)) and self._has_no_links(os.path.dirname(name)):
+            known, folder = self._records.get(name := str(path)), os.path.dirname(name)
+            if known and self._is_current(known, os.lstat(name)) and self._has_no_links(folder):
                 return known
             real = os.path.realpath(path, strict=True)
             stat = os.stat(real)
             if not S_ISREG(stat.st_mode):
                 raise VideoError(f"{path}: not a regular file")
-            known = self._known(real, stat)
-            content = known.fingerprint if known else fingerprint(Path(real))
+            known, before = self._known(real, stat), self._records.get(real)
+            if known and self._is_current(known, stat):
+                return known
+            edition = before.edition if before else None
+            content = known.fingerprint if known else self.editions.content_of(Path(real), stat, edition)
         except OSError as error:
             why = "a link that leads back to itself" if error.errno == errno.ELOOP else error.strerror
             raise VideoError(f"{path}: {why}") from error
-        return Record(real, content, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_dev)
+        self.trash.restore(content)
+        levels = max(self._levels(os.path.dirname(real)), len(before.folders) if before else 0, 1)
+        marks = tuple(folder_mark(folder, stat.st_dev) for folder in Path(real).parents[:levels])
+        return Record(real, content, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_dev, marks)
 
     def untouched(self, path: Path) -> Record | None:
         """Its record, if the file has not changed since that was made."""
@@ -153,32 +204,54 @@ class Store:
         prefix = f"{self.look_at(path).fingerprint}-"
         return any(name.startswith(prefix) for name in names)
 
-    def owns(self, path: Path) -> bool:
-        """Whether it is one of the index's own files."""
-        real = path.resolve()
-        names = f"videos/{_HASH}.json", f"tags/{_HASH}{TAGS_SUFFIX}", f"tracks/{_HASH}-*{track_file.SUFFIX}"
-        return any(map(real.match, names)) and real.parents[1] == self.folder.resolve()
-
     def check_writable(self) -> None:
         """Before the long work whose result would be stored."""
         with writing_to(self.folder):
             check_folder_writable(self.folder / "tracks")
 
-    def remember(self, record: Record) -> None:
-        if self._records.get(record.path) != record:
-            content = json.dumps({"version": RECORD_VERSION, **asdict(record)})
-            write_atomically(self._record_path(record.path), content.encode())
-            self._records[record.path] = record
-            self._catalogued([self._record_path(record.path).name])
+    def remember(self, record: Record) -> Record | None:
+        """Gives the record that it replaces, if that was of another content."""
+        if self._records.get(record.path) == record:
+            return None
+        before = self.remembered(record)
+        replaced = before if before and before.fingerprint != record.fingerprint else None
+        if replaced and replaced.folders and not replaced.is_drive_here:
+            _write_record(self._displaced_path(replaced), replaced)
+        is_news = not before or replace(before, folders=record.folders) != record
+        with nullcontext() if is_news else suppress(StorageError), writing_to(self.folder):  # it may be read-only
+            _write_record(self._record_path(record.path), record)
+            self._displaced_path(record).unlink(missing_ok=True)
+        self._records[record.path] = record
+        self._catalogued([self._record_path(record.path).name])
+        return replaced
+
+    def move(self, moved: Mapping[Record, Record]) -> None:
+        """Remember videos at their new places, under the folders that the old ones were found in."""
+        for old, new in moved.items():
+            self.note_named(old.root)
+            self.remember(self.look_at(Path(new.path)))
 
     def forget(self, record: Record) -> None:
+        """A record that has since taken its place stays."""
         with writing_to(self.folder):
-            self._record_path(record.path).unlink(missing_ok=True)
-        self._records.pop(record.path, None)
+            self._displaced_path(record).unlink(missing_ok=True)
+            if self.remembered(record) == record:
+                self._record_path(record.path).unlink(missing_ok=True)
+                self._records.pop(record.path, None)
 
-    def tidy_catalog(self) -> None:
-        """Remove the rows of files that are gone."""
-        self.catalog.keep_only([*self.names_in("videos"), *self.names_in("tracks"), *self.names_in("tags")])
+    def drop_leftovers(self) -> None:
+        """Remove the catalog's rows and the editions of files that are gone."""
+        tracks = self.names_in("tracks")
+        self.catalog.keep_only([*self.names_in("videos"), *tracks, *self.names_in("tags")])
+        self.editions.keep_only({name.partition("-")[0] for name in tracks}.union(self.trash.keys()))
+
+    def _is_current(self, record: Record, stat: os.stat_result) -> bool:
+        return record.is_of(stat) and len(record.folders) >= self._levels(os.path.dirname(record.path))
+
+    def _levels_to_named(self, folder: str) -> int:
+        """How many folders there are from this to the outermost that was named. 0 if it lies in none."""
+        above = enumerate((Path(folder), *Path(folder).parents), 1) if self.named else ()
+        return max((level for level, one in above if str(one) in self.named), default=0)
 
     def _catalogued(self, names: Iterable[str]) -> Iterable[Row]:
         folder = f"{self.folder}{os.sep}videos{os.sep}"
@@ -202,15 +275,26 @@ class Store:
     def _record_path(self, video: str) -> Path:
         return self.folder / "videos" / f"{short_hash(video)}.json"
 
+    def _displaced_path(self, record: Record) -> Path:
+        return self.folder / "displaced" / f"{short_hash(record.path + record.fingerprint)}.json"
+
+
+def known_indexes() -> set[Path]:
+    """The default index, and each that this process has opened. They may not exist yet."""
+    return {_default_folder().absolute(), *_opened}
+
 
 def known_stores() -> list[Store]:
-    """The default index, and each that this process has opened."""
-    return [Store(folder) for folder in {_default_folder().absolute(), *_opened} if os.path.isdir(folder)]
+    return [Store(folder) for folder in known_indexes() if os.path.isdir(folder)]
 
 
 def _default_folder() -> Path:
     chosen = os.environ.get("WHENABOUTS_INDEX")
     return Path(chosen).expanduser() if chosen else user_data_path("whenabouts", appauthor=False) / "index"
+
+
+def _write_record(file: Path, record: Record) -> None:
+    write_atomically(file, json.dumps({"version": RECORD_VERSION, **asdict(record)}).encode())
 
 
 def _read_record(path: str | Path) -> Record | None:
@@ -220,8 +304,8 @@ def _read_record(path: str | Path) -> Record | None:
             fields = json.loads(file.read())
         if fields.pop("version") > RECORD_VERSION:
             raise StorageError(f"{path} was written by a newer Whenabouts; upgrade to read it")
-        record = Record(**fields)
-        is_whole = record.path and "\0" not in record.path and re.fullmatch("[0-9a-f]{32}", record.fingerprint)
+        record = Record(**fields | {"folders": tuple(" ".join(fields.get("folders", ())).split())})
+        is_whole = Path(record.path).name and "\0" not in record.path and is_hash(record.fingerprint)
         return (
             record if is_whole and all(abs(number) < 2**63 for number in record.state) and record.device >= 0 else None
         )

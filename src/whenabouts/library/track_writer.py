@@ -3,11 +3,13 @@
 from contextlib import suppress
 from pathlib import Path
 
+from whenabouts.core.files import short_hash
 from whenabouts.core.types import Track
 from whenabouts.encoders.encoder import Encoder
 from whenabouts.library import indexing
 from whenabouts.library.store import Record, Store
 from whenabouts.library.track_file import read_track, write_track
+from whenabouts.media.proxies import proxies_beside
 
 
 def index_video(
@@ -18,10 +20,16 @@ def index_video(
     def save_checkpoint(track: Track) -> None:
         write_track(checkpoint, track, encoder.name, record.path)
 
+    store.trash.restore(short_hash(record.path))  # a checkpoint that was pruned
     files = [checkpoint, file]  # the second is there after a quick pass
     if (before := store.remembered(record)) and before.size < record.size:
         files.append(store.track_path(before, encoder.id))
     earlier = [] if rebuild else list(filter(None, map(read_track, files)))
-    write_track(file, indexing.build_track(path, encoder, report, earlier, quick, save_checkpoint), encoder.name)
+    write_track(
+        file, track := indexing.build_track(path, encoder, report, earlier, quick, save_checkpoint), encoder.name
+    )
     with suppress(OSError):  # prune would remove it
         checkpoint.unlink(missing_ok=True)
+    has_grown = before and before.size < record.size
+    if not (quick or has_grown or proxies_beside(path)):  # those are meant to spare reading all of it
+        store.editions.note(Path(record.path), record.edition, lambda: report(track.duration, track.duration))

@@ -1,5 +1,6 @@
 """Finds the small copy that a camera records beside a video."""
 
+import os
 import re
 from contextlib import suppress
 from pathlib import Path
@@ -8,6 +9,7 @@ import numpy as np
 from PIL import Image, ImageChops
 
 from whenabouts.core.errors import VideoError
+from whenabouts.core.files import lies_in
 from whenabouts.media.container import open_video
 from whenabouts.media.frame_conversion import FrameConverter
 from whenabouts.media.spaced_decoding import SpacedDecoder
@@ -25,12 +27,18 @@ _SHORTEST_SIDE, _COMPARED, _COMPARED_PIXELS = 224, 3, 160 * 90
 
 def matching_proxy(video: Path) -> Path | None:
     """One that has the video's name, length and pictures. A copy that was trimmed, turned or graded has none."""
-    stems = [video.stem, *(_GOPRO.sub(rf"\1{letter}", video.stem) for letter in "Ll")]
-    for proxy in dict.fromkeys(video.with_name(stem + suffix) for stem in stems for suffix in _SUFFIXES):
+    for proxy in proxies_beside(video):
         with suppress(OSError, VideoError):
-            if proxy != video and proxy.is_file() and _matches(proxy, video):
+            if _matches(proxy, video):
                 return proxy
     return None
+
+
+def proxies_beside(video: Path) -> list[Path]:
+    """By their names alone. A link out of the video's folder is never one: a server may not read there."""
+    stems = [video.stem, *(_GOPRO.sub(rf"\1{letter}", video.stem) for letter in "Ll")]
+    named = dict.fromkeys(video.with_name(stem + suffix) for stem in stems for suffix in _SUFFIXES)
+    return [one for one in named if one != video and os.path.isfile(one) and lies_in(one, [video.parent])]  # noqa: PTH113
 
 
 def _matches(proxy: Path, video: Path) -> bool:
