@@ -70,8 +70,8 @@ def watch(
     order, report, told, videos = parse_sort(sort), on_error or log.warning, _ToldMatches(), set[Path]()
     top = default_top(query) if top is None else top
     find(query, [], top=top, **options)  # so that a bad option is refused before any video arrives
-    for name, end in (("since", 0), ("until", 1)):  # "an hour ago" must not move on
-        options[name] = options.get(name) and read_period(options[name])[end]
+    period = read_period(options.get("since"), options.get("until"))
+    options["since"], options["until"] = period  # "an hour ago" must not move on
     indexing: dict[str, Any] = {name: options.get(name) for name in _FOR_INDEXING}
     encoder = encoder_for(options.get("model"), options.get("encoder"))
     for number, arrived in enumerate(watch_videos(paths := as_paths(paths), stop=stop)):

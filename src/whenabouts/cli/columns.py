@@ -21,7 +21,8 @@ def times(span: Span) -> str:
 
 
 def recorded(match: Match) -> Text:
-    return Text(format_recorded(match.recorded_at) if match.recorded_at else "", "green")
+    time = format_recorded(match.recorded_at) if match.recorded_at else ""
+    return Text(time + " (guessed)" * (match.zone_is_guessed and "UTC" in time), "green")
 
 
 def video(match: Match) -> str:
@@ -72,4 +73,7 @@ def print_results(results: "Results") -> None:
 
 def note_dates(matches: Sequence[Match]) -> None:
     if sources := sorted({match.recorded_from for match in matches if match.recorded_from}):
-        terminal.note(f'Times of day are from the {" or the ".join(sources)}; "whenabouts status" has the details.')
+        guessed = [match.zone_is_guessed for match in matches if match.recorded_from]
+        zones = ", and their zone is guessed" if all(guessed) else ", and some zones are guessed" * any(guessed)
+        origin = " or the ".join(sources)
+        terminal.note(f'Times of day are from the {origin}{zones}; "whenabouts status" has the details.')

@@ -40,6 +40,9 @@ def _as_record(entry: Entry) -> dict[str, Any]:
         "recorded_at": time and time.isoformat(),
         "recorded_from": capture.time_source,
         "zone": capture.zone,
+        "zone_is_guessed": capture.zone_is_guessed,
+        "time_conflict": capture.dispute,
+        "speed": capture.speed,
         "camera": capture.camera,
         "camera_from": capture.camera_source,
     }

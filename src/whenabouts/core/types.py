@@ -123,7 +123,10 @@ class Match(Moment):
     # A search places a cut only to a few frames, so an export looks for the very frame.
     approximate: bool = field(default=False, compare=False, repr=False)
     recorded_at: datetime | date | None = None  # at its start; a date if only the day is known
-    recorded_from: str | None = None  # "metadata" or "file name"
+    recorded_from: str | None = None  # "metadata", "file name" or "sidecar"
+    zone_is_guessed: bool = False  # nothing states the zone of `recorded_at`
+    time_conflict: str | None = None  # what another source says of the video's start, if that is another time
+    speed: float = 1.0  # seconds on the clock to one of video: more for a time-lapse, and less for slow motion
     camera: str | None = None
     parts: tuple[Part, ...] = ()  # only if it goes on in the camera's next file
     context_parts: tuple[Part, ...] = ()  # only if any of the context is in another file

@@ -6,37 +6,70 @@ from pathlib import Path
 
 from whenabouts.core.errors import StorageError
 from whenabouts.core.files import write_atomically
-from whenabouts.library.catalog import Row
+from whenabouts.library.catalog import Row, stamp_of
 from whenabouts.library.store import TAGS_SUFFIX, Record, Store
-from whenabouts.media.capture import TAGS, Capture, read_capture
+from whenabouts.media.capture import SIDECAR, Capture, read_capture
+from whenabouts.media.metadata.companions import companion_tags
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 def capture_of(store: Store, record: Record, duration: float, offline: bool, stamp: str) -> Capture:
     """`stamp` is that of its track. The rules are applied each time, since the name and the time zone may change."""
+    tags = stored_tags(store, record, offline, stamp)
+    if not offline:  # what is stored of a sidecar only stands in for it
+        sidecar, own = _sidecar_tags(record.path), {key: tags[key] for key in tags if not key.startswith(SIDECAR)}
+        if sidecar and own | sidecar != tags:
+            write_tags(store, record, own | sidecar)
+        tags = own | sidecar
+    return read_capture(record.path, tags, duration)
+
+
+def unindexed_capture(path: Path) -> tuple[Capture, float] | None:
+    """With its duration, from its header alone."""
+    from whenabouts.media.container import stated_duration  # these load PyAV
+    from whenabouts.media.metadata.tags import read_tags
+
+    if not (duration := stated_duration(path)):
+        return None
+    real = str(path.resolve())
+    return read_capture(real, (read_tags(path) or {}) | _sidecar_tags(real), duration), duration
+
+
+def stored_tags(store: Store, record: Record, offline: bool, stamp: str) -> dict[str, str]:
+    """They are read from the video if the index lacks them, or has the fewer tags of an earlier version."""
+    name = record.fingerprint + TAGS_SUFFIX
 
     def read(name: str) -> Row | None:
-        tags = _stored(file := store.tags_path(record.fingerprint))
-        if tags is None and not offline:
-            from whenabouts.media.container import stated_tags  # loads PyAV
+        version, tags = _read(store.tags_path(record.fingerprint))
+        if version < FORMAT_VERSION and not offline:
+            from whenabouts.media.metadata.tags import read_tags  # loads PyAV
 
-            if (tags := stated_tags(Path(record.path), TAGS)) is None:
+            if (new := read_tags(Path(record.path))) is None:
                 return None
-            with suppress(StorageError):  # the catalog has them all the same
-                write_atomically(file, json.dumps({"version": FORMAT_VERSION, "tags": tags}).encode())
-        return (json.dumps(tags or {}),)
+            write_tags(store, record, tags := new)
+        return (json.dumps(tags),)
 
-    name = record.fingerprint + TAGS_SUFFIX
-    row = store.catalog.rows("tags", {name: f"{stamp}:{offline}"}, read).get(name)
-    return read_capture(record.path, json.loads(row[0]) if row else {}, duration)
+    file_stamp = stamp_of(f"{store.folder}/tags/{name}") or stamp  # a read-only index may lack the file
+    row = store.catalog.rows("tags", {name: f"{FORMAT_VERSION}:{file_stamp}:{offline}"}, read).get(name)
+    return json.loads(row[0]) if row else {}
 
 
-def _stored(file: Path) -> dict[str, str] | None:
-    """None if it is missing or damaged."""
+def write_tags(store: Store, record: Record, tags: dict[str, str]) -> None:
+    with suppress(StorageError):  # the catalog has those of the video all the same
+        content = json.dumps({"version": FORMAT_VERSION, "tags": tags})
+        write_atomically(store.tags_path(record.fingerprint), content.encode())
+
+
+def _sidecar_tags(path: str) -> dict[str, str]:
+    return {SIDECAR + name: value for name, value in companion_tags(path).items()}
+
+
+def _read(file: Path) -> tuple[int, dict[str, str]]:
+    """Its version and its tags. The version is 0 if it is missing or damaged."""
     with suppress(OSError, ValueError, TypeError, KeyError, AttributeError):
         content = json.loads(file.read_bytes())
         if content["version"] > FORMAT_VERSION:
             raise StorageError(f"{file} was written by a newer Whenabouts; upgrade to read it")
-        return {name: str(value) for name, value in content["tags"].items()}
-    return None
+        return content["version"], {name: str(value) for name, value in content["tags"].items()}
+    return 0, {}

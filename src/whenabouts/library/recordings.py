@@ -70,6 +70,9 @@ def as_match(video: IndexedVideo, query: str, moment: Moment) -> Match:
         approximate=True,
         recorded_at=video.capture.at(moment.start),
         recorded_from=video.capture.time_source,
+        zone_is_guessed=video.capture.zone_is_guessed,
+        time_conflict=video.capture.dispute,
+        speed=video.capture.speed,
         camera=video.capture.camera,
     )
 
@@ -103,7 +106,8 @@ def _chains(files: Sequence[IndexedVideo]) -> list[list[IndexedVideo]]:
 
 
 def _follows(file: IndexedVideo, last: IndexedVideo) -> bool:
-    if abs(_start(file) - _end(last)) > _LEAST_SLACK + _SLACK_SHARE * last.duration or _start(file) == _start(last):
+    slack = _LEAST_SLACK + _SLACK_SHARE * (_end(last) - _start(last))
+    if abs(_start(file) - _end(last)) > slack or _start(file) == _start(last):
         return False
     if _is_timed(file) and file.capture.time_source == "file name":
         return True
@@ -122,7 +126,7 @@ def _start(video: IndexedVideo) -> float:
 
 
 def _end(video: IndexedVideo) -> float:
-    return _start(video) + video.duration
+    return _start(video) + video.duration * video.capture.speed
 
 
 def _likeness(one: Path, other: Path) -> int:
@@ -143,4 +147,4 @@ def _with_chapter_times(videos: Sequence[IndexedVideo]) -> Iterator[IndexedVideo
         for _, video in sorted(files, key=lambda pair: pair[0]):
             assert video.capture.start
             yield replace(video, capture=replace(video.capture, start=video.capture.start + timedelta(seconds=elapsed)))
-            elapsed += video.duration
+            elapsed += video.duration * video.capture.speed

@@ -1,147 +1,125 @@
-"""When a video was recorded, and by which camera: from its metadata, or else from its name. See docs/time.md."""
+"""When a video was recorded, and by which camera, from its path, its tags and its sidecar. See docs/time.md."""
+
+# ruff: noqa: PTH122 (pathlib is slow for thousands)
 
 import os
 import re
-from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import UTC, date, datetime, timedelta, timezone
+from datetime import date, datetime, timedelta
 from typing import Literal
 
-from whenabouts.core.errors import InputError
 from whenabouts.core.times import format_recorded
-from whenabouts.media.dated_names import FIRST_YEAR, LAST_YEAR, DatedName, read_dated_name
+from whenabouts.media.metadata.dated_names import DatedName, read_dated_name
+from whenabouts.media.metadata.makes import Tags, camera_model, is_android
+from whenabouts.media.metadata.pieces import read_piece
+from whenabouts.media.metadata.stamps import Source, Stamp, Zone, creation_stamp, from_name, recorded_stamps
+from whenabouts.media.metadata.time_fields import DAY
+from whenabouts.media.metadata.weighing import days_apart, start_of, weigh
 
-CLOCK_VARIABLE = "WHENABOUTS_CREATION_TIME"
+SIDECAR = "sidecar."  # begins the names of the tags that are from one
 
-Tags = Mapping[str, str]
-Zone = Literal["stated", "utc", "local"]  # the file states its zone; or its time is taken for UTC, or for local time
-
-_ZONED_TIMES = ("com.apple.quicktime.creationdate", "date_recorded", "date")
-_MAKES = ("com.apple.quicktime.make", "com.android.manufacturer", "make", "company_name")
-_MODELS = ("com.apple.quicktime.model", "com.android.model", "model", "product_name")
-_OTHERS = ("creation_time", "modification_date", "com.samsung.android.utc_offset", "firmware", "compatible_brands")
-# These are stored in the index. The place of recording is not among them.
-TAGS = (*_ZONED_TIMES, *_MAKES, *_MODELS, *_OTHERS, "com.android.version", "handler_name", "encoder")
-
-_BRANDS = re.compile(r"GoPro|DJI|Insta360|Canon|Nikon|Panasonic|Fujifilm|Olympus|Pentax|Garmin", re.IGNORECASE)
-_LOCAL_CLOCKS = re.compile(r"GoPro|Nikon|Fujifilm|Olympus|Pentax", re.IGNORECASE)
-_NUMBER = re.compile(r"\d+\.\d+")
-_GOPRO_WITH_ZONES = re.compile(r"H2[2-9]\.")  # the firmware from HERO11 on
-_ZONES: dict[Zone | None, str] = {"utc": "read as UTC", "local": "read as local time"}
-_ZONE_STEP, _WIDEST_ZONE = timedelta(minutes=15), timedelta(hours=14)
-_SAME_TIME = timedelta(seconds=90)
+_GUESSES: dict[Zone | None, str] = {
+    "utc": "zone guessed: read as UTC",
+    "local": "zone guessed: read as local time",
+    "guessed": "zone guessed from the difference between two clocks",
+}
+_NUMBER = re.compile(r"\d{1,12}(?:\.\d+)?")
+_TIME_LAPSE = re.compile(r"(?:time|hyper)[ _-]?lapse", re.IGNORECASE)
+_USUAL_SPEEDS = 0.55, 1.9  # a phone takes fewer frames in the dark than it states
+_FASTEST = 100_000.0  # a frame an hour
+_TRIP = timedelta(days=7)  # files may be named for the day on which it began
 
 
 @dataclass(frozen=True)
 class Capture:
     start: datetime | None = None  # with its zone
     has_time_of_day: bool = True  # or else `start` is the midnight that begins its day
-    time_source: Literal["metadata", "file name"] | None = None
+    time_source: Source | None = None
     zone: Zone | None = None
+    conflict: "Capture | None" = None  # what a less trusted source says, if that is another time
+    speed: float = 1.0  # seconds on the clock to one of video
+    named_time: datetime | None = None  # what its path says
     camera: str | None = None
     camera_source: Literal["metadata", "file name", "folder"] | None = None
     label: str = ""  # what its name or folder calls the camera, even if the metadata names a model
-    series: tuple[str, ...] = ()  # the same for all the files of one recording
+    series: tuple[object, ...] = ()  # the same for all the files of one recording
     first_timestamp: float = 0.0  # some recorders let it run on from file to file
+
+    @property
+    def zone_is_guessed(self) -> bool:
+        return self.has_time_of_day and self.zone in _GUESSES
+
+    @property
+    def when(self) -> str:
+        return format_recorded(time) if (time := self.at(0)) else "no date"
+
+    @property
+    def dispute(self) -> str | None:
+        return f"the {self.conflict.time_source} says {self.conflict.when}" if self.conflict else None
 
     def at(self, seconds: float) -> datetime | date | None:
         if self.start and self.has_time_of_day:
-            return self.start + timedelta(milliseconds=round(1000 * seconds))
+            return self.start + timedelta(milliseconds=round(1000 * seconds * self.speed))
         return self.start and self.start.date()
 
     def describe(self) -> str:
         """With where each fact is from."""
-        zone = _ZONES.get(self.zone) if self.has_time_of_day else None
-        sources = ", ".join(filter(None, (self.time_source, zone)))
-        when = f"{format_recorded(time)} ({sources})" if (time := self.at(0)) else "no date"
+        zone = _GUESSES[self.zone] if self.zone_is_guessed else None
+        speed = f"played at {self.speed:g} times its speed" if self.speed != 1 else None
+        sources = ", ".join(filter(None, (self.time_source, zone, speed, self.dispute and f"but {self.dispute}")))
+        when = f"{self.when} ({sources})" if self.start else self.when
         return f"{when}, {self.camera} ({self.camera_source})" if self.camera else when
 
 
 def read_capture(path: str, tags: Tags, duration: float) -> Capture:
-    named, model = read_dated_name(path), _camera_model(tags)
-    label = "" if _is_android(tags) else named.camera or named.camera_folder
-    camera = Capture(
+    folder, name = os.path.split(path)
+    piece = read_piece(stem := os.path.splitext(name)[0], duration)
+    sidecar = {name.removeprefix(SIDECAR): value for name, value in tags.items() if name.startswith(SIDECAR)}
+    named, model = read_dated_name(folder, piece.name), camera_model(tags) or camera_model(sidecar)
+    label, speed = "" if is_android(tags) else named.camera, _speed({**sidecar, **tags}, stem)
+    capture = Capture(
+        speed=speed or 1.0,
+        named_time=named.time and named.time.time,
         camera=model or label or None,
-        camera_source="metadata" if model else None if not label else "file name" if named.camera else "folder",
+        camera_source="metadata" if model else None if not label else "folder" if named.is_folder_s else "file name",
         label=label,
-        series=(named.undated_folder, named.camera.casefold(), model, tags.get("size", "")),
-        first_timestamp=float(first) if _NUMBER.fullmatch(first := tags.get("first_timestamp", "")) else 0.0,
+        series=(named.undated_folder, named.camera.casefold(), model, tags.get("size", ""), speed),
+        first_timestamp=_number(tags, "first_timestamp"),
     )
-    if stated := _stated_start(tags, named, timedelta(seconds=duration)):
-        return replace(camera, start=stated[0], zone=stated[1], time_source="metadata")
-    if not named.time:
-        return camera
-    zone: Zone = "stated" if named.time.tzinfo else "local"
-    start = named.time.astimezone()
-    return replace(camera, start=start, has_time_of_day=named.has_time_of_day, zone=zone, time_source="file name")
+    length, offset = (timedelta(seconds=capture.speed * one) for one in (duration, piece.offset or 0))
+    if not (stamps := _by_trust(named, tags, sidecar, length, offset)):
+        return capture
+    best, conflict = weigh(stamps)
+    # "Part 2" may be a recording of its own, unless its name has another's time. A piece's end is not the recording's.
+    has_named_time = bool(named.time and named.time.has_time_of_day)
+    is_lost = has_named_time if piece.offset is None else bool(offset) and best.shifts[0] < timedelta(0)
+    other = _dated(capture, conflict, is_placed=True) if conflict else None
+    return replace(_dated(capture, best, is_placed=bool(speed) and not is_lost), conflict=other)
 
 
-def _stated_start(tags: Tags, named: DatedName, length: timedelta) -> tuple[datetime, Zone] | None:
-    times = [time for name in _ZONED_TIMES if (time := _time_in(tags.get(name)))]
-    if zoned := next((time for time in times if time.tzinfo), None):
-        return zoned, "stated"
-    created = _time_in(tags.get("creation_time") or tags.get("modification_date"))  # MXF has only the second
-    if not created or "Google Inc" in tags.get("handler_name", ""):  # that is when YouTube converted it
-        return (times[0].astimezone(), "local") if times else None
-    clock, setting = created.replace(tzinfo=None), _clock_setting()
-    start = clock - length if _is_android(tags) else clock  # Android writes the time at which it stopped
-    if setting != "auto":
-        return _in_zone(start, setting)
-    if offset := re.fullmatch(r"([+-])(0\d|1[0-4]):?([0-5]\d)", tags.get("com.samsung.android.utc_offset", "")):
-        stated = timedelta(hours=int(offset[2]), minutes=int(offset[3]))
-        return start.replace(tzinfo=UTC).astimezone(timezone(stated if offset[1] == "+" else -stated)), "stated"
-    if named.time and named.has_time_of_day and not named.time.tzinfo:
-        for own in (start, clock - length):
-            if (ahead := _as_zone(named.time - own)) is None:
-                continue
-            # A name is in local time, so the difference is its zone. With none, the camera has one clock for both.
-            if ahead or _is_android(tags):
-                return (own + ahead).replace(tzinfo=timezone(ahead)), "stated"
-            return _in_zone(own, "local")
-    return _in_zone(start, "local" if _has_local_clock(tags) else "utc")
+def _dated(capture: Capture, stamp: Stamp, is_placed: bool) -> Capture:
+    """`is_placed` tells whether its moments' times of day follow from the stamp."""
+    start, has_time_of_day = start_of(stamp), is_placed and stamp.precision < DAY
+    start = start if has_time_of_day else start.replace(hour=0, minute=0, second=0, microsecond=0)
+    return replace(capture, start=start, has_time_of_day=has_time_of_day, time_source=stamp.source, zone=stamp.zone)
 
 
-def _as_zone(difference: timedelta) -> timedelta | None:
-    zone = round(difference / _ZONE_STEP) * _ZONE_STEP
-    return zone if abs(zone) <= _WIDEST_ZONE and abs(difference - zone) <= _SAME_TIME else None
+def _by_trust(named: DatedName, tags: Tags, sidecar: Tags, length: timedelta, offset: timedelta) -> list[Stamp]:
+    """Converting a file keeps its name and changes `creation_time`, so the name comes before that."""
+    recorded, created = list(recorded_stamps(tags, sidecar, length, offset)), creation_stamp(tags, length, offset)
+    time = named.time or (None if recorded or created else named.folder_day)
+    name = time and from_name(time, offset)
+    is_vague = name and created and name.precision == DAY and days_apart(name, created) < _TRIP
+    return [*recorded, *filter(None, (created, name) if is_vague else (name, created))]
 
 
-def _in_zone(clock: datetime, zone: Zone) -> tuple[datetime, Zone]:
-    return (clock.replace(tzinfo=UTC) if zone == "utc" else clock).astimezone(), zone
+def _speed(tags: Tags, stem: str) -> float | None:
+    """None for a time-lapse that does not state it."""
+    taken, speed = _number(tags, "com.android.capture.fps"), _number(tags, "speed")
+    if speed := speed or (taken and _number(tags, "rate") / taken):
+        return 1.0 if _USUAL_SPEEDS[0] < speed < _USUAL_SPEEDS[1] else min(float(f"{speed:.3g}"), _FASTEST)
+    return None if _TIME_LAPSE.search(f"{stem} {tags.get('com.apple.photos.capturemode', '')}") else 1.0
 
 
-def _time_in(text: str | None) -> datetime | None:
-    """None for a bare date, and for a clock that was never set."""
-    with suppress(ValueError):
-        if text and ":" in text and FIRST_YEAR <= (time := datetime.fromisoformat(text.strip())).year <= LAST_YEAR:
-            return time
-    return None
-
-
-def _camera_model(tags: Tags) -> str:
-    make, model = (next(filter(None, map(tags.get, names)), "").strip() for names in (_MAKES, _MODELS))
-    if make == "FFmpeg":  # it signs an MXF file in the camera's place
-        return ""
-    if make or model:
-        return model if model.lower().startswith(make.lower().partition(" ")[0]) else f"{make} {model}".strip()
-    brand = _BRANDS.search(f"{tags.get('handler_name')} {tags.get('encoder')}")
-    return brand[0] if brand else ""
-
-
-def _is_android(tags: Tags) -> bool:
-    return "com.android.version" in tags or "com.android.manufacturer" in tags
-
-
-def _has_local_clock(tags: Tags) -> bool:
-    if tags.get("format") == "avi" or "niko" in tags.get("compatible_brands", ""):
-        return True
-    return bool(_LOCAL_CLOCKS.search(_camera_model(tags)) and not _GOPRO_WITH_ZONES.match(tags.get("firmware", "")))
-
-
-def _clock_setting() -> Literal["auto", "utc", "local"]:
-    match (os.environ.get(CLOCK_VARIABLE) or "auto").lower():
-        case "auto" | "utc" | "local" as setting:
-            return setting
-        case other:
-            raise InputError(f"{CLOCK_VARIABLE} must be auto, utc or local, not {other!r}")
+def _number(tags: Tags, name: str) -> float:
+    return float(text) if _NUMBER.fullmatch(text := tags.get(name, "")) else 0.0

@@ -1,8 +1,7 @@
 """Opens a local file and picks its picture stream, or says why it is no video."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from itertools import islice
 from pathlib import Path
 
 import av
@@ -18,8 +17,6 @@ MAX_SIDE = 16_384  # pixels: 16K, past any camera
 
 _NO_LANGUAGE = {"und", "unk", "zxx", "mul"}
 _HEADER_ONLY = {"probesize": "32", "skip_frame": "all"}  # no frame is decoded, so that a folder of videos is quick
-_FIRST_PACKETS = 8  # a raw stream has no times at all
-_LONGEST_TAG = 100  # characters
 _PLAYLIST_FORMATS = {"concat", "dash", "hls"}
 _TEXT_FORMATS = {"adf", "bin", "idf", "tty", "xbin"}  # FFmpeg would draw these as ANSI art
 
@@ -56,22 +53,11 @@ def stated_pixels(path: Path) -> int | None:
     return None
 
 
-def stated_tags(path: Path, names: Collection[str]) -> dict[str, str] | None:
-    """Those of the file or its picture stream, with `format`, `size` and `first_timestamp`. None if out of reach."""
-    try:
-        with _open(path, _HEADER_ONLY) as container:
-            stream = _picture_stream(path, container)
-            pairs = (*stream.metadata.items(), *container.metadata.items())
-            tags = {name.lower(): value[:_LONGEST_TAG] for name, value in pairs if name.lower() in names}
-            with suppress(av.FFmpegError):
-                packets = islice(container.demux(stream), _FIRST_PACKETS)
-                times = (one.pts * one.time_base for one in packets if one.pts is not None and one.time_base)
-                tags["first_timestamp"] = f"{float(next(times, 0)):.3f}"
-            return tags | {"size": f"{stream.width}x{stream.height}", "format": container.format.name}
-    except OSError:
-        return None
-    except (av.FFmpegError, VideoError):
-        return {}
+@contextmanager
+def open_header(path: Path) -> Iterator[tuple[InputContainer, VideoStream]]:
+    """Quicker than `open_video`, but nothing can be decoded, and the system's errors are passed on."""
+    with _open(path, _HEADER_ONLY) as container:
+        yield container, _picture_stream(path, container)
 
 
 def _open(path: Path, options: dict[str, str], hardware: HWAccel | None = None) -> InputContainer:

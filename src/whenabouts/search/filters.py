@@ -1,8 +1,7 @@
 """Limits a search to a period of real time, to a camera, or to some of the videos."""
 
-import os
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -14,9 +13,10 @@ from whenabouts.core.times import format_recorded
 from whenabouts.core.types import Span
 from whenabouts.core.wording import count, listed
 from whenabouts.language.dates import When, read_period
+from whenabouts.library.captures import unindexed_capture
 from whenabouts.library.library import IndexedVideo
 from whenabouts.library.recordings import GOPRO_NAME, Recording
-from whenabouts.media.capture import TAGS, Capture, read_capture
+from whenabouts.media.capture import Capture
 
 _DAY_SECONDS = 24 * 3600
 _NEAR_SECONDS = 300  # a file so near the period may hold a context, or the start of a visit
@@ -37,8 +37,7 @@ class Filters:
         camera: str | Sequence[str] | None,
         only: Collection[Path] | None = None,
     ) -> "Filters":
-        first = None if since is None else read_period(since)[0]
-        last = None if until is None else read_period(until)[1]
+        first, last = read_period(since, until)
         if first and last and first >= last:
             raise InputError(f"since ({format_recorded(first)}) must be before until ({format_recorded(last)})")
         cameras = (camera,) if isinstance(camera, str) else tuple(camera or ())
@@ -65,6 +64,7 @@ class Filters:
             notes += _left_out([video for video in videos if not video.capture.start], "no date")
             dated = [video for video in videos if video.capture.start]
             videos = [video for video in dated if self._is_in_period(video.capture, Span(0, video.duration))]
+            notes += conflicting_times([video for video in dated if self._is_disputed(video)])
             if starts := [video.capture.start for video in dated if video.capture.start and not videos]:
                 known = " to ".join(dict.fromkeys(map(format_recorded, (min(starts), max(starts)))))
                 notes.append(f"No video was recorded {self.period}. The dates of the videos: {known}.")
@@ -74,12 +74,12 @@ class Filters:
 
     def rules_out(self, path: Path) -> bool:
         """Whether a file is far from the period, by its header and name. It then need not be indexed."""
-        from whenabouts.media.container import stated_duration, stated_tags  # loads PyAV
-
-        if not (duration := stated_duration(path)) or GOPRO_NAME.fullmatch(path.stem):  # its time may be another file's
+        if GOPRO_NAME.fullmatch(path.stem) or not (read := unindexed_capture(path)):  # a chapter has another's time
             return False
-        capture = read_capture(os.path.realpath(path), stated_tags(path, TAGS) or {}, duration)
-        return bool(capture.start) and not self._is_in_period(capture, Span(-_NEAR_SECONDS, duration + _NEAR_SECONDS))
+        capture, duration = read
+        near = Span(-_NEAR_SECONDS, duration + _NEAR_SECONDS)
+        readings = filter(None, (capture, capture.conflict))
+        return bool(capture.start) and not any(self._is_in_period(one, near) for one in readings)
 
     def keeps(self, recording: Recording, wanted: Collection[int], span: Span) -> bool:
         """Whether any of a span is in the period, and in one of the `wanted` files."""
@@ -89,12 +89,29 @@ class Filters:
             for at, part in enumerate(recording.parts(span), first)
         )
 
+    def _is_disputed(self, video: IndexedVideo) -> bool:
+        """Whether it is left out, though its other time lies in the period."""
+        capture, whole = video.capture, Span(0, video.duration)
+        other = capture.conflict
+        return other is not None and self._is_in_period(other, whole) and not self._is_in_period(capture, whole)
+
     def _is_in_period(self, capture: Capture, span: Span) -> bool:
         if not capture.start:
             return not (self.since or self.until)
-        zero, own = capture.start.timestamp(), span if capture.has_time_of_day else Span(0, _DAY_SECONDS)
+        zero, own = capture.start.timestamp(), Span(span.start * capture.speed, span.end * capture.speed)
+        own = own if capture.has_time_of_day else Span(0, _DAY_SECONDS)
         has_begun = not self.until or zero + own.start < self.until.timestamp()
         return has_begun and (not self.since or zero + own.end > self.since.timestamp())
+
+
+def conflicting_times(videos: Iterable[IndexedVideo]) -> list[str]:
+    """A note on those whose sources give different times."""
+    if not (disputed := [video for video in videos if video.capture.conflict]):
+        return []
+    capture, others = disputed[0].capture, len(disputed) - 1
+    more = f' The sources of {count(others, "more video")} disagree too; "whenabouts status" has each.' * bool(others)
+    dated = f"{disputed[0].path.name} is dated {capture.when} by the {capture.time_source}"
+    return [f"{dated}, but {capture.dispute}.{more}"]
 
 
 def _left_out(videos: Sequence[IndexedVideo], lack: str) -> list[str]:

@@ -17,6 +17,7 @@ from whenabouts.library.recordings import recordings_of
 from whenabouts.search.calibration import Calibration, calibration_for
 from whenabouts.search.chunks import LONG, ONE_FILE, SHORT, Chunk, across_boundaries, chunk_bounds, chunks_of
 from whenabouts.search.evidence import EvidenceSource, WordSource, is_large
+from whenabouts.search.filters import conflicting_times
 from whenabouts.search.fusion import fuse
 from whenabouts.search.narrowing import Narrowing
 from whenabouts.search.notes import fixed_cameras, quick_passes, unseen_context
@@ -123,6 +124,8 @@ class Pipeline:
             found = kept | {at: moments for at in _best(found, shortlist.videos) if (moments := ground(at, refiner))}
         results = _ranked(found, chunks, query, top, min_score, calibration.shown)
         notes += [] if results.matches else hints
+        matched = {match.video for match in results.matches if match.time_conflict}
+        notes += conflicting_times(video for video in videos if video.path in matched) if matched else []
         shown = {match.video for match in results.matches if not (match.words or match.written)}
         having = (chunks[at] for at in found if any(file.path in shown for file in chunks[at].files))
         notes += unseen_context(query, having, reader) if reader else []
