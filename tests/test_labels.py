@@ -58,7 +58,7 @@ def test_json_lines_may_have_a_bom_blank_lines_and_capitals(read):
         ("l.csv", "video,query,start,end\na,b,1,2\na,b,,\n", "line 3: this row and line 2 disagree"),
         ("l.csv", "video,query,start (ms),end (ms)\n", "not ms"),
         ("l.csv", "video,query,start\n", "a column for each of: end"),
-        ("l.csv", "video,query,start,end\na,café,1,2".encode("latin-1"), "save it as UTF-8"),
+        ("l.csv", bytes(range(256)), "save it as UTF-8"),
         ("l.jsonl", LINE + "{oops\n", "l.jsonl, line 2: Invalid JSON"),
         ("l.jsonl", LINE + LINE.replace("[[1, 2]]", "[1, 2]"), r"line 2: .*\[\[start, end\], ...\]"),
         ("l.jsonl", LINE + LINE.replace("a cat", " "), 'line 2: "query"'),

@@ -15,6 +15,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import Field, TypeAdapter, ValidationError
 
 from whenabouts.core.errors import InputError
+from whenabouts.core.text import decode_text
 
 T = TypeVar("T")
 
@@ -49,10 +50,7 @@ def read_bytes(path: Path) -> bytes:
 
 def read_text(path: Path) -> str:
     """With every line ending as `\\n`."""
-    try:
-        return io.TextIOWrapper(io.BytesIO(read_bytes(path)), "utf-8-sig").read()
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8 text; save it as UTF-8") from error
+    return decode_text(read_bytes(path), path)
 
 
 def read_lines(path: Path) -> Iterator[tuple[str, str]]:

@@ -3,22 +3,26 @@
 import os
 import re
 from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice, takewhile
 from pathlib import Path
 
 from whenabouts.core.errors import InputError
-from whenabouts.core.languages import language_code
+from whenabouts.core.languages import language_in
+from whenabouts.core.text import decode_text
 from whenabouts.core.types import Line, Span
 from whenabouts.media.cues import parse_cues, without_tags
 from whenabouts.media.discovery import VIDEO_SUFFIXES
 
-_SUFFIXES = (".srt", ".vtt", ".ass", ".ssa")
+SUFFIXES = (".srt", ".vtt", ".ass", ".ssa")
+
 _MAX_BYTES = 50_000_000
 _SEPARATORS = ". _-(["
 _PLAIN_TAGS = frozenset(
-    "auto caption captions cc default full generated orig original sdh sub subs subtitle subtitles transcript".split()
+    """auto caption captions cc default full generated hearing impaired orig original sdh sub subs subtitle subtitles
+    transcript""".split()
 )
 _FORCED_TAGS = {"forced", "foreign", "signs"}
 
@@ -47,14 +51,12 @@ def find_sidecars(video: Path) -> list[Sidecar]:
 
 
 def read_sidecar(path: Path) -> list[Line]:
-    import chardet
     import pysubs2
 
     try:
         if path.stat().st_size > _MAX_BYTES:
             raise InputError(f"{path} is too large for subtitles")
-        content = path.read_bytes()
-        text = content.decode(chardet.detect(content)["encoding"] or "utf-8")
+        text = decode_text(path.read_bytes(), path)
         if path.suffix.lower() in (".srt", ".vtt"):
             lines = list(without_tags(parse_cues(text)))
         else:
@@ -68,17 +70,22 @@ def read_sidecar(path: Path) -> list[Line]:
     return lines
 
 
+def is_list_of_moments(lines: Sequence[Line]) -> bool:
+    """One sentence at several times, as a search's results are exported. No speech is like that."""
+    return len({line.text for line in lines}) == 1 and len({line.span for line in lines}) > 1
+
+
 def _described(path: Path, tags: str) -> Sidecar:
     words = re.findall(r"[^\W_]+(?:[-_](?:[a-z]{2}|han[st]|\d{3})\b)?", tags)  # pt-br is one
     others = [word for word in words if word not in _PLAIN_TAGS and word not in _FORCED_TAGS]
-    languages = list(map(language_code, others))  # the first counts: in "en.hi", the second is "hearing impaired"
+    language, is_understood = language_in(others)
     is_plain = not words or "default" in words
-    return Sidecar(path, next(iter(languages), None), not _FORCED_TAGS.isdisjoint(words), is_plain, all(languages))
+    return Sidecar(path, language, not _FORCED_TAGS.isdisjoint(words), is_plain, is_understood)
 
 
 @lru_cache(maxsize=256)
 def _listing(folder: str, changed: int) -> tuple[list[tuple[str, str]], set[str]]:
     """The subtitle files' stems and names in order, and the videos' stems. `changed` is only part of the key."""
     files = [(*os.path.splitext(name.lower()), name) for name in os.listdir(folder)]  # noqa: PTH122, PTH208
-    subtitles = sorted((stem, name) for stem, suffix, name in files if suffix in _SUFFIXES)
+    subtitles = sorted((stem, name) for stem, suffix, name in files if suffix in SUFFIXES)
     return subtitles, {stem for stem, suffix, _ in files if suffix in VIDEO_SUFFIXES}

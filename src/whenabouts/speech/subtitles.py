@@ -13,7 +13,7 @@ from whenabouts.core.languages import language_code, language_name
 from whenabouts.core.types import Line
 from whenabouts.media.probe import probe
 from whenabouts.media.subtitles import read_embedded, subtitle_streams
-from whenabouts.speech.sidecars import Sidecar, read_sidecar
+from whenabouts.speech.sidecars import Sidecar, is_list_of_moments, read_sidecar
 
 log = logging.getLogger(__name__)
 
@@ -55,6 +55,8 @@ def read_subtitles(video: Path, sidecars: Sequence[Sidecar], asked: str | None) 
             continue
         if is_telemetry(lines):
             log.info("%s holds a camera's readings and no speech, so it is not used.", one.name)
+        elif one.file and is_list_of_moments(lines):
+            log.info("%s only marks the times of one sentence, so it is not used as speech.", one.name)
         elif lines:
             if not asked and one.language and one.language != spoken and (spoken or len(languages) > 1):
                 log.info("Using %s, in %s; --language chooses another.", one.name, language_name(one.language))
