@@ -2,6 +2,7 @@
 
 import errno
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -50,6 +51,20 @@ def test_a_bin_that_is_already_in_the_index_is_not_searched(video, tmp_path, run
     run("index", video, put(video, tmp_path / "#recycle/b.mp4"))
     result = run("find", "a red screen", "--json")
     assert {row["video"] for row in result.rows} == {str(video)} and "#recycle" in result.err
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems' paths are too short")
+def test_a_video_is_found_under_1200_folders(base, tmp_path, run):
+    folders = [tmp_path / ("a/" * depth) for depth in range(1, 1201)]
+    for folder in folders:
+        folder.mkdir()
+    video = put(base, folders[-1] / "b.mp4")
+    try:
+        assert [row["video"] for row in run("find", "a red screen", tmp_path, "--json").rows] == [str(video)]
+    finally:  # pytest's own removal cannot go so deep
+        video.unlink()
+        for folder in reversed(folders):
+            folder.rmdir()
 
 
 def test_source_code_is_no_video_and_no_error(base, tmp_path, run):

@@ -37,7 +37,7 @@ def find_moved(store: Store, lost: Collection[Record], indexed: Iterable[Record]
 
 
 def _near_places(store: Store, lost: Iterable[Record]) -> Iterator[tuple[Path, bool]]:
-    visited: set[str] = set()
+    visited: set[object] = set()
     roots = [*sorted({record.root for record in lost}), *map(Path, sorted(store.named))]
     return islice(((path, False) for root in roots for path in all_files(root, visited=visited)), _MOST_NEAR)
 
@@ -47,7 +47,7 @@ def _likely_places(lost: Collection[Record], indexed: Iterable[Record]) -> Itera
     old = sorted({record.root for record in lost})
     others = sorted({Path(record.path).parent for record in indexed})
     above = sorted(set(filter(None, (_folder_above(*one) for one in {(one.root, one.device) for one in lost}))))
-    visited: set[str] = set()
+    visited: set[object] = set()
     yield from ((path, False) for folder in [*old, *others] for path in all_files(folder, visited=visited))
     neighbours = ((path, True) for folder in above for path in all_files(folder, visited=visited))
     yield from islice(neighbours, _MOST_NEIGHBOURS)

@@ -67,30 +67,40 @@ def all_files(
     folder: Path,
     on_error: Callable[[VideoError], None] = lambda error: None,
     on_system_folder: Callable[[Path], None] = lambda path: None,
-    visited: set[str] | None = None,
+    visited: set[object] | None = None,
 ) -> Iterator[Path]:
     """Every file under a folder, but for hidden ones and those in system folders.
 
     No folder is entered twice, nor by two calls that share `visited`.
     """
-
-    def report(error: OSError) -> None:
-        on_error(VideoError(f"{error.filename}: {error.strerror}"))
-
     visited = set() if visited is None else visited
-    for parent, folders, names in os.walk(folder, onerror=report, followlinks=True):
-        real = os.path.realpath(parent)
-        if real in visited:  # a link has led back
-            folders.clear()
+    waiting = [os.fspath(folder)]  # os.walk calls itself for each level, and so fails on deep folders
+    while waiting:
+        try:
+            stat = os.stat(parent := waiting.pop())  # noqa: PTH116
+            if (identity := (stat.st_dev, stat.st_ino) if stat.st_ino else os.path.realpath(parent)) in visited:
+                continue  # a link has led back
+            visited.add(identity)
+            with os.scandir(parent) as entries:
+                shown = sorted((one.name, _is_folder(one)) for one in entries if not one.name.startswith("."))
+        except OSError as error:
+            on_error(VideoError(f"{error.filename}: {error.strerror}"))
             continue
-        visited.add(real)
-        shown, folders[:] = sorted(name for name in folders if not name.startswith(".")), []
-        for name in shown:
+        folders = []
+        for name in (name for name, is_folder in shown if is_folder):
             if is_system_folder(parent, name):
                 on_system_folder(Path(parent, name))
             else:
-                folders.append(name)
-        yield from (Path(parent, name) for name in sorted(names) if not name.startswith("."))
+                folders.append(os.path.join(parent, name))  # noqa: PTH118
+        waiting += reversed(folders)
+        yield from (Path(parent, name) for name, is_folder in shown if not is_folder)
+
+
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    try:
+        return entry.is_dir()
+    except OSError:
+        return False
 
 
 def is_video(path: Path) -> bool:
