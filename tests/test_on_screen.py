@@ -1,7 +1,12 @@
 """Text on screen, on a small lecture."""
 
+import re
+
+import cv2
+import numpy as np
 import pytest
-from lecture import SLIDES, film_lecture
+from filming import film
+from lecture import SLIDES, film_lecture, slide_at
 from serving import serving, wait_until_indexed
 
 import whenabouts
@@ -17,7 +22,7 @@ def lecture(tmp_path_factory):
     folder, real, read = tmp_path_factory.mktemp("lecture"), OcrEngine.read, []
     path = film_lecture(folder / "lecture.mp4")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(OcrEngine, "read", lambda *given: read.append(text := real(*given)) or text)
+        patch.setattr(OcrEngine, "read", lambda *given: read.append((one := real(*given)).text) or one)
         whenabouts.index(path, ocr=True, index_dir=folder / "index")
     return path, ("--index", folder / "index"), [text for text in read if len(text) > 1]
 
@@ -58,6 +63,29 @@ def test_the_server_gives_the_text_and_the_chapters(lecture, encoder):
         assert client.get(f"{video}/chapters").json()["chapters"][1]["title"] == "Plate tectonics"
         assert client.get(f"{video}/transcript/txt?in=written").text.startswith("Cell biology\n")
         assert "--speech makes one" in client.get(f"{video}/transcript").json()["detail"]
+
+
+def test_text_in_another_script_is_reported(run, tmp_path, lecture):
+    def slide(time):
+        text = "Summer timetable" if time < 4 else "Расписание поездов"
+        return cv2.putText(np.full((360, 640, 3), 255, np.uint8), text, (40, 180), cv2.FONT_HERSHEY_COMPLEX, 1.4, 0, 2)
+
+    video = film(tmp_path / "slides.mp4", slide, range(16), rate=2)
+    for command in (["find", '"Расписание"', video], ["transcript", video]):
+        result = run(*command, "--ocr")
+        assert re.search(r"slides.mp4, from 0:0[34]\S*, could not be read", result.err)
+    assert result.out.split()[-2:] == ["Summer", "timetable"]
+    assert "query's script cannot be read" in run("find", "Расписание", lecture[0], *lecture[1]).err
+    assert "be read" not in run("find", '"timetable"', lecture[0], *lecture[1]).err
+
+
+def test_a_number_format_that_would_overflow_is_replaced(monkeypatch):
+    monkeypatch.setattr("whenabouts.encoders.ocr_engine._WIDE_ENOUGH", ())  # as fp16 is, on Arm
+    engine, slide = OcrEngine(), slide_at(22)
+    assert engine.read(slide, engine.detect(slide, 1)[0]).text == "Questions"
+    for part in (engine._detector, engine._recogniser()):
+        model = part.session.session.get_compiled_model()
+        assert model.get_property("INFERENCE_PRECISION_HINT").get_type_name() == "f32"
 
 
 def test_damaged_text_is_reported_and_read_again(run, video, index_dir):

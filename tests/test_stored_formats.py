@@ -12,6 +12,7 @@ from safetensors.numpy import save_file
 import whenabouts
 from whenabouts.core.files import fingerprint
 from whenabouts.core.types import Line, Request, Sample, Span, Target, Task, Track, unit
+from whenabouts.library.exported import was_exported
 from whenabouts.library.store import Store
 from whenabouts.library.track_file import read_track, write_track
 from whenabouts.training.stream import hash_of
@@ -123,6 +124,11 @@ def test_a_version_2_record_and_a_version_1_edition_are_read(index_dir, tmp_path
     monkeypatch.setattr("whenabouts.core.files._SAMPLE_BYTES", 16)
     (tmp_path / "copy.mp4").write_bytes(bytes(5000) + b"edited" + bytes(595_000))
     assert store.look_at(tmp_path / "copy.mp4").fingerprint == record.fingerprint != fingerprint(tmp_path / "copy.mp4")
+
+
+def test_a_version_1_mark_of_an_export_is_known(index_dir):
+    Store(shutil.copytree(STORED / "exported-v1", index_dir / "exported").parent)
+    assert was_exported("0123456789abcdef" * 2) and not was_exported("f" * 32)
 
 
 def test_a_version_1_collection_is_read():

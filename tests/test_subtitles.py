@@ -1,6 +1,9 @@
 """Subtitles as people and programs really write and name them."""
 
 import os
+import shutil
+from dataclasses import replace
+from pathlib import Path
 
 import av
 import numpy as np
@@ -9,6 +12,14 @@ from filming import copy_packets, stream_like, with_sound
 
 import whenabouts
 from whenabouts import Line, Span, Speech
+from whenabouts.cli.served import check_paths
+from whenabouts.datasets.formats import read_dataset
+from whenabouts.library.exported import note_export
+from whenabouts.library.library import Library
+from whenabouts.library.store import Store
+from whenabouts.library.transcript_file import read_transcript, write_transcript
+from whenabouts.loading import load_transcripts
+from whenabouts.media.proxies import proxies_beside
 from whenabouts.speech.sidecars import find_sidecars, read_sidecar
 from whenabouts.speech.subtitles import is_telemetry, unrolled
 
@@ -70,6 +81,18 @@ def test_older_encodings_are_read(encoding, text, tmp_path):
     assert read(tmp_path, srt(text).encode(encoding)) == [(2, 4, text)]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_the_first_accent_may_come_late(encoding, tmp_path):
+    text = srt("Meet me at the harbour.") * 5000 + srt("Voilà, le café est déjà fermé.")
+    assert read(tmp_path, text.encode(encoding))[-1][2] == "Voilà, le café est déjà fermé."
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_labels_are_read_in_the_same_encodings(encoding, tmp_path):
+    (tmp_path / "a.csv").write_bytes("video,query,start,end\r\na.mp4,a man in a café,1,2\r\n".encode(encoding))
+    assert [row.query for row in read_dataset(tmp_path / "a.csv").rows] == ["a man in a café"]
+
+
 def test_a_speaker_is_named_where_they_begin(tmp_path):
     cues = "<v Ada King>Good", "<v.loud Ada King>morning</v>", "<v Bo>Tom &amp; I"
     text = "WEBVTT\n\n" + "".join(
@@ -107,6 +130,11 @@ def test_rolling_captions_have_each_word_once(video):
         ("film (Español).SRT", "es"),
         ("film.mp4.zh-Hans.ass", "zh"),
         ("film.transcript.vtt", None),
+        ("film.Spanish (Latin America).srt", "es"),
+        ("film.Latin American Spanish.srt", "es"),
+        ("film.Chinese (Traditional).srt", "zh"),
+        ("film - French (Canadian) SDH.srt", "fr"),
+        ("film.sr-Latn.srt", "sr"),
     ],
 )
 def test_a_name_gives_the_language(name, language, tmp_path):
@@ -135,13 +163,99 @@ def test_the_language_of_the_sound_chooses_and_a_choice_lasts(run, base, tmp_pat
 
 
 def test_what_is_chosen_or_passed_over_is_told(run, video):
-    for name in ("b.en.forced.srt", "b.draft.srt"):
+    for name in ("b.en.forced.srt", "b.draft.srt", "b.English commentary.srt"):
         video.with_name(name).write_text(srt("Exit."))
     told = run("index", video, "--speech").err
     assert "b.en.forced.srt is not used" in told and "b.draft.srt is not used" in told
+    assert "commentary.srt is not used" in told
     for code in ("ar", "es"):
         video.with_suffix(f".{code}.srt").write_text(srt(HARBOUR[code]), "utf-8")
     assert "b.ar.srt, in Arabic; --language chooses another" in run("index", video, "--speech").err
+
+
+def heard(words, video):
+    return [match.words for match in whenabouts.find(f'"{words}"', video) if match.words]
+
+
+def change_stored(index_dir, **changes):
+    (file,) = index_dir.glob("tracks/*-speech.*")
+    write_transcript(file, replace(read_transcript(file), **changes))
+
+
+@pytest.mark.parametrize("name", ["sample.srt", "sample.vtt", "sample.mp4.en.srt"])
+def test_exported_moments_do_not_become_the_transcript(name, sample, tmp_path, run):
+    video = Path(shutil.copy(sample, tmp_path))
+    video.with_suffix(".es.srt").write_text(srt(HARBOUR["es"]))
+    assert said(video) == [HARBOUR["es"]]
+    assert len(run("find", "a cat", video, "--json", "--export", tmp_path / name).rows) == 2
+    assert heard("puerto", video) == said(video) == [HARBOUR["es"]]
+
+
+def test_an_export_is_known_by_its_content_under_any_name(video, tmp_path):
+    video.with_suffix(".en.srt").write_text(srt(HARBOUR["en"]))
+    assert said(video) == [HARBOUR["en"]]
+    whenabouts.save(whenabouts.find("a red screen", video), tmp_path / "download.srt")
+    note_export(tmp_path / "download.srt")
+    (tmp_path / "download.srt").rename(video.with_suffix(".srt"))
+    assert heard("harbour", video) == said(video) == [HARBOUR["en"]]
+
+
+def test_whispers_words_outlive_their_own_export(video, index_dir):
+    video.with_suffix(".en.srt").write_text(srt(HARBOUR["en"]))
+    said(video)
+    change_stored(index_dir, source="openai/whisper-base auto", beside=None)
+    video.with_suffix(".en.srt").unlink()
+    said(video, export=video.with_suffix(".srt"))
+    said(video)
+    video.with_suffix(".srt").unlink()
+    assert heard("harbour", video) == [HARBOUR["en"]]
+
+
+@pytest.mark.parametrize("is_older", [False, True])
+def test_a_transcript_goes_with_its_file(is_older, video, index_dir):
+    video.with_suffix(".es.srt").write_text(srt(HARBOUR["es"]))
+    video.with_suffix(".srt").write_text(srt("a red screen"))
+    assert said(video) == ["a red screen"]
+    if is_older:
+        change_stored(index_dir, beside=None)
+    video.with_suffix(".srt").unlink()
+    assert heard("puerto", video) == [HARBOUR["es"]]
+    video.with_suffix(".es.srt").unlink()
+    assert not heard("puerto", video) and not any(index_dir.glob("tracks/*-speech.*"))
+
+
+def test_a_transcript_that_an_earlier_release_made_of_moments_heals(video, index_dir):
+    video.with_suffix(".en.srt").write_text(srt(HARBOUR["en"]))
+    said(video)
+    change_stored(index_dir, lines=[Line(Span(0, 4), "a cat"), Line(Span(12, 16), "a cat")], beside=None)
+    assert heard("harbour", video) == [HARBOUR["en"]]
+
+
+@pytest.mark.parametrize("is_older", [False, True])
+def test_a_video_that_is_moved_without_its_subtitles_keeps_their_words(is_older, video, index_dir):
+    video.with_suffix(".srt").write_text(srt(HARBOUR["en"]))
+    whenabouts.index(video, speech=True)
+    if is_older:
+        change_stored(index_dir, beside=None)
+    assert heard("harbour", video.rename(video.with_name("other.mp4"))) == [HARBOUR["en"]]
+
+
+def test_a_server_follows_no_link_to_subtitles_or_a_proxy_out_of_its_folders(base, tmp_path, encoder):
+    (folder := tmp_path / "served/talks").mkdir(parents=True)
+    video, secret = Path(shutil.copy(base, folder)), tmp_path / "secret.srt"
+    secret.write_text(srt("The code is 4711."))
+    video.with_suffix(".srt").symlink_to(secret)
+    video.with_suffix(".lrv").symlink_to(base)
+    check_paths(store := Store(), [folder.parent])
+
+    def served(speech):
+        transcript = load_transcripts(store, speech).of(Library(store, encoder).video(video))
+        return [line.text for line in transcript.lines] if transcript else []
+
+    assert said(video) == ["The code is 4711."]  # the user's own command follows it
+    assert served(None) == served(True) == proxies_beside(video) == []
+    video.with_suffix(".en.srt").symlink_to(shutil.copy(secret, folder.parent))
+    assert served(True) == ["The code is 4711."]
 
 
 def test_a_stream_is_chosen_by_any_code_of_its_language(base, tmp_path):

@@ -1,5 +1,6 @@
 """One video's words, and the chapters that are made from them."""
 
+import logging
 import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -10,14 +11,18 @@ from whenabouts.core.files import write_atomically
 from whenabouts.core.types import Line, Match
 from whenabouts.export import transcripts
 from whenabouts.export.saving import check_exports
+from whenabouts.library.exported import note_export
 from whenabouts.library.library import Library, Progress
 from whenabouts.library.screen_texts import ScreenTexts
 from whenabouts.library.store import Store
 from whenabouts.loading import StrPath, load_encoder, load_transcripts
+from whenabouts.ocr.scripts import unread_note
 from whenabouts.search.chapters import list_chapters
 from whenabouts.search.transcript import said_lines, written_lines
 from whenabouts.speech import Speech
 from whenabouts.speech.sidecars import find_sidecars
+
+log = logging.getLogger(__name__)
 
 
 def transcript(
@@ -46,11 +51,15 @@ def transcript(
         raise VideoError(f"{video}: offline; connect its drive")
     file_only = LazyVideo(source.name, source, lambda: Library(store, load_encoder()))  # its picture is not indexed
     if ocr:
-        lines = written_lines(file_only, ScreenTexts(store, True, on_progress, True), source.name)
+        lines = written_lines(file_only, texts := ScreenTexts(store, True, on_progress, True), source.name)
+        if unread := texts.unread(file_only):
+            log.warning("%s", unread_note(source.name, unread))
     else:
         lines = said_lines(file_only, load_transcripts(store, speech or True, on_progress, True), source.name)
     for file in files if lines else ():
         write_atomically(file, transcripts.as_text(file.suffix.lower(), lines).encode())
+        if ocr:
+            note_export(file)
     return lines
 
 

@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING
 
 from whenabouts.core.errors import StorageError, VideoError
 from whenabouts.core.protocols import HasFile, Video
+from whenabouts.core.types import Span
 from whenabouts.library import text_file
+from whenabouts.library.catalog import stamp_of
 from whenabouts.library.library import IndexedVideo, Progress
 from whenabouts.library.store import Store
 from whenabouts.library.text_file import read_text_file, write_text_file
@@ -32,6 +34,7 @@ class ScreenTexts:
         """Unless it `reads`, only what is stored is used. So it is with `may_be_read_only`, if the index is that."""
         self._store, self._reads, self._on_progress = store, reads, on_progress
         self._may_be_read_only = may_be_read_only
+        self._unread = cache(lambda file, stamp: [one.span for one in read_text_file(file) or () if not one.text])
 
     def have_text(self, videos: Sequence[IndexedVideo]) -> list[bool]:
         """Whether each has been read. If asked, that is done now."""
@@ -46,6 +49,14 @@ class ScreenTexts:
         return self._store.track_path(record, text_file.NAME)
 
     def of(self, video: Video, rebuild: bool = False) -> list[TextLine] | None:
+        lines = self._with_unread(video, rebuild)
+        return lines and [line for line in lines if line.text]
+
+    def unread(self, video: HasFile) -> list[Span]:
+        """When there is text that could not be read, as far as it was looked for."""
+        return self._unread(file := self.file_of(video), stamp_of(file))
+
+    def _with_unread(self, video: Video, rebuild: bool) -> list[TextLine] | None:
         if not isinstance(video, HasFile):
             return None
         stored = read_text_file(file := self.file_of(video))

@@ -102,6 +102,7 @@ class Store:
             raise StorageError(f"the index must be a folder, and {self.folder} is a file")
         self.catalog, self.trash, self.editions = Catalog(self.folder), Trash(self.folder), Editions(self.folder)
         self.named: set[str] = set()
+        self.served: Collection[Path] | None = None  # a server's folders, out of which no link to subtitles may lead
         self._levels = cache(self._levels_to_named)
         self._records: dict[str, Record | None] = {}  # as last read or written, by path
         self._track_named = cache((self.folder / "tracks").joinpath)

@@ -34,6 +34,7 @@ class Transcript:
     source: str  # what it was made from, so that a change is noticed
     sentence_model: str
     choice: Choice | None = None  # the first release did not record it
+    beside: str | None = None  # the path of the video at which its subtitle file lay
 
     def sentence_spans(self) -> list[Span]:
         return [joined(self.lines, one).span for one in self.sentences]
@@ -50,6 +51,7 @@ def write_transcript(path: Path, transcript: Transcript) -> None:
             "source": transcript.source,
             "sentence_model": transcript.sentence_model,
             "choice": transcript.choice and vars(transcript.choice),
+            "beside": transcript.beside,
         }
     )
     vectors = transcript.vectors.astype(np.float16)
@@ -73,7 +75,8 @@ def read_transcript(path: Path) -> Transcript | None:
     lines = [Line(Span(start, end), text) for start, end, text in header["lines"]]
     sentences = [range(*ends) for ends in header["sentences"]]
     choice = Choice(**header["choice"]) if header.get("choice") else None
-    return Transcript(lines, sentences, vectors.astype(np.float32), header["source"], header["sentence_model"], choice)
+    origin = header["source"], header["sentence_model"], choice, header.get("beside")
+    return Transcript(lines, sentences, vectors.astype(np.float32), *origin)
 
 
 def read_vectors(path: Path) -> Floats | None:

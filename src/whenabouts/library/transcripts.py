@@ -14,18 +14,19 @@ import numpy as np
 from cachetools import LRUCache, cached
 
 from whenabouts.core.errors import StorageError, VideoError
-from whenabouts.core.files import fingerprint
+from whenabouts.core.files import is_hash, writing_to
 from whenabouts.core.protocols import HasFile, TextEncoder, Video
 from whenabouts.core.types import Floats, Line
 from whenabouts.core.wording import count
 from whenabouts.library import track_file, transcript_file
 from whenabouts.library.catalog import stamp_of
 from whenabouts.library.library import IndexedVideo, Progress
-from whenabouts.library.store import Store
+from whenabouts.library.store import Record, Store
+from whenabouts.library.subtitle_files import SubtitleFiles, is_from_export
 from whenabouts.library.transcript_file import Choice, Transcript, read_transcript, read_vectors, write_transcript
 from whenabouts.speech import Speech, sentence_model_name
 from whenabouts.speech.sentences import inside, joined, sentences
-from whenabouts.speech.sidecars import Sidecar, find_sidecars
+from whenabouts.speech.sidecars import find_sidecars
 
 if TYPE_CHECKING:
     from whenabouts.speech.whisper import Whisper
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 _REMEMBERED_LINES = 100_000  # about eleven hours of words; more would slow the garbage collector
+_FEW_VIDEOS = 100  # among more, a transcript whose file has gone is noticed only when a search comes to it
 
 
 class Transcripts:
@@ -56,9 +58,9 @@ class Transcripts:
     def names(self, videos: Sequence[IndexedVideo]) -> list[str]:
         """Of their transcripts' files, which need not exist. They are made if asked for, and follow their subtitles."""
         names = [f"{video.id}-{transcript_file.NAME}{track_file.SUFFIX}" for video in videos]
-        present = set(self._store.names_in("tracks"))
+        present, is_few = set(self._store.names_in("tracks")), len(videos) <= _FEW_VIDEOS
         for video, name in zip(videos, names, strict=True):
-            if self._speech or (name in present and self._has_newer_sidecar(video.path, name)):
+            if self._speech or (name in present and (is_few or self._has_newer_sidecar(video.path, name))):
                 with suppress(VideoError):  # grounding it reports that
                     self.of(video)
         return names
@@ -72,14 +74,27 @@ class Transcripts:
         if not isinstance(video, HasFile):
             return None
         path, indexed = video.path, video if isinstance(video, IndexedVideo) else None
-        file = self._store.track_path(indexed.record if indexed else self._store.look_at(path), transcript_file.NAME)
-        stored = self.read(file.name)
+        record = indexed.record if indexed else self._store.look_at(path)
+        stored = self.read((file := self._store.track_path(record, transcript_file.NAME)).name)
         follows_subtitles = stored and not _is_heard(stored)  # Whisper's work is never replaced unasked
-        if not (self._speech or follows_subtitles) or (indexed and indexed.offline) or file in self._unwritten:
+        if not (self._speech or follows_subtitles) or (indexed and indexed.offline):
             return stored
-        sidecars = _sidecars(path)
-        prints = {one.path.name: _fingerprint(one.path) for one in sidecars}
-        if stored and not rebuild and self._is_current(stored, prints):
+        if not (files := SubtitleFiles.beside(path, self._store.served)):
+            if stored:
+                return stored
+            files = SubtitleFiles([], {}, set(), set())
+        language = self._language or (stored.choice.language if stored and stored.choice else None)
+        if stored and is_hash(stored.source):  # it is from a file
+            if files.bars(stored) and not self._speech:
+                return None
+            if files.bars(stored) or is_from_export(stored) or (files.lacks(stored) and self._lay_at(record, stored)):
+                stored = None
+        if file in self._unwritten:
+            return stored
+        if stored and not rebuild and self._is_current(stored, files.prints):
+            if stored.beside and stored.source in files.prints.values() and not os.path.exists(stored.beside):  # noqa: PTH110
+                with suppress(StorageError):  # they were moved together
+                    write_transcript(file, replace(stored, beside=record.path))
             return stored
         try:
             self._store.check_writable()
@@ -89,7 +104,12 @@ class Transcripts:
             log.warning("%s: not transcribed%s: %s", path, " anew" * bool(stored), error)
             self._unwritten.add(file)
             return stored
-        write_transcript(file, self._make(path, video.duration, sidecars, prints, None if rebuild else stored))
+        if made := self._make(path, video.duration, files, language, None if rebuild else stored):
+            write_transcript(file, made)
+        else:
+            log.info("%s has no subtitles any more, and so no transcript; --speech makes one.", path)
+            with writing_to(file):
+                file.unlink(missing_ok=True)
         return self.read(file.name)
 
     def read(self, name: str) -> Transcript | None:
@@ -107,12 +127,23 @@ class Transcripts:
     def _has_newer_sidecar(self, video: Path, name: str) -> bool:
         """Quicker than reading the transcript."""
         with suppress(OSError):
-            changes = [max((stat := one.path.stat()).st_mtime, stat.st_ctime) for one in _sidecars(video)]
+            changes = [max((stat := one.path.stat()).st_mtime, stat.st_ctime) for one in find_sidecars(video)]
             return bool(changes) and max(changes) >= (self._folder / name).stat().st_mtime
         return False
 
+    def _lay_at(self, record: Record, stored: Transcript) -> bool:
+        """Whether its file lay beside this video. One that was moved or copied without that keeps its words."""
+        if stored.beside:
+            return stored.beside == record.path
+        with suppress(OSError):  # an earlier release did not say
+            if record.changed_ns < self._store.track_path(record, transcript_file.NAME).stat().st_mtime_ns:
+                return {one.path for one in self._store.records() if one.fingerprint == record.fingerprint} <= {
+                    record.path
+                }
+        return False
+
     def _is_current(self, stored: Transcript, prints: dict[str, str]) -> bool:
-        """What was made with a chosen size or language stays until another is chosen. So it does if its file goes."""
+        """What was made with a chosen size or language stays until another is chosen."""
         if not stored.choice:
             is_unchanged = not prints or stored.source in prints.values()
             return self._is_heard_as_asked(stored) and not prints if self._speech else is_unchanged
@@ -130,21 +161,24 @@ class Transcripts:
         return stored.source == _source(self._speech) or self._speech == Speech()
 
     def _make(
-        self, video: Path, duration: float, sidecars: list[Sidecar], prints: dict[str, str], stored: Transcript | None
-    ) -> Transcript:
+        self, video: Path, duration: float, files: SubtitleFiles, language: str | None, stored: Transcript | None
+    ) -> Transcript | None:
         from whenabouts.speech.subtitles import read_subtitles  # loads PyAV
 
-        earlier = stored.choice.language if stored and stored.choice else None
-        language = self._language or earlier
-        lines, file = read_subtitles(video, sidecars, language)
-        choice = Choice(prints, language)
-        if lines:
+        for name in sorted(files.leading_out):
+            log.warning("%s is not used, since it leads out of the folders that were given", video.with_name(name))
+        lines, file = read_subtitles(video, files.usable, language)
+        choice = Choice(files.prints, language)
+        is_own_copy = stored and _is_heard(stored) and _letters(lines) == _letters(stored.lines)  # we exported it
+        if lines and not is_own_copy:
             if late := sum(line.span.start >= duration for line in lines):
                 log.warning("%s: left out %s after the video's end", file or video, count(late, "subtitle"))
-            return self._transcript(inside(lines, duration), prints[file.name] if file else "embedded", choice)
+            made = self._transcript(inside(lines, duration), files.prints[file.name] if file else "embedded", choice)
+            return replace(made, beside=os.path.realpath(video) if file else None)
         if stored and (not self._speech or (_is_heard(stored) and self._is_heard_as_asked(stored))):
             return replace(stored, choice=choice)
-        assert self._speech
+        if not self._speech:
+            return None
         return self._transcript(
             inside(self._listen(video, duration, language), duration), _source(self._speech), choice
         )
@@ -180,15 +214,5 @@ def _is_heard(transcript: Transcript) -> bool:
     return " " in transcript.source
 
 
-def _sidecars(video: Path) -> list[Sidecar]:
-    try:
-        return find_sidecars(video)
-    except OSError:  # the folder is gone, or may not be listed
-        return []
-
-
-def _fingerprint(sidecar: Path) -> str:
-    try:
-        return fingerprint(sidecar)
-    except OSError:  # reading it reports that
-        return ""
+def _letters(lines: Sequence[Line]) -> str:
+    return "".join(word for line in lines for word in line.text.split())

@@ -10,5 +10,5 @@ class TextLine:
     """A line of text, for as long as it stays the same."""
 
     span: Span
-    text: str
+    text: str  # empty for a line, or the part of one, that could not be read
     box: Box

@@ -36,6 +36,7 @@ class _Followed:
     area: tuple[slice, slice]
     pixels: Pixels
     start: float
+    has_unread: bool = False
 
     def is_in(self, grey: Pixels) -> bool:
         # Pale text changes little when it goes.
@@ -84,9 +85,10 @@ class _Tracker:
 
     def end(self, gone: Iterable[_Followed], time: float) -> None:
         self.lines += [
-            TextLine(Span(round(one.start, 3), round(time, 3)), one.text, one.box)
+            TextLine(Span(round(one.start, 3), round(time, 3)), text, one.box)
             for one in gone
-            if one.text and time > one.start
+            if time > one.start
+            for text in [one.text] * bool(one.text) + [""] * one.has_unread
         ]
 
     def _is_due(self, span: Span, is_moving: bool) -> bool:
@@ -97,8 +99,9 @@ class _Tracker:
     def _look(self, picture: Pixels, gone: list[_Followed], is_thorough: bool) -> None:
         """A line that is read again as it was goes on, and leaves `gone`."""
         for corners in self._new_lines(picture, [one.box for one in gone if one.text], is_thorough):
-            text = self._engine.read(picture, corners)
+            text, has_unread = self._engine.read(picture, corners)
             line = self._follow(text if len("".join(split_words(text))) > 1 else "", corners)
+            line.has_unread = has_unread
             if same := next((one for one in gone if line.text and _is_same(one, line)), None):
                 line.start = same.start
                 gone[:] = [one for one in gone if one is not same]

@@ -1,6 +1,7 @@
 """The evidence of what is written on screen."""
 
 from collections.abc import Sequence
+from itertools import compress
 from threading import Lock
 
 import numpy as np
@@ -8,10 +9,12 @@ from cachetools import LRUCache
 
 from whenabouts.core.protocols import HasFile, Video
 from whenabouts.core.types import Answer, Box, Moment, Request
+from whenabouts.core.wording import listed
 from whenabouts.language.query import Query, parse_query
 from whenabouts.library.catalog import stamp_of
 from whenabouts.library.library import IndexedVideo
 from whenabouts.library.screen_texts import ScreenTexts
+from whenabouts.ocr.scripts import READABLE, has_unreadable_letters, unread_note
 from whenabouts.search.evidence import Bounds
 from whenabouts.search.text_search import TextSearch
 
@@ -36,6 +39,17 @@ class TextEvidence:
 
     def count_with_words(self, videos: Sequence[IndexedVideo]) -> int:
         return sum(self._texts.have_text(videos))
+
+    def blind_spots(self, query: Query, videos: Sequence[IndexedVideo]) -> list[str]:
+        is_unreadable = has_unreadable_letters(query.text)
+        if not (is_unreadable or query.quoted):
+            return []
+        read = list(compress(videos, self._texts.have_text(videos)))
+        if unread := [video for video in read if self._texts.unread(video)]:
+            if len(unread) == 1:
+                return [unread_note(unread[0].path.name, self._texts.unread(unread[0]))]
+            return [unread_note(listed([video.path.name for video in unread], 3))]
+        return [f"Text on screen in the query's script cannot be read. {READABLE}"] if read and is_unreadable else []
 
     def bounds(self, query: Query, videos: Sequence[IndexedVideo]) -> Bounds:
         def upper_bound(at: int) -> float:
