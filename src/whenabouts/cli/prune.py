@@ -31,8 +31,8 @@ def run(
     terminal.out.print(f"{verb} {count(len(pruned.videos), 'video')}{freed}.")
     if pruned.waiting_bytes:
         terminal.out.print(
-            f"{_megabytes(pruned.waiting_bytes)} {'would be' if dry_run else 'is'} kept for up to {KEPT_DAYS} days,"
-            " so that a video which is seen again needs no indexing. --now frees that."
+            f"The files of forgotten videos ({_megabytes(pruned.waiting_bytes)}) {'would be' if dry_run else 'are'}"
+            f" kept for up to {KEPT_DAYS} days, so that one which is seen again needs no indexing. --now deletes them."
         )
     for old, new in pruned.moved.items():
         terminal.note(f"Kept {old}, which is now {new}")
