@@ -1,17 +1,22 @@
 """Large pictures are decoded from their keyframes, and between them only where there is reason to."""
 
+from dataclasses import replace
 from functools import cache
 from itertools import pairwise
+from types import SimpleNamespace
 
 import av
 import numpy as np
 import pytest
 from av.codec.hwaccel import HWAccel
 from filming import RATE, RED, film, remux
+from odd_streams import Stream
 
 import whenabouts
 from whenabouts.export.exact_ends import with_exact_ends
 from whenabouts.media import group_decoding, sparse_decoding
+from whenabouts.media.container import open_video
+from whenabouts.media.decoding import Decoder
 from whenabouts.media.group_selection import GroupSelector
 from whenabouts.media.proxies import matching_proxy
 from whenabouts.media.reader import FrameReader
@@ -97,6 +102,23 @@ def test_little_of_a_quiet_camera_is_decoded(recording, decoded, encoding, share
     assert SECONDS / 4 <= len(decoded) < share * SECONDS * RATE
 
 
+@pytest.mark.parametrize("quick", [False, True])
+@pytest.mark.parametrize(
+    "stream",
+    [
+        Stream(b_frames=3, is_open=True),
+        Stream(b_frames=3, edits=((0.7, 13.1),)),
+        Stream("libx265", "ts", b_frames=3, is_open=True, lost=7),
+        Stream("mpeg2video", "ts", b_frames=1, is_open=True, offset=1000),
+        Stream("libvpx-vp9", "mkv", varies=True),
+    ],
+    ids=["open groups", "trimmed", "no beginning", "MPEG-2", "variable rate"],
+)
+def test_an_ordinary_file_is_not_left_to_plain_decoding(stream, quick, tmp_path, monkeypatch):
+    monkeypatch.delattr(Decoder, "_frames")
+    assert len(list(FrameReader(replace(stream, changes=(7,)).write(tmp_path), 64, quick=quick))) >= 2
+
+
 @pytest.mark.parametrize("encoding", ["long groups", "HEVC", "constant bit rate"])
 def test_looking_ahead_on_other_cores_changes_nothing(recording, monkeypatch, encoding):
     looked, real = [], RoughLook._look_ahead
@@ -144,6 +166,30 @@ def test_hardware_that_fails_midway_leaves_the_rest_to_software(recording, monke
     monkeypatch.setattr(group_decoding, "_decode", decode)
     assert red_spans(recording("long groups")) == expected
     assert len(failures) == 1
+
+
+def test_hardware_is_not_left_to_fall_back_by_itself(recording, monkeypatch):
+    def present(name, allow_software_fallback=True):
+        return SimpleNamespace(create=lambda codec: None, allow_software_fallback=allow_software_fallback)
+
+    monkeypatch.setattr(group_decoding, "hwdevices_available", lambda: ["cuda"])
+    monkeypatch.setattr(group_decoding, "HWAccel", present)
+    with open_video(recording("long groups")) as (_, stream):
+        assert group_decoding.hardware_for(stream).allow_software_fallback is False
+
+
+def test_hardware_that_gives_no_frames_leaves_them_to_software(recording, decoded, monkeypatch):
+    expected, count, real = red_spans(recording("long groups")), len(decoded), group_decoding._decode
+
+    def decode(stream, *others):
+        is_hardware = stream.codec_context.thread_count == 1
+        return (frame for frame in real(stream, *others) if not is_hardware)
+
+    monkeypatch.setattr(sparse_decoding, "hardware_for", lambda stream: "a device")
+    monkeypatch.setattr(group_decoding, "open_video", lambda path, hardware: open_video(path))
+    monkeypatch.setattr(group_decoding, "_decode", decode)
+    assert red_spans(recording("long groups")) == expected
+    assert len(decoded) >= 2 * count  # and so it was not left to plain decoding
 
 
 def test_an_export_finds_the_very_frame_of_a_cut_between_keyframes(tmp_path):

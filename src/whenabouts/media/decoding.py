@@ -40,16 +40,12 @@ class Decoder:
         self.origin = (container.start_time or 0) / av.time_base
         self.stated_duration = container.duration / av.time_base if container.duration else None
         self._clock_may_jump = Flags.ts_discont in Flags(container.format.flags)
+        self.can_seek = not self._clock_may_jump and container.start_time is not None  # a timestamp places a frame
         self._period = 1 / float(stream.guessed_rate or stream.average_rate or 25)
         self._position = 0.0
         self._packets_end = 0.0
         self.first_damage: float | None = None
         self._skipper = is_wanted and self.can_seek and can_skip(stream) and Skipper(self.origin, is_wanted)
-
-    @property
-    def can_seek(self) -> bool:
-        """Whether a timestamp alone tells where a frame lies."""
-        return not self._clock_may_jump and self._container.start_time is not None
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -95,8 +91,11 @@ class Decoder:
         return step < -_RESTART_SECONDS or (self._clock_may_jump and step > _JUMP_SECONDS)
 
     def _frames(self) -> Iterator[VideoFrame]:
-        for packet in self._packets():
-            if self._skipper:
+        self._stream.codec_context.skip_frame = "DEFAULT"
+        has_begun = False  # in the middle of a group, H.264's decoder needs every frame to find its way
+        for at, packet in enumerate(self._packets()):
+            has_begun = has_begun or (at == 0 and packet is not None and packet.is_keyframe)
+            if self._skipper and has_begun:
                 self._skipper.prepare_for(self._stream, packet)
             try:
                 frames = self._stream.decode(packet)
@@ -105,6 +104,7 @@ class Decoder:
                 continue
             if any(frame.is_corrupt for frame in frames):
                 self._note_damage()
+            has_begun = has_begun or bool(frames)
             yield from frames
 
     def _packets(self) -> Iterator["av.Packet[Any] | None"]:

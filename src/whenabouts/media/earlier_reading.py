@@ -12,7 +12,7 @@ def milliseconds(time: float) -> int:
 class EarlierReading:
     start: float = 0.0  # nothing before it is needed again
     seen_until: float = 0.0  # up to here, only the known frames are
-    frame_times: Collection[int] = ()  # in milliseconds. Their vectors are known, so they are chosen over others.
+    frame_times: Collection[int] = ()  # in milliseconds. A full pass chose them before, so they are chosen again.
     damaged_at: float | None = None
 
     def known_among(self, times: Iterable[float]) -> list[float]:

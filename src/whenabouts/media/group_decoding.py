@@ -13,6 +13,7 @@ from av.video.stream import VideoStream
 
 from whenabouts.core.errors import VideoError
 from whenabouts.media.container import open_video
+from whenabouts.media.frame_check import FrameCheck, ShortcutError
 from whenabouts.media.packet_groups import Packet
 
 log = logging.getLogger(__name__)
@@ -28,7 +29,8 @@ def hardware_for(stream: VideoStream) -> HWAccel | None:
     """The first device that this FFmpeg was built for, that is there, and that knows the codec."""
     for name in filter(hwdevices_available().__contains__, _DEVICES):
         with suppress(av.FFmpegError, NotImplementedError):
-            (device := HWAccel(name)).create(stream.codec_context.codec)
+            # PyAV's own fallback would decode a refused stream in silence, on the hardware's one thread.
+            (device := HWAccel(name, allow_software_fallback=False)).create(stream.codec_context.codec)
             return device
     return None
 
@@ -40,7 +42,8 @@ class GroupDecoder:
         is_light = stream.width * stream.height <= _LIGHT_PIXELS  # spare threads then cover for skipped packets
         stream.codec_context.thread_count = _MOST_THREADS if is_light else min((os.cpu_count() or 1) + 1, _MOST_THREADS)
         self._hardware: VideoStream | None = None
-        with suppress(VideoError):
+        self._check: FrameCheck | None = None  # of a run that goes on
+        with suppress(VideoError, RuntimeError):  # the second if the device takes none of the file's streams
             self._hardware = self._opened.enter_context(open_video(path, hardware))[1] if hardware else None
         if self._hardware:
             self._hardware.codec_context.thread_count = 1
@@ -59,26 +62,57 @@ class GroupDecoder:
         prepare: Prepare | None = None,
         on_damage: Callable[[], None] = lambda: None,
         goes_on: bool = False,
+        is_checked: bool = True,
     ) -> Iterator[VideoFrame]:
-        """`prepare` may tell the codec to skip a packet. With `goes_on`, the next call continues the run."""
+        """`prepare` may tell the codec to skip a packet. With `goes_on`, the next call continues the run.
+
+        If it `is_checked`, frames that are not those of the packets raise `ShortcutError`.
+        """
         given = set()
         if self._hardware:
             try:
-                for frame in _decode(self._hardware, packets, prepare, None, goes_on):
+                for frame in self._run(self._hardware, packets, prepare, None, goes_on, is_checked):
                     given.add(frame.pts)
                     yield frame
                 return
-            except av.FFmpegError as error:
+            except (av.FFmpegError, ShortcutError) as error:
                 log.debug("decoding in software from here on: %s", error)
                 self.close()
-        frames = _decode(self._software, packets, prepare, on_damage, goes_on)
+        frames = self._run(self._software, packets, prepare, on_damage, goes_on, is_checked)
         yield from (frame for frame in frames if frame.pts not in given)
+
+    def _run(
+        self,
+        stream: VideoStream,
+        packets: Sequence[Packet],
+        prepare: Prepare | None,
+        on_damage: Callable[[], None] | None,
+        goes_on: bool,
+        is_checked: bool,
+    ) -> Iterator[VideoFrame]:
+        if is_checked and not (self._check or packets[0].is_keyframe):
+            raise ShortcutError("a run of packets begins with no keyframe")
+        check, self._check = self._check or FrameCheck(), None
+
+        def send(stream: VideoStream, packet: Packet) -> None:
+            if prepare:
+                prepare(stream, packet)
+            check.sent(packet, may_be_skipped=stream.codec_context.skip_frame != "DEFAULT")
+
+        for frame in _decode(stream, packets, send, on_damage, goes_on):
+            if is_checked:
+                check.received(frame)
+            yield frame
+        if goes_on:
+            self._check = check if is_checked else FrameCheck()
+        elif is_checked:
+            check.finish()
 
 
 def _decode(
     stream: VideoStream,
     packets: Sequence[Packet],
-    prepare: Prepare | None,
+    prepare: Prepare,
     on_damage: Callable[[], None] | None,
     goes_on: bool,
 ) -> Iterator[VideoFrame]:
@@ -87,7 +121,7 @@ def _decode(
     if codec.is_open and packets[0].is_keyframe:
         codec.flush_buffers()
     for packet in packets if goes_on else [*packets, None]:
-        if prepare and packet is not None:
+        if packet is not None:
             prepare(stream, packet)
         try:
             frames = codec.decode(packet)

@@ -32,6 +32,11 @@ class Group:
     def is_whole(self) -> bool:
         return self.packets[0].is_keyframe and not self.goes_on
 
+    @property
+    def is_shown(self) -> bool:
+        """Not if an edit list hides all of it."""
+        return any(not packet.is_discard for packet in self.up_to(self.end))
+
     def up_to(self, until: float) -> list[Packet]:
         """Without those shown before the keyframe, which need the group before it."""
         is_first = self.packets[0].is_keyframe
@@ -51,13 +56,15 @@ def groups_of_pictures(timed: Iterable[tuple[Packet, float, float]], period: flo
             is_regular, last_interval = abs(interval - last_interval) < period / 2, interval
             begins = not (group and is_regular and time + interval - group.start <= LONGEST_UNSEEN - period / 2)
         if group and (begins or shift != group.shift or group.size > _MOST_BYTES):
-            group.end, group.goes_on = max(time, group.start), not packet.is_keyframe
+            group.end = group.end if packet.is_discard else max(time, group.start)
+            group.goes_on = not packet.is_keyframe
             yield group
             group = None
         group = group or Group(time, time, shift)
         group.packets.append(packet)
         group.times.append(time)
         group.size += packet.size
-        group.end = max(group.end, time + ((packet.duration or 0) * tick or period))
+        if not packet.is_discard:
+            group.end = max(group.end, time + ((packet.duration or 0) * tick or period))
     if group:
         yield group

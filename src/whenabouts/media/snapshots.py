@@ -1,12 +1,13 @@
 """A large picture of a video about once a second, for reading its text."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from whenabouts.core.types import Pixels, Span
 from whenabouts.media.container import open_video
-from whenabouts.media.decoding import Decoder
+from whenabouts.media.fallback_decoding import FallbackDecoder
 from whenabouts.media.frame_conversion import FrameConverter
 from whenabouts.media.reader import decoding_setting
 from whenabouts.media.sparse_decoding import SparseDecoder, is_worth_thinning
@@ -22,10 +23,9 @@ class Snapshot(NamedTuple):
 def snapshots(path: Path) -> Iterator[Snapshot]:
     with open_video(path) as (container, stream):
         converter, setting, is_first = FrameConverter(stream), decoding_setting(), True
-        decoder = Decoder(container, stream, _spans_a_half_second)
-        if setting != "all" and is_worth_thinning(container, stream):
-            decoder = SparseDecoder(path, container, stream, hardware=setting == "auto")
-        for timed in decoder:
+        is_thinned = setting != "all" and is_worth_thinning(container, stream)
+        shortcuts = [partial(SparseDecoder, path, hardware=setting == "auto")] if is_thinned else []
+        for timed in FallbackDecoder(path, container, stream, shortcuts, _spans_a_half_second):
             if is_first or _spans_a_half_second(timed.start, timed.end):
                 yield Snapshot(Span(timed.start, timed.end), converter.within(timed.frame, _MOST_PIXELS))
             is_first = False

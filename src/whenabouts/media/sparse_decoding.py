@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import cache, cached_property, partial
-from itertools import chain, pairwise
+from itertools import chain, compress, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from av.video.stream import VideoStream
 
 from whenabouts.media.decoding import Decoder, TimedFrame
 from whenabouts.media.earlier_reading import NOTHING_READ, EarlierReading
+from whenabouts.media.frame_check import ShortcutError, is_whole_picture
 from whenabouts.media.frame_skipping import Skipper, can_skip
 from whenabouts.media.group_decoding import GroupDecoder, hardware_for
 from whenabouts.media.group_selection import GroupSelector, Plan
@@ -52,7 +53,10 @@ _GetKeyframe = Callable[[], _Keyframe | None]
 
 
 class SparseDecoder(Decoder):
-    """A frame lasts from when its picture probably began, which may be before its own time."""
+    """A frame lasts from when its picture probably began, which may be before its own time.
+
+    It raises `ShortcutError` where the file is not as its packets say. The frames that it gave until then are right.
+    """
 
     def __init__(
         self,
@@ -71,6 +75,7 @@ class SparseDecoder(Decoder):
         self._look = RoughLook(path, stream, self._codec)
         self._earlier, self._end, self._is_selective = earlier, 0.0, selective
         self._shrinker = VideoReformatter()
+        self._first_group: Group | None = None  # of the file, which may have been cut out of a longer stream
 
     def __iter__(self) -> Iterator[TimedFrame]:
         shown: TimedFrame | None = None
@@ -110,27 +115,35 @@ class SparseDecoder(Decoder):
 
     def _groups(self) -> Iterator[Group]:
         earlier = self._earlier
-        if earlier.start and self.can_seek:
-            self.seek(earlier.start - LONGEST_UNSEEN)
-        for group in groups_of_pictures(self._timed_packets(), self._period, self._tick):
+        has_sought = self.can_seek and earlier.start > LONGEST_UNSEEN
+        if has_sought and not self.seek(earlier.start - LONGEST_UNSEEN):
+            raise ShortcutError("a seek was refused")
+        for at, group in enumerate(groups_of_pictures(self._timed_packets(), self._period, self._tick)):
+            if not at and has_sought and group.start > earlier.start:
+                raise ShortcutError("a seek landed too late")
+            if not at and not has_sought:
+                self._first_group = group
             is_needed = not self._was_seen(group) or group.start <= earlier.start or earlier.known_among(group.times)
-            if is_needed and group.end > earlier.start:
+            if is_needed and group.end > earlier.start and group.is_shown:
                 yield group
 
     def _was_seen(self, group: Group) -> bool:
         return group.end < self._earlier.seen_until and group.is_whole
 
     def _timed_packets(self) -> Iterator[tuple[Packet, float, float]]:
-        shift, latest, stored_at = -self.origin, -self._period, None
+        shift, latest, stored_at, has_shown = -self.origin, -self._period, None, False
         for packet in self._packets():
             if packet is None:
                 return
             own = latest + self._period - shift if packet.pts is None else packet.pts * self._tick
-            if packet.dts is not None:
+            if packet.dts is not None and not packet.is_discard:
                 if stored_at is not None and self._clock_breaks(packet.dts * self._tick - stored_at):
                     shift = latest + self._period - own
                 stored_at = packet.dts * self._tick
-            latest = max(latest, own + shift)
+            if packet.is_keyframe and has_shown and own + shift < latest:
+                raise ShortcutError("a keyframe is shown before a frame that is stored ahead of it")
+            if not packet.is_discard:
+                latest, has_shown = max(latest, own + shift), True
             yield packet, own + shift, shift
 
     def _with_keyframes(self, groups: Iterable[Group]) -> Iterator[tuple[Group, _GetKeyframe]]:
@@ -142,22 +155,34 @@ class SparseDecoder(Decoder):
                 yield group, partial(_at, keyframes, at) if group.is_whole else lambda: None
 
     def _keyframes(self, groups: Sequence[Group]) -> list[_Keyframe | None]:
-        """None for one that cannot be decoded alone."""
-        packets = [group.packets[0] if group.is_whole and group.start >= 0 else None for group in groups]
-        frames = self._alone([packet for packet in packets if packet is not None])
-        found = [None if packet is None else frames.pop(0) for packet in packets]
+        """None for one that is hidden or damaged."""
+        usable = [one.is_whole and one.start >= 0 and not one.packets[0].is_discard for one in groups]
+        frames = iter(self._first_frames(list(compress(groups, usable))))
+        found = [next(frames) if is_usable else None for is_usable in usable]
         return [_Keyframe(frame, cells_of(frame, self._shrinker)) if frame else None for frame in found]
 
-    def _alone(self, packets: list[Packet]) -> list[VideoFrame | None]:
-        frames = [frame for frame in self._codec.frames(packets) if not frame.is_corrupt] if packets else []
-        if [frame.pts for frame in frames] == [packet.pts for packet in packets]:
-            return list(frames)
+    def _first_frames(self, groups: Sequence[Group]) -> Sequence[VideoFrame | None]:
+        if len(packets := [group.packets[0] for group in groups]) > 1:
+            together = self._codec.frames(packets, is_checked=False)
+            frames = [frame for frame in together if is_whole_picture(frame) and not frame.is_corrupt]
+            if [frame.pts for frame in frames] == [packet.pts for packet in packets]:
+                return frames
         # Between open groups, a codec may drop a keyframe or put it out of order.
-        return [None] if len(packets) == 1 else [self._alone([packet])[0] for packet in packets]
+        return [self._alone(group) for group in groups]
+
+    def _alone(self, group: Group) -> VideoFrame | None:
+        frames = list(self._codec.frames(group.packets[:1], is_checked=self._must_decode(group)))
+        return next((frame for frame in frames if is_whole_picture(frame) and not frame.is_corrupt), None)
+
+    def _must_decode(self, group: Group) -> bool:
+        """Whether each packet should give a frame. Where not, decoding all of the file would give no more."""
+        lacks_keyframe = group is self._first_group and not group.packets[0].is_keyframe
+        return not (lacks_keyframe or looks_damaged(group, self._stream))
 
     def _decode(self, group: Group, until: float) -> Iterator[tuple[float, VideoFrame]]:
         skipper = Skipper(-group.shift, spans_a_tick).prepare_for if can_skip(self._stream) else None
-        for frame in self._codec.frames(group.up_to(until), skipper, self._note_damage, group.goes_on):
+        packets, is_checked = group.up_to(until), self._must_decode(group)
+        for frame in self._codec.frames(packets, skipper, self._note_damage, group.goes_on, is_checked):
             yield self._time_of(frame, group), frame
 
     def _time_of(self, frame: VideoFrame, group: Group) -> float:

@@ -1,6 +1,7 @@
 """Reads the pictures at given times, and a video's length."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from av.container import InputContainer
@@ -12,10 +13,11 @@ from whenabouts.core.types import Pixels
 from whenabouts.media.container import open_video
 from whenabouts.media.decoding import Decoder, TimedFrame
 from whenabouts.media.deinterlacing import deinterlaced
+from whenabouts.media.frame_check import ShortcutError
 from whenabouts.media.frame_conversion import FrameConverter
+from whenabouts.media.seeking import SEEK_MARGIN, SeekingDecoder
 
 _SEEK_SECONDS = 10.0  # a shorter way is decoded, since a seek goes back to a keyframe anyway
-_MARGIN_SECONDS = 1.0  # containers seek by decoding time, which runs ahead of showing time
 
 
 def read_duration(path: Path) -> float:
@@ -43,8 +45,8 @@ def frames_on_screen(
 ) -> Iterator[tuple[FrameConverter, TimedFrame]]:
     """One for each of the times, which must rise."""
     done = 0
-    for may_seek in (True, False):  # some files land late, or nowhere, after a seek
-        with open_video(path) as (container, stream):
+    for may_seek in (True, False):
+        with open_video(path) as (container, stream), suppress(ShortcutError):
             converter = FrameConverter(stream)
             for timed in _on_screen(container, stream, times[done:], may_seek, deinterlace):
                 raise_if_cancelled()
@@ -58,22 +60,18 @@ def frames_on_screen(
 def _on_screen(
     container: InputContainer, stream: VideoStream, times: Sequence[float], may_seek: bool, deinterlace: bool
 ) -> Iterator[TimedFrame]:
-    """Stops early if a seek fails."""
-    decoder = Decoder(container, stream)
+    decoder = SeekingDecoder(container, stream)
 
     def decode() -> Iterator[TimedFrame]:
-        return deinterlaced(decoder, times[0] - _MARGIN_SECONDS) if deinterlace and times else iter(decoder)
+        return deinterlaced(decoder, times[0] - SEEK_MARGIN) if deinterlace and times else iter(decoder)
 
     frames = decode()
     shown = next(frames, None)
     for time in times:
         if shown and may_seek and decoder.can_seek and time - shown.end > _SEEK_SECONDS:
-            if not decoder.seek(time - _MARGIN_SECONDS):
-                return
+            decoder.start = time
             frames = decode()
             shown = next(frames, None)
-            if shown and shown.start > time:
-                return
         if shown is None:
             return
         while shown.end <= time + 1e-6 and (following := next(frames, None)):
