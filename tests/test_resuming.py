@@ -15,7 +15,7 @@ from whenabouts.encoders.encoder import Encoder
 from whenabouts.library import indexing, read_ahead, time_left
 from whenabouts.library.store import Store
 from whenabouts.library.track_file import read_header, read_track
-from whenabouts.media import reader
+from whenabouts.media import reader, sparse_decoding
 from whenabouts.media.stills import read_stills
 
 SECONDS, VISITS = 120, (10, 50, 104)
@@ -85,6 +85,38 @@ def test_a_quick_pass_is_searched_and_then_completed(camera, tmp_path, run, enco
     assert (
         "quick pass" not in run("status").out + run("find", "a picture", video).err + run("index", video, "--quick").out
     )
+
+
+@pytest.fixture(scope="module")
+def pan(sample, tmp_path_factory):
+    """A steady shot of a moving camera, in which vectors are interpolated."""
+    (still,) = read_stills(sample, [2])
+    wide = np.array(Image.fromarray(still).resize((720, 400)))
+    path = tmp_path_factory.mktemp("pan") / "p.mp4"
+    return film(path, lambda time: wide[80:320, round(10 * time) :][:, :320].copy(), range(400), 10, options=OPTIONS)
+
+
+@pytest.mark.parametrize("least_pixel_rate", [0, 1e9], ids=["from keyframes", "every frame"])
+@pytest.mark.parametrize("footage", ["camera", "pan"])
+def test_a_quick_pass_leaves_no_trace_in_the_full_one(footage, least_pixel_rate, request, encoder, monkeypatch):
+    monkeypatch.setattr(sparse_decoding, "_LEAST_PIXEL_RATE", least_pixel_rate)
+    whenabouts.index(video := request.getfixturevalue(footage), quick=True)
+    whenabouts.index(video)
+    completed = track_of(video, encoder)
+    whenabouts.index(video, force=True)
+    direct = track_of(video, encoder)
+    assert completed.times.tolist() == direct.times.tolist() and completed.resume == direct.resume
+    assert np.vecdot(completed.vectors, direct.vectors).min() > 0.9999  # the quick pass's were rounded when stored
+    assert bool(completed.foreground) == bool(direct.foreground) == (footage == "camera")
+    if direct.foreground:
+        np.testing.assert_equal(vars(completed.foreground), vars(direct.foreground))
+
+
+def test_a_quick_pass_without_keyframes_sees_a_change_that_lasts(tmp_path, encoded):
+    video = film(tmp_path / "v.avi", lambda time: plain(BLUE if time < 5 else RED), range(32), 1, codec="mpeg4")
+    whenabouts.index(video, quick=True)
+    colours = [np.frombuffer(one, np.uint8).reshape(-1, 3).mean(axis=0) for one in encoded]
+    assert colours == [pytest.approx(BLUE, abs=10), pytest.approx(RED, abs=10)]
 
 
 @pytest.mark.parametrize("keyframe_interval", [5, 999])

@@ -50,7 +50,8 @@ def build_track(
 
     if not quick and decoding_setting() != "all" and (proxy := matching_proxy(path)):
         with suppress(VideoError):
-            if not (track := read(proxy, usable)).warnings:
+            of_proxy = [one for one in usable if not one.is_quick]  # a quick pass reads the video itself
+            if not (track := read(proxy, of_proxy)).warnings:
                 log.info("Read %s from the camera's proxy %s.", path.name, proxy.name)
                 return track
     if usable:
@@ -74,11 +75,13 @@ class _Reading:
         self._from = (furthest and furthest.resume) or ResumePoint(0, (), *content)
         self._head = furthest and _kept_part(furthest, self._from, quick)
         known = {time: vector for track in earlier for time, vector in _last_vectors(track).items()}
+        # A quick pass's frames have no say in which are chosen, so the track is that of a direct index.
+        chosen = {time for one in earlier if one.resume and not one.is_quick for time in one.resume.frame_times}
 
         shape, start = encoder.frame_format, self._head.duration if self._head else 0.0
         seen_until = furthest.duration if furthest and not furthest.is_quick else start
         damaged_at = self._from.damaged_at  # at the old end of a recording, that was only a cut-off frame
-        read = EarlierReading(start, seen_until, known, damaged_at if (damaged_at or 0) < seen_until - 1 else None)
+        read = EarlierReading(start, seen_until, chosen, damaged_at if (damaged_at or 0) < seen_until - 1 else None)
         self._reader = FrameReader(path, shape.side, shape.crop_from, on_progress, read, quick)
         self._builder = TrackBuilder(self._reader, encoder, None if quick else _finder_after(self._head), known)
 

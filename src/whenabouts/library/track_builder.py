@@ -98,13 +98,14 @@ class TrackBuilder:
         for place, frame in enumerate(run, len(self._starts)):
             self._starts.append(frame.start)
             self.frame_times.append(milliseconds(frame.time))
-            if (vector := self._known.get(self.frame_times[-1])) is not None:
-                self._frames.set(place, vector)
-            elif frame is run[-1]:
+            known = self._known.get(self.frame_times[-1])
+            if frame is not run[-1]:
+                self._frames.defer(place, frame.pixels, known)
+            elif known is not None:
+                self._frames.set(place, known)
+            else:
                 self._owners.append(place)
                 yield frame.pixels
-            else:
-                self._frames.defer(place, frame.pixels)
             if self._finder:
                 yield from self._crops_of(self._finder.add(HeldFrame(place, frame)))
 
