@@ -59,7 +59,8 @@ def test_what_was_pruned_comes_back_whole_until_its_days_are_over(tmp_path, inde
 
     let_days_pass(index_dir, KEPT_DAYS - 1)
     run("prune")
-    assert not whenabouts.index(away)[0].is_new and stored(index_dir) == before
+    assert not whenabouts.index(away)[0].is_new and stored(index_dir).keys() == before.keys()
+    assert whenabouts.find('"lighthouse"')[0].words == "A lighthouse."
 
     run("prune", away)
     let_days_pass(index_dir, KEPT_DAYS + 1)
