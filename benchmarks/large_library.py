@@ -109,7 +109,7 @@ def upkeep_figures(folder: Path, hours: int) -> list[str]:
     with patch.dict(os.environ, WHENABOUTS_INDEX=str(store.folder)):
         unchanged = run(*WHENABOUTS, "index", folder / "videos")
         adding, search = run(*WHENABOUTS, "index", new), run(*WHENABOUTS, "find", "a cat", "--min-score", 0)
-        run(*WHENABOUTS, "prune", new)
+        run(*WHENABOUTS, "prune", "--now", new)
     size = sum(file.stat().st_size for file in [*store.folder.glob("*/*"), store.catalog.path]) / 1e6 / hours
     return [
         f"{size:.2f}",

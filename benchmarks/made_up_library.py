@@ -31,6 +31,7 @@ class MadeUpLibrary:
     def build(self, folder: Path, hours: int) -> None:
         """Two indexes of the same videos, which share their tracks. What is already there is kept."""
         silent, spoken, encoder = Store(folder / SILENT), Store(folder / SPOKEN), load_encoder()
+        silent.note_named(folder / "videos")
         for number in range(hours * 3600 // VIDEO_SECONDS):
             video, rng = folder / f"videos/{number // 100:03}/{number:05}.mp4", np.random.default_rng(number)
             if not video.exists():

@@ -67,7 +67,7 @@ def exhaustively(query, monkeypatch):
 
 
 def test_the_prefilter_finds_what_a_full_search_does_from_few_tracks_and_no_video(folder, reads, monkeypatch):
-    monkeypatch.setattr(store, "fingerprint", None)
+    monkeypatch.setattr("whenabouts.library.editions.fingerprint", None)
     assert len(whenabouts.index(folder)) == VIDEOS
     for query in ("a cat", "a rocket after a cat", "children play football"):
         reads.clear()
