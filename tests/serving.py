@@ -17,8 +17,8 @@ from whenabouts.web.served_videos import ServedVideos
 
 
 @contextmanager
-def listening(app):
-    with socket.create_server(("127.0.0.1", 0)) as listener:
+def listening(app, port=0):
+    with socket.create_server(("127.0.0.1", port)) as listener:
         # Configuring logging closes every handler, and the one that TensorBoard brings would close pytest's capture.
         server = uvicorn.Server(uvicorn.Config(app, log_config=None, ws="none", timeout_graceful_shutdown=1))
         thread = threading.Thread(target=server.run, args=([listener],))
@@ -31,14 +31,14 @@ def listening(app):
 
 
 @contextmanager
-def serving(videos, folder, encoder, grounders=(), token=None, speech=None):
+def serving(videos, folder, encoder, grounders=(), token=None, speech=None, port=0):
     """Gives a client. The index and `labels.jsonl` are in `folder`."""
     store, label_store = Store(folder / "index"), LabelStore(folder / "labels.jsonl")
     served = ServedVideos(videos, store, encoder, speech)
     models = dict(grounders) | {"default": None}
     pipelines = {name: load_pipeline(store, lambda: encoder, model) for name, model in models.items()}
     app = create_app(served, PictureEvidence(lambda: encoder, store.catalog), pipelines, label_store, token)
-    with listening(app) as address, httpx.Client(base_url=address, timeout=120, trust_env=False) as client:
+    with listening(app, port) as address, httpx.Client(base_url=address, timeout=120, trust_env=False) as client:
         yield client
 
 

@@ -1,18 +1,21 @@
 """Whatever the server saves as a label can be read back."""
 
+import json
 import os
 import shutil
 import tempfile
 from pathlib import Path
 
 import pytest
+from filming import BLUE, film, plain
 from hypothesis import example, given
 from hypothesis import strategies as st
-from serving import serving, wait_until_indexed
+from serving import eventually, serving, wait_until_indexed
 
 from whenabouts import InputError, Span
 from whenabouts.datasets import reading
 from whenabouts.datasets.formats import read_dataset
+from whenabouts.evaluation.video_folder import VideoFolder
 from whenabouts.web.label_store import LabelStore
 
 LATIN_1 = os.fsdecode(b"caf\xe9.mp4")
@@ -79,3 +82,55 @@ def test_an_accept_parses_only_its_own_line(tmp_path, monkeypatch):
     monkeypatch.setattr(reading, "parse", lambda value, *rest: parsed.append(value) or real(value, *rest))
     label_store.accept(tmp_path / "a.mp4", "a cat", Span(1, 2), None, None)
     assert len(label_store.read()) == 501 and {one["query"] for one in parsed} == {"a cat"}
+
+
+def label_red(client, name, **more):
+    def ready():
+        videos = client.get("/api/library").json()["videos"]
+        return next((one["id"] for one in videos if one["name"] == name and one["state"] == "ready"), None)
+
+    change = {"action": "accept", "query": "a red screen", "span": {"start": 12, "end": 15}} | more
+    client.post("/api/labels", json=change | {"video": (video := eventually(ready))}).raise_for_status()
+    return video
+
+
+def test_labels_follow_a_video_whose_name_another_takes(base, tmp_path, encoder, run):
+    (folder := tmp_path / "videos").mkdir()
+    labels = tmp_path / "labels.jsonl"
+    shutil.copy(base, folder / "a.mp4")
+    with serving([folder], tmp_path, encoder) as client:
+        old = label_red(client, "a.mp4")
+    (folder / "sorted").mkdir()
+    (folder / "a.mp4").rename(folder / "sorted/red.mp4")
+    film(folder / "a.mp4", lambda time: plain(BLUE), range(100), rate=5)
+    assert run("eval", labels, "--json").rows[0]["metrics"]["mIoU"] > 85
+    assert VideoFolder(read_dataset(labels), None).find("videos/a.mp4") == folder / "sorted/red.mp4"  # as `train` does
+
+    with serving([folder], tmp_path, encoder) as client:
+        new = wait_until_indexed(client)["red.mp4"]["id"]
+        assert [one["video"] for one in client.get("/api/labels").json()] == [new]
+        assert label_red(client, "a.mp4", action="absent") == old
+    rows = map(json.loads, labels.read_text().splitlines())
+    assert [(row["version"], row["video"], row["spans"]) for row in rows] == [
+        (1, "videos/sorted/red.mp4", [[12, 15]]),
+        (1, "videos/a.mp4", []),
+    ]
+
+
+def test_labels_without_a_fingerprint_follow_by_the_index(video, tmp_path, encoder, run):
+    (labels := tmp_path / "labels.jsonl").write_text('{"video": "b.mp4", "query": "a red screen", "spans": [[12, 15]]}')
+    run("index", video, "--index", tmp_path / "index")
+    renamed = video.rename(tmp_path / "c.mp4")
+    assert run("eval", labels, "--json", "--index", tmp_path / "index").rows[0]["metrics"]["mIoU"] > 85
+    with serving([renamed], tmp_path, encoder) as client:
+        new = wait_until_indexed(client)["c.mp4"]["id"]
+        assert [one["video"] for one in client.get("/api/labels").json()] == [new]
+    assert json.loads(labels.read_text())["video"] == "c.mp4"
+
+
+def test_a_served_copy_does_not_take_the_labels_of_a_video_that_is_still_there(video, tmp_path, encoder):
+    with serving([video], tmp_path, encoder) as client:
+        label_red(client, "b.mp4")
+    with serving([Path(shutil.copy(video, tmp_path / "copy.mp4"))], tmp_path, encoder) as client:
+        label_red(client, "copy.mp4")
+    assert [row.video for row in read_dataset(tmp_path / "labels.jsonl").rows] == ["b.mp4", "copy.mp4"]

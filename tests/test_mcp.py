@@ -5,14 +5,24 @@ import io
 import os
 import shutil
 import sys
+import threading
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 import anyio
 import pytest
+from filming import remux
 from mcp import Client, StdioServerParameters
 from PIL import Image
 
+from whenabouts.library import indexing
+from whenabouts.library.store import Store
+from whenabouts.loading import load_pipeline
 from whenabouts.media.stills import read_duration
+from whenabouts.search.picture import PictureEvidence
+from whenabouts.web import exporting, mcp_server
+from whenabouts.web.searches import Searches
+from whenabouts.web.served_videos import ServedVideos
 
 
 def test_an_assistant_searches_looks_reads_and_exports_only_what_it_was_given(base, sample, tmp_path, run):
@@ -57,5 +67,113 @@ def test_an_assistant_searches_looks_reads_and_exports_only_what_it_was_given(ba
                 assert "was not given" in await call("export", moments=[moment | {"video": outside}], format="csv")
             assert "only letters" in await call("export", moments=[moment], format="csv", name="../red")
             assert "cannot read the time" in await call("search", query="a cat", since="banana")
+
+    anyio.run(session)
+
+
+@asynccontextmanager
+async def assistant(folder, tmp_path, encoder):
+    """Gives a function that calls a tool of a server in this process."""
+    store = Store(tmp_path / "index")
+    picture, pipeline = PictureEvidence(lambda: encoder, store.catalog), load_pipeline(store, lambda: encoder)
+    searches = Searches(ServedVideos([folder], store, encoder, None), picture, {"default": pipeline})
+    async with Client(mcp_server.create_server(searches, store.folder / "exports")) as client:
+
+        async def call(tool, **given):
+            result = await client.call_tool(tool, given)
+            assert not result.is_error, result.content[0].text
+            return result.structured_content
+
+        yield call
+
+
+def test_exports_at_once_get_a_file_each_even_from_two_servers(video, tmp_path, encoder, monkeypatch):
+    together, real, replies = threading.Barrier(3, timeout=60), exporting.save, {}
+    monkeypatch.setattr(exporting, "save", lambda *given, **more: (together.wait(), real(*given, **more)))
+
+    async def export(call, start):
+        moment = {"video": video.name, "query": "a red screen", "start": start, "end": 9}
+        replies[start] = Path((await call("export", moments=[moment], format="srt"))["path"])
+
+    async def session():
+        async with (
+            assistant(video, tmp_path, encoder) as one,
+            assistant(video, tmp_path, encoder) as other,
+            anyio.create_task_group() as calls,
+        ):
+            for start, call in enumerate([one, one, other]):
+                calls.start_soon(export, call, start)
+
+    anyio.run(session)
+    assert all(f"00:00:0{start},000 -->" in replies[start].read_text() for start in range(3))
+    assert {one.name for one in replies[0].parent.iterdir()} == {f"a red screen{end}.srt" for end in ("", "-2", "-3")}
+
+
+def test_a_path_that_is_given_works_when_given_back(base, tmp_path, encoder):
+    names = ["a b/x.mp4", "a  b/x.mp4", "a\xa0b/ y\t.mp4", os.fsdecode(b"c/caf\xe9.mp4")]
+    for name in names:
+        (path := tmp_path / "given" / name).parent.mkdir(parents=True)
+        remux(base, tmp_path / "made.mp4", metadata={"title": ascii(name)}).rename(path)
+
+    async def session():
+        async with assistant(tmp_path / "given", tmp_path, encoder) as call:
+            found = {one["video"] for one in (await call("search", query="a red screen"))["moments"]}
+            assert found == {one["path"] for one in (await call("list_videos"))["videos"]}
+            assert len(found) == 4 and {str(tmp_path / "given" / name) for name in names[:3]} < found
+            for path in found:
+                for where in ({"video": path}, {"folder": str(Path(path).parent)}):
+                    moments = (await call("search", query="a red screen", **where))["moments"]
+                    assert {one["video"] for one in moments} == {path}
+
+    anyio.run(session)
+
+
+def test_the_long_wait_does_not_come_back_after_a_still(base, tmp_path, encoder, monkeypatch):
+    has_begun, may_finish, real, waits = threading.Event(), threading.Event(), indexing.build_track, []
+    (folder := tmp_path / "given").mkdir()
+    shutil.copy(base, folder / "a.mp4")
+
+    def build_track(path, *rest):
+        if path.stem == "slow":
+            has_begun.set()
+            may_finish.wait()
+        return real(path, *rest)
+
+    monkeypatch.setattr(indexing, "build_track", build_track)
+
+    async def session():
+        async with assistant(folder, tmp_path, encoder) as call:
+            try:
+                await call("chapters", video="a.mp4")
+                remux(base, folder / "slow.mkv")
+                assert await anyio.to_thread.run_sync(has_begun.wait, 60)
+                clock = type("Clock", (), {"monotonic": lambda: len(waits), "sleep": waits.append})
+                monkeypatch.setattr(mcp_server, "time", clock)
+                for most in (41, 7):
+                    waits.clear()
+                    await call("search", query="a red screen")
+                    await call("still", video="a.mp4", time=1)
+                    assert len(waits) == most
+            finally:
+                may_finish.set()
+
+    anyio.run(session)
+
+
+def test_an_export_pads_across_files_and_warns_of_one_that_is_gone(base, tmp_path, encoder):
+    (folder := tmp_path / "given").mkdir()
+    first, second = (
+        remux(base, folder / f"hall_20260301_0200{at:02}.mp4", metadata={"title": str(at)}) for at in (0, 20)
+    )
+
+    async def session():
+        async with assistant(folder, tmp_path, encoder) as call:
+            await call("search", query="a red screen")
+            moment = {"video": str(first), "start": 18, "end": 19.5}
+            reply = await call("export", moments=[moment], format="mp4", padding=1)
+            assert read_duration(Path(reply["path"])) == pytest.approx(3.5, abs=0.05) and not reply["warnings"]
+            second.unlink()
+            reply = await call("export", moments=[moment | {"end": 40}], format="zip")
+            assert "only 0:02.0 of the 0:22.0" in reply["warnings"][0]
 
     anyio.run(session)

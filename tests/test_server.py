@@ -8,7 +8,9 @@ import sys
 import threading
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from types import SimpleNamespace
+from urllib.parse import unquote
 
 import av
 import httpx
@@ -20,6 +22,7 @@ from whenabouts import InputError, Span
 from whenabouts.core.hosts import reachable_names
 from whenabouts.datasets.formats import read_dataset
 from whenabouts.library import indexing
+from whenabouts.web.chapter_store import ChapterStore
 from whenabouts.web.label_store import LabelStore
 
 TOKEN = "a-token-of-the-test"
@@ -186,3 +189,23 @@ def test_a_server_on_every_address_is_named_as_a_phone_can_reach_it(monkeypatch)
     monkeypatch.setattr("psutil.net_if_addrs", lambda: interfaces)
     monkeypatch.setattr("psutil.net_if_stats", lambda: dict.fromkeys(addresses, SimpleNamespace(isup=True)))
     assert reachable_names("0.0.0.0") == ["192.168.1.20", "172.17.0.1"]
+
+
+def test_version_1_chapters_are_read():
+    (kept,) = ChapterStore(Path(__file__).parent / "stored/chapters-v1.jsonl").read()
+    assert [(one.title, one.step, one.start, one.found.start) for one in kept.moved] == [
+        ("a cup of coffee", 1, 6.4, 3.938),
+        ("Part 1", None, 2, 0),
+    ]
+
+
+def test_a_download_is_named_for_its_query_or_its_video(client):
+    def name(*queries):
+        moments = [{"video": client.id, "query": query, "start": 1, "end": 2} for query in queries]
+        reply = client.post("/api/export", json={"moments": moments, "format": "srt"})
+        return unquote(reply.headers["Content-Disposition"].partition("filename")[2].removeprefix("*=utf-8''"))
+
+    assert name('../a "red"\r\nscreen: लाल?') == "a red screen लाल.srt"
+    assert len(name("é" * 500).encode()) < 110 and name("NUL") == '="NUL_.srt"'
+    # `b.srt` beside `b.mp4` would become its transcript.
+    assert {name("one", "two"), name("?"), name("B")} == {"moments in b.srt"}

@@ -4,8 +4,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from whenabouts.core.types import Line, Request, Sample, Span, Target, Task
+
+
+class Content(NamedTuple):
+    """What a video file is known by, wherever it is."""
+
+    fingerprint: str
+    size: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +30,7 @@ class Row:
     transcript: tuple[Line, ...] = ()
     given: Span | None = None  # the context, where the grounder is told it
     quirks: tuple[str, ...] = ()  # those that only its reader can see
+    content: Content | None = None  # of the video when it was labelled
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from whenabouts.core.errors import InputError
 from whenabouts.core.files import write_json_lines
 from whenabouts.core.limits import valid_text
 from whenabouts.core.types import Line, Span, Target, Task
-from whenabouts.datasets.dataset import Dataset, Row, spans_of
+from whenabouts.datasets.dataset import Content, Dataset, Row, spans_of
 from whenabouts.datasets.reading import Number, Positive, parse, read_own_json_lines
 
 FORMAT_VERSION = 1
@@ -61,6 +61,8 @@ class Label(BaseModel):
     version: Annotated[int, Field(le=FORMAT_VERSION)] = FORMAT_VERSION
     id: str | None = None
     video: Annotated[str, AfterValidator(_filled)]
+    video_fingerprint: str | None = None
+    video_bytes: int | None = None
     query: Annotated[_Words, AfterValidator(_filled)]
     spans: list[_Ends]
     context: _Ends | None = None
@@ -102,7 +104,9 @@ def to_rows(labels: Iterable[tuple[str, Label]]) -> Iterator[Row]:
         )
         task = label.task or (Task.ARTICLE if label.group else Task.QUERY)
         transcript = tuple(Line(Span(*ends), text.strip()) for *ends, text in label.transcript or ())
-        yield Row(label.video, label.query, target, label.duration, task, label.group or "", transcript=transcript)
+        fingerprint, size, group = label.video_fingerprint, label.video_bytes, label.group or ""
+        content = Content(fingerprint, size) if fingerprint and size else None
+        yield Row(label.video, label.query, target, label.duration, task, group, transcript=transcript, content=content)
 
 
 def write(path: Path, dataset: Dataset, locate: Callable[[str], Path | None]) -> None:
@@ -138,6 +142,8 @@ def to_json(row: Row) -> dict[str, Any]:
         "task": (row.task is not Task.QUERY or row.group) and row.task,
         "group": row.group,
         "duration": row.duration,
+        "video_fingerprint": row.content and row.content.fingerprint,
+        "video_bytes": row.content and row.content.size,
         "transcript": [[*ends(line.span), line.text] for line in row.transcript],
     }
     required = {"id": target.id, "video": row.video, "query": row.query, "spans": list(map(ends, target.spans))}

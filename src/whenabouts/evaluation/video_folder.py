@@ -8,6 +8,7 @@ from pathlib import Path
 from whenabouts.core.errors import VideoError
 from whenabouts.datasets.dataset import Dataset
 from whenabouts.datasets.finder import Finder, files_under
+from whenabouts.evaluation.moved_videos import moved_videos
 from whenabouts.library.lazy_video import LazyVideo
 from whenabouts.library.library import Library
 from whenabouts.media.discovery import VIDEO_SUFFIXES
@@ -33,6 +34,15 @@ class VideoFolder:
             return None
 
     def _locate(self, video: str) -> Path:
+        return self._moved.get(video) or self._named(video)
+
+    @cached_property
+    def _moved(self) -> dict[str, Path]:
+        if self._dataset.is_published:
+            return {}
+        return moved_videos(self._dataset, self._folder, self._named, stays_in_folder=self._may_search)
+
+    def _named(self, video: str) -> Path:
         for path in (self._folder / video, self._folder / video.replace("\\", "/")):
             if os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on a name that is too long)
                 return path

@@ -6,13 +6,14 @@ from pathlib import Path
 
 from whenabouts.core.errors import InputError
 from whenabouts.core.files import write_atomically
+from whenabouts.core.limits import MAX_PADDING
 from whenabouts.core.types import Line, Match
 from whenabouts.export.parts import by_file
+from whenabouts.export.pieces import pieces_of
 
 log = logging.getLogger(__name__)
 
 MAX_MOMENTS = 999  # an EDL numbers no more
-MAX_PADDING = 3600.0
 
 ONE_VIDEO = (".srt", ".vtt", ".txt")
 _TABLES = (".csv", ".json", ".jsonl")
@@ -36,7 +37,10 @@ def write(path: Path, matches: Sequence[Match], padding: float = 0.0) -> None:
     check_format(path)
     check_padding(padding)
     suffix = path.suffix.lower()
-    matches = matches if suffix in _TABLES else by_file(matches)
+    if suffix in (*_EDIT_LISTS, ".mp4"):
+        matches = [piece for match in matches for piece in pieces_of(match, padding)]
+    elif suffix not in _TABLES:
+        matches = by_file(matches)
     if not matches:
         raise InputError(f"there is no moment to write to {path}")
     if len(matches) > MAX_MOMENTS and suffix not in _ANY_LENGTH:
@@ -50,11 +54,11 @@ def write(path: Path, matches: Sequence[Match], padding: float = 0.0) -> None:
     if suffix == ".mp4":
         from whenabouts.export.clips import write_joined
 
-        return write_joined(path, matches, padding)
-    return write_atomically(path, _content(suffix, path.stem, matches, padding))
+        return write_joined(path, matches)
+    return write_atomically(path, _content(suffix, path.stem, matches))
 
 
-def _content(suffix: str, title: str, matches: Sequence[Match], padding: float) -> bytes:
+def _content(suffix: str, title: str, matches: Sequence[Match]) -> bytes:
     # Each writer is imported when it is used, since some load slow libraries.
     if suffix == ".png":
         from whenabouts.export.contact_sheet import contact_sheet
@@ -63,7 +67,7 @@ def _content(suffix: str, title: str, matches: Sequence[Match], padding: float) 
     if suffix in _EDIT_LISTS:
         from whenabouts.export import edl, fcpxml, final_cut, timeline
 
-        edit = timeline.Edit.of(title, matches, padding)
+        edit = timeline.Edit.of(title, matches)
         lists = {".otio": timeline.as_otio, ".edl": edl.as_edl, ".xml": final_cut.as_xml, ".fcpxml": fcpxml.as_fcpxml}
         text = lists[suffix](edit)
     elif suffix == ".txt":

@@ -4,14 +4,10 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from whenabouts.core.types import Match, Span
+from whenabouts.core.types import Match
 from whenabouts.media.cutting import write_reel
 
 _NAME_BYTES = 120
-
-
-def padded(match: Match, padding: float) -> Span:
-    return Span(max(match.start - padding, 0), min(match.end + padding, match.video_duration))
 
 
 def clip_paths(folder: Path, matches: Sequence[Match]) -> list[Path]:
@@ -23,8 +19,8 @@ def clip_paths(folder: Path, matches: Sequence[Match]) -> list[Path]:
     ]
 
 
-def write_joined(path: Path, matches: Sequence[Match], padding: float) -> None:
-    write_reel(path, [(match.video, padded(match, padding)) for match in matches])
+def write_joined(path: Path, matches: Sequence[Match]) -> None:
+    write_reel(path, [(match.video, match.span) for match in matches])
 
 
 def _plain(name: str) -> str:

@@ -59,7 +59,7 @@ def contact_sheet(matches: Sequence[Match]) -> bytes:
 def _source_timecodes(match: Match) -> str | None:
     """As an edit list states them."""
     with suppress(VideoError):  # reading its stills gives the warning
-        (cut,) = Edit.of("", [match], padding=0).cuts
+        (cut,) = Edit.of("", [match]).cuts
         return f"TC {cut.source.clock.label(cut.first)} - {cut.source.clock.label(cut.first + cut.count)}"
     return None
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from whenabouts import export
 from whenabouts.core.types import Match
-from whenabouts.export.parts import by_file
+from whenabouts.export.pieces import padded, pieces_of
 from whenabouts.outputs import Output, check_outputs
 
 
@@ -17,7 +17,7 @@ def save(
     """Write the matches in the format that the extension names. `.mp4` joins them into one reel."""
     shown, path = list(filter(None, matches)), Path(path).expanduser()
     export.check_format(path)
-    check_exports([path], (match.video for match in by_file(shown)), overwrite)
+    check_exports([path], (piece.video for match in shown for piece in padded(match, padding)), overwrite)
     export.write(path, shown, padding)
 
 
@@ -36,12 +36,13 @@ def save_clips(
     export.check_padding(padding)
     shown = list(filter(None, matches))
     paths = clip_paths(Path(folder).expanduser(), shown)
-    parts = by_file(shown)
-    check_exports(paths, (part.video for part in parts), overwrite)
-    cuts = iter(parts if padding else with_exact_ends(parts))
-    for done, (path, match) in enumerate(zip(paths, shown, strict=True)):
+    clips = [pieces_of(match, padding) for match in shown]
+    pieces = [piece for clip in clips for piece in clip]
+    check_exports(paths, (piece.video for piece in pieces), overwrite)
+    cuts = iter(pieces if padding else with_exact_ends(pieces))
+    for done, (path, clip) in enumerate(zip(paths, clips, strict=True)):
         on_progress(done, len(paths))
-        write_joined(path, list(islice(cuts, len(match.parts) or 1)), padding)
+        write_joined(path, list(islice(cuts, len(clip))))
     return paths
 
 

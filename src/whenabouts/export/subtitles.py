@@ -47,10 +47,12 @@ def youtube_faults(matches: Sequence[Match]) -> list[str]:
 
 
 def _titles(matches: Sequence[Match]) -> dict[int, str]:
-    """By their second. The first is at 0:00."""
+    """By their nearest second. The first is at 0:00."""
     titles: dict[int, list[str]] = {0: []}
     for match in sorted(matches, key=lambda match: match.span):
-        titles.setdefault(int(match.start), []).append(one_line(match.query))
+        last = int(max(match.video_duration, match.start))
+        second = min(int(match.start + 0.5), last)
+        titles.setdefault(second, []).append(one_line(match.query))
     return {at: " / ".join(dict.fromkeys(texts)) or "Start" for at, texts in titles.items()}
 
 

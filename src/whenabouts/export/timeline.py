@@ -13,7 +13,6 @@ from opentimelineio.opentime import RationalTime, TimeRange
 
 from whenabouts.core.errors import VideoError
 from whenabouts.core.types import Match, Span
-from whenabouts.export.clips import padded
 from whenabouts.export.text import one_line
 from whenabouts.export.timecode import Clock, own_clock, source_clock
 from whenabouts.media.probe import VideoInfo, probe
@@ -72,9 +71,9 @@ class Edit:
     clock: Clock  # the one that most cuts have
 
     @classmethod
-    def of(cls, title: str, matches: Sequence[Match], padding: float) -> "Edit":
+    def of(cls, title: str, matches: Sequence[Match]) -> "Edit":
         sources = {source.path: source for source in _sources(matches)}
-        cuts = [Cut.of(match, sources[match.video.absolute()], padded(match, padding)) for match in matches]
+        cuts = [Cut.of(match, sources[match.video.absolute()], match.span) for match in matches]
         return cls(one_line(title), cuts, Counter(cut.source.clock for cut in cuts).most_common(1)[0][0])
 
     @property

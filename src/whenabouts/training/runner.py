@@ -72,7 +72,8 @@ class _Run:
     ) -> None:
         self._recipe, self._accelerator, self._progress = recipe, accelerator, progress
         self._builder = Builder(recipe, compute)
-        self._library = cache(lambda: Library(Store(index), self._builder.encoder()))
+        store = Store(index)  # opened now, since it may know where a labelled video has gone
+        self._library = cache(lambda: Library(store, self._builder.encoder()))
 
     def train(self, out: Path, restart: bool, recipe_files: Sequence[Path]) -> Outcome | None:
         recipe, accelerator, builder = self._recipe, self._accelerator, self._builder

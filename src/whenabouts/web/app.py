@@ -19,6 +19,7 @@ from whenabouts.export.text import one_line
 from whenabouts.search.picture import PictureEvidence
 from whenabouts.search.pipeline import Pipeline
 from whenabouts.web import (
+    chapter_routes,
     collection_routes,
     export_routes,
     label_routes,
@@ -28,10 +29,12 @@ from whenabouts.web import (
     video_routes,
     word_routes,
 )
+from whenabouts.web.chapter_store import ChapterStore
 from whenabouts.web.collection_store import CollectionStore
 from whenabouts.web.errors import ConflictError, NotFoundError
 from whenabouts.web.guard import STATIC, Guard
 from whenabouts.web.label_store import LabelStore
+from whenabouts.web.line_file import LineFile
 from whenabouts.web.searches import Searches
 from whenabouts.web.served_videos import ServedVideos
 from whenabouts.web.undo import UndoHistory
@@ -70,7 +73,12 @@ def create_app(
     def page() -> FileResponse:
         return FileResponse(STATIC / "index.html", headers={"Cache-Control": "no-cache"})
 
-    history = UndoHistory()
+    collected = CollectionStore(collection or _own_file("collection.jsonl", served, label_store))
+    chapters = ChapterStore(_own_file("chapters.jsonl", served, label_store))
+    files: list[LineFile[Any]] = [label_store.file, collected.file, chapters.file]
+    if len({file.path for file in files}) < len(files):
+        raise InputError("the collection, the chapters and the labels need a file each")
+    history = UndoHistory(served.store.catalog.path.with_suffix(".undo-v1"), files)
 
     @app.post("/api/undo/{change}")
     def undo(change: str) -> None:
@@ -83,7 +91,8 @@ def create_app(
         video_routes.routes(served, scratch),
         word_routes.routes(served),
         label_routes.routes(served, label_store, history),
-        collection_routes.routes(served, CollectionStore(_collection_file(collection, served, label_store)), history),
+        collection_routes.routes(served, collected, history),
+        chapter_routes.routes(served, chapters, history),
         export_routes.routes(served, scratch),
     ):
         app.include_router(router, prefix="/api")
@@ -91,12 +100,9 @@ def create_app(
     return app
 
 
-def _collection_file(named: Path | None, served: ServedVideos, label_store: LabelStore) -> Path:
-    if named and named.resolve() == label_store.path:
-        raise InputError("the collection and the labels need a file each")
+def _own_file(name: str, served: ServedVideos, label_store: LabelStore) -> Path:
     is_read_only = served.store.folder.exists() and not os.access(served.store.folder, os.W_OK)
-    beside_labels = label_store.path.with_name("whenabouts-collection.jsonl")
-    return named or (beside_labels if is_read_only else served.store.folder / "collection.jsonl")
+    return label_store.path.with_name(f"whenabouts-{name}") if is_read_only else served.store.folder / name
 
 
 class _FreshFiles(StaticFiles):

@@ -27,13 +27,12 @@ def routes(served: ServedVideos, store: CollectionStore, history: UndoHistory) -
     @router.get("")
     def collection() -> schemas.Collection:
         """The collected moments of this server's videos."""
-        contents = {video.path: video.id for video in served.videos}
-        paths, moments, stored = {content: path for path, content in contents.items()}, [], store.read()
+        whereabouts, moments, stored = served.whereabouts(), [], store.read()
         for one in stored:
-            path = Path(one.video)
-            path = path if contents.get(path) == one.content else paths.get(one.content or "", path)
+            path = whereabouts.any_copy(Path(one.video), one.content)
             if video := served.id_of(path):
-                is_changed = bool(one.content) and contents.get(path, one.content) != one.content
+                now = whereabouts.content_at(path)
+                is_changed = bool(one.content and now and now.fingerprint != one.content)
                 moments.append(schemas.Collected.model_validate(vars(one) | {"video": video, "is_changed": is_changed}))
         return schemas.Collection(moments=moments, unserved=len(stored) - len(moments))
 

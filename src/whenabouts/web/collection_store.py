@@ -36,10 +36,10 @@ class _Line(NamedTuple):
 
 class CollectionStore:
     def __init__(self, path: Path) -> None:
-        self._file = LineFile(path, _parse)
+        self.file = LineFile(path, _parse)
 
     def read(self) -> list[Collected]:
-        return [line.moment for line in self._file.lines()]
+        return [line.moment for line in self.file.lines()]
 
     def add(self, moments: Sequence[Collected]) -> Undo | None:
         """One that is there already is not added again."""
@@ -48,7 +48,7 @@ class CollectionStore:
             known = {_key(line.moment) for line in lines}
             return [*lines, *map(_line, {_key(one): one for one in moments if _key(one) not in known}.values())]
 
-        return self._file.edit(change)
+        return self.file.edit(change)
 
     def move_ends(self, id_: str, span: Span) -> Undo | None:
         def change(lines: list[_Line]) -> list[_Line]:
@@ -56,10 +56,10 @@ class CollectionStore:
                 raise ConflictError("that moment was removed from the collection elsewhere")
             return [_line(one.moment.model_copy(update=vars(span))) if one.id == id_ else one for one in lines]
 
-        return self._file.edit(change)
+        return self.file.edit(change)
 
     def remove(self, ids: Collection[str]) -> Undo | None:
-        return self._file.edit(lambda lines: [line for line in lines if line.id not in ids])
+        return self.file.edit(lambda lines: [line for line in lines if line.id not in ids])
 
     def reorder(self, ids: Sequence[str]) -> Undo | None:
         """These change places with each other, and the others stay where they are."""
@@ -69,7 +69,7 @@ class CollectionStore:
             moved = iter(sorted((line for line in lines if line.id in places), key=lambda line: places[line.id]))
             return [next(moved) if line.id in places else line for line in lines]
 
-        return self._file.edit(change)
+        return self.file.edit(change)
 
 
 def _parse(text: str, place: str) -> _Line:

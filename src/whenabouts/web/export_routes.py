@@ -7,13 +7,10 @@ import tempfile
 from pathlib import Path
 
 from fastapi import APIRouter, Request
-from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import FileResponse
 from starlette.background import BackgroundTask
 
 from whenabouts.core.cancellation import CancelledError
-from whenabouts.core.sorting import sort_matches
-from whenabouts.core.types import Match
 from whenabouts.web import schemas
 from whenabouts.web.exporting import export
 from whenabouts.web.served_videos import ServedVideos
@@ -26,21 +23,17 @@ _LOOK_SECONDS = 0.2
 def routes(served: ServedVideos, scratch: tempfile.TemporaryDirectory[str]) -> APIRouter:
     router = APIRouter()
 
-    def matches_of(wanted: schemas.Export) -> list[Match]:
-        matches = [served.match(one.video, one.query, one.span, one.score) for one in wanted.moments]
-        return sort_matches(matches, wanted.sort) if wanted.sort else matches
-
     @router.post("/export", response_class=FileResponse, responses={200: {"content": {_BYTES: {}}}})
     async def download(wanted: schemas.Export, request: Request) -> FileResponse:
         """The moments as a file: `zip` has a clip of each, and `mp4` is one reel."""
-        matches, folder = await run_in_threadpool(matches_of, wanted), Path(tempfile.mkdtemp(dir=scratch.name))
-        path, tidy = folder / f"moments.{wanted.format}", BackgroundTask(shutil.rmtree, folder, ignore_errors=True)
-        work = asyncio.create_task(export(matches, path, wanted.padding))
+        folder = Path(tempfile.mkdtemp(dir=scratch.name))
+        tidy = BackgroundTask(shutil.rmtree, folder, ignore_errors=True)
+        work = asyncio.create_task(export(served, wanted, folder))
         try:
             while not (await asyncio.wait([work], timeout=_LOOK_SECONDS))[0]:
                 if await request.is_disconnected():
                     raise CancelledError("the client has gone")
-            warnings = work.result()
+            path, warnings = work.result()
         except BaseException:
             work.cancel()
             shutil.rmtree(folder, ignore_errors=True)

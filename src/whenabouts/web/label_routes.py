@@ -2,7 +2,7 @@
 
 import json
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Depends, Response
 
 from whenabouts.core.errors import InputError
 from whenabouts.core.types import Span
@@ -15,7 +15,7 @@ from whenabouts.web.undo import UndoHistory
 
 
 def routes(served: ServedVideos, label_store: LabelStore, history: UndoHistory) -> APIRouter:
-    router = APIRouter()
+    router = APIRouter(dependencies=[Depends(lambda: label_store.follow(served.whereabouts()))])
 
     written: dict[tuple[str, ...], str] = {}  # by video and lines, so that a change writes out only what is new
 

@@ -1,13 +1,14 @@
 """The labels file that the page writes. One event may have several lines, whose queries may differ in letter case."""
 
 import json
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from itertools import count
 from pathlib import Path
 
-from whenabouts.core.errors import InputError
+from whenabouts.core.errors import InputError, StorageError
 from whenabouts.core.files import short_hash
 from whenabouts.core.limits import check_text
 from whenabouts.core.times import format_time
@@ -18,6 +19,7 @@ from whenabouts.datasets.reading import parse_own_json
 from whenabouts.outputs import Output, check_outputs
 from whenabouts.web.errors import ConflictError
 from whenabouts.web.line_file import LineFile, Undo
+from whenabouts.web.whereabouts import Whereabouts
 
 _LABELLED_BY = "a person, on the Whenabouts page"
 _SAME_OCCURRENCE = 0.5  # IoU: accepting such a span corrects the saved one
@@ -30,7 +32,9 @@ Event = tuple[str, str]  # a video's path, and a query in lower case
 class SavedLabel:
     text: str  # its line in the file
     id: str | None
-    video: Path
+    video: Path  # where it is now
+    has_moved: bool  # the line names another place
+    fingerprint: str | None
     query: str
     spans: tuple[Span, ...]  # with none, the event is absent
     context: Span | None
@@ -40,14 +44,28 @@ class SavedLabel:
 
 class LabelStore:
     def __init__(self, path: Path) -> None:
-        self._file = LineFile(path, self._parse)
-        self.path = self._file.path
+        self.file = LineFile(path, self._parse)
+        self.path = self.file.path
         self._video_named = cache(lambda name: (self.path.parent / name).resolve())
+        self._whereabouts = Whereabouts((), {})
+        self._places: dict[tuple[Path, str | None], Path] = {}  # by a line's path and fingerprint
         check_outputs([Output(self.path)], inputs=[], overwrite=True)  # it is added to, and `read` tells its kind
         self.read()  # a file that cannot be read is told now, and is never written over
 
+    def follow(self, whereabouts: Whereabouts) -> None:
+        """From here on, a label whose video has been moved is of the video at its new place."""
+        self._whereabouts = whereabouts
+        if any(whereabouts.moved_to(*named) != place for named, place in list(self._places.items())):
+            self._places = {}
+            self.file.parse_anew()
+
     def read(self) -> list[SavedLabel]:
-        return [line for line in self._file.lines() if line.event]
+        lines = self.file.lines()
+        if any(map(self._is_followed_by_index, lines)):
+            with suppress(StorageError):  # a file that is read-only is still read
+                self.file.edit(self._with_new_places)
+                lines = self.file.lines()
+        return [line for line in lines if line.event]
 
     def accept(self, video: Path, query: str, span: Span, context: Span | None, replaces: Span | None) -> Undo | None:
         ids = [span_id(_event(video, query), replaces)] if replaces else []
@@ -73,7 +91,7 @@ class LabelStore:
             new = {span_id(event, span) for event, (_, span) in zip(events, parts, strict=True)}
             return self._without(lines, set(corrected) - new) if corrected else lines
 
-        return self._file.edit(change)
+        return self._edit(change)
 
     def mark_absent(self, video: Path, query: str) -> Undo | None:
         event = _event(video, query)
@@ -84,14 +102,26 @@ class LabelStore:
                 raise ConflictError("this event has a saved moment in this video; remove that first")
             return lines if known else [*lines, self._new_line(video, " ".join(query.split()), (), None, lines)]
 
-        return self._file.edit(change)
+        return self._edit(change)
 
     def remove(self, video: Path, query: str, span: Span | None, ids: Collection[str] = ()) -> Undo | None:
         """Spans, or with none the mark of absence. Removing the last span does not say that the event is absent."""
         event = _event(video, query)
         if gone := {*ids, *([span_id(event, span)] if span else [])}:
-            return self._file.edit(lambda lines: self._without(lines, gone))
-        return self._file.edit(lambda lines: [line for line in lines if line.event != event or line.spans])
+            return self._edit(lambda lines: self._without(lines, gone))
+        return self._edit(lambda lines: [line for line in lines if line.event != event or line.spans])
+
+    def _edit(self, change: Callable[[list[SavedLabel]], list[SavedLabel]]) -> Undo | None:
+        """A change also writes down where moved videos are, since another video may take an old name."""
+        return self.file.edit(lambda old: old if (new := change(list(old))) == old else self._with_new_places(new))
+
+    def _with_new_places(self, lines: list[SavedLabel]) -> list[SavedLabel]:
+        return [self._rewritten(line, line.spans, None) if line.has_moved else line for line in lines]
+
+    def _is_followed_by_index(self, line: SavedLabel) -> bool:
+        """Its own fingerprint would not find its video again, and the index soon forgets an old place."""
+        content = line.has_moved and self._whereabouts.content_at(line.video)
+        return bool(content and content.fingerprint != line.fingerprint)
 
     def _with_span(
         self,
@@ -108,7 +138,8 @@ class LabelStore:
         near = {id_: one for id_, one in saved.items() if one.start <= span.end and span.start <= one.end}
         alike = {id_ for id_, one in near.items() if one == span or one.iou(span) >= _SAME_OCCURRENCE}
         old = alike | (saved.keys() & set(corrected))
-        if not may_overlap and (others := [one for id_, one in near.items() if id_ not in old and one.overlap(span)]):
+        others = [one for id_, one in near.items() if id_ not in corrected and one != span and one.overlap(span)]
+        if others and not may_overlap:
             times = f"{format_time(others[0].start)} to {format_time(others[0].end)}"
             raise ConflictError(f"this overlaps the label at {times}; correct that one, or remove it first")
         # A line has one context, so a further moment that has one, or would share one, gets a line of its own.
@@ -135,7 +166,9 @@ class LabelStore:
         return kept
 
     def _rewritten(self, line: SavedLabel, spans: Sequence[Span], context: Span | None) -> SavedLabel:
-        return self._line({key.strip().lower(): value for key, value in json.loads(line.text).items()}, spans, context)
+        row = {key.strip().lower(): value for key, value in json.loads(line.text).items()}
+        row |= {"video": relative_name(line.video, self.path)} if line.has_moved else {}
+        return self._line(row, line.video, spans, context)
 
     def _new_line(
         self, video: Path, query: str, spans: Sequence[Span], context: Span | None, lines: list[SavedLabel]
@@ -145,24 +178,28 @@ class LabelStore:
         ids = (f"{usual}-{number}" if number > 1 else usual for number in count(1))
         id_ = next(id_ for id_ in ids if id_ not in taken)
         row = {"version": FORMAT_VERSION, "id": id_, "video": name, "query": query, "spans": []}
-        return self._line(row | {"labelled_by": _LABELLED_BY}, spans, context)
+        return self._line(row | {"labelled_by": _LABELLED_BY}, video, spans, context)
 
-    def _line(self, row: dict[str, object], spans: Sequence[Span], context: Span | None) -> SavedLabel:
+    def _line(self, row: dict[str, object], video: Path, spans: Sequence[Span], context: Span | None) -> SavedLabel:
         """With no `context`, the row keeps its own."""
         row = row | {"spans": [[one.start, one.end] for one in spans]}
+        if content := self._whereabouts.content_at(video):
+            row |= {"video_fingerprint": content.fingerprint, "video_bytes": content.size}
         text = json.dumps(row | ({"context": [context.start, context.end]} if context else {}))
         return self._parse(text, "this label cannot be saved")  # what is written can be read
 
     def _parse(self, text: str, place: str) -> SavedLabel:
         label = parse_own_json(text, Label, place)
         try:
-            video = self._video_named(label.video)
+            named = self._video_named(label.video), label.video_fingerprint
         except (OSError, RuntimeError, ValueError) as error:
             raise InputError(f'{place}: "video" cannot be a file\'s name') from error
+        video = self._places[named] = self._places.get(named) or self._whereabouts.moved_to(*named)
         query, spans = " ".join(label.query.split()), spans_of(label.spans)
         event = None if label.group or label.task in ("paragraph", "article") else (str(video), query.lower())
         ids = tuple(span_id(event, span) for span in spans) if event else ()
-        return SavedLabel(text, label.id, video, query, spans, label.context and Span(*label.context), event, ids)
+        context = label.context and Span(*label.context)
+        return SavedLabel(text, label.id, video, video != named[0], named[1], query, spans, context, event, ids)
 
 
 def span_id(event: Event, span: Span) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 from fastapi import APIRouter
 
 from whenabouts.core.wording import distinct_names
-from whenabouts.export.text import one_line
+from whenabouts.export.text import one_line, path_text
 from whenabouts.search.filters import camera_names
 from whenabouts.web import schemas
 from whenabouts.web.entries import Entry
@@ -33,13 +33,13 @@ def routes(served: ServedVideos, models: Sequence[str], labels_file: Path) -> AP
 
 def described(served: ServedVideos) -> list[schemas.Video]:
     states = {entry: entry.state for entry in served.entries}  # first, so that what is ready has its facts
-    places, titles = served.places(), distinct_names(entry.path for entry in states)
+    places, cameras, titles = served.places(), served.cameras(), distinct_names(entry.path for entry in states)
 
     def describe(entry: Entry) -> schemas.Video:
         about = schemas.Video(
             id=entry.id,
             name=one_line(entry.path.name),
-            path=one_line(str(entry.path)),
+            path=path_text(entry.path),
             title=one_line(titles[entry.path]),
             state=states[entry],
             progress=entry.progress,
@@ -58,6 +58,7 @@ def described(served: ServedVideos) -> list[schemas.Video]:
         about.warnings = list(map(one_line, video.warnings))
         about.recorded_at = time.isoformat() if (time := capture.at(0)) else None
         about.camera, about.recorded = capture.camera and one_line(capture.camera), one_line(capture.describe())
+        about.camera_id = cameras.get(entry.path)
         about.next = served.id_of(recording.files[at + 1].path) if at + 1 < len(recording.files) else None
         return about
 

@@ -6,9 +6,8 @@ each other's work, a crash leaves the old file or the new, and lines from elsewh
 
 import stat
 from collections.abc import Callable, Sequence
-from functools import partial
 from pathlib import Path
-from typing import Generic, Protocol, TypeVar
+from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from filelock import FileLock
 
@@ -17,7 +16,14 @@ from whenabouts.core.files import write_atomically, writing_to
 from whenabouts.datasets.reading import read_text
 from whenabouts.web.errors import ConflictError
 
-Undo = Callable[[], object]
+
+class Undo(NamedTuple):
+    """What takes a change back: from line `place` of `file`, the lines `written` were `replaced`."""
+
+    file: str
+    place: int
+    written: list[str]
+    replaced: list[str]
 
 
 class ParsedLine(Protocol):
@@ -49,6 +55,10 @@ class LineFile(Generic[L]):
         self._parsed = {line.text: line for line in lines}
         return lines
 
+    def parse_anew(self) -> None:
+        """For when the same lines have come to mean something else."""
+        self._parsed = {}
+
     def edit(self, change: Callable[[list[L]], list[L]]) -> Undo | None:
         """None if nothing changed."""
         with writing_to(self.path), FileLock(self.path.with_name(f".{self.path.name}.lock")):
@@ -60,19 +70,25 @@ class LineFile(Generic[L]):
             write_atomically(self.path, "".join([f"{line.text}\n" for line in new]).encode())
         first = _common_length(old, new)
         last = _common_length(old[first:][::-1], new[first:][::-1])
-        return partial(self.edit, partial(_put_back, first, new[first : len(new) - last], old[first : len(old) - last]))
+        written, replaced = ([line.text for line in lines[first : len(lines) - last]] for lines in (new, old))
+        return Undo(str(self.path), first, written, replaced)
+
+    def take_back(self, undo: Undo) -> None:
+        replaced = [self._parse(text, "the change to undo") for text in undo.replaced]
+        self.edit(lambda lines: _put_back(undo.place, undo.written, replaced, lines))
 
 
 def _common_length(one: Sequence[L], other: Sequence[L]) -> int:
     pairs = enumerate(zip(one, other, strict=False))
-    return next((at for at, (a, b) in pairs if a is not b), min(len(one), len(other)))
+    return next((at for at, (a, b) in pairs if a.text != b.text), min(len(one), len(other)))
 
 
-def _put_back(place: int, written: list[L], replaced: list[L], lines: list[L]) -> list[L]:
-    if written and written[0] in lines:
-        place = lines.index(written[0])
+def _put_back(place: int, written: list[str], replaced: list[L], lines: list[L]) -> list[L]:
+    texts = [line.text for line in lines]
+    if written and written[0] in texts:
+        place = texts.index(written[0])
     before, after = lines[:place], lines[place + len(written) :]
     taken = {line.id for line in (*before, *after)} - {None}
-    if lines[place : place + len(written)] != written or any(line.id in taken for line in replaced):
+    if texts[place : place + len(written)] != written or any(line.id in taken for line in replaced):
         raise ConflictError("that has been changed again since, so it cannot be undone")
     return [*before, *replaced, *after]

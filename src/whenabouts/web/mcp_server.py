@@ -3,10 +3,9 @@
 import os
 import re
 import time
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
 from importlib.metadata import version
-from itertools import count
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -18,15 +17,18 @@ from pydantic import Field
 
 from whenabouts.core.errors import InputError, WhenaboutsError
 from whenabouts.core.jpeg import as_jpeg
+from whenabouts.core.limits import MAX_PADDING
 from whenabouts.core.sorting import Sort, sort_matches
-from whenabouts.export import MAX_MOMENTS, MAX_PADDING
+from whenabouts.core.types import Match
+from whenabouts.export import MAX_MOMENTS
 from whenabouts.export.tables import as_record
-from whenabouts.export.text import one_line
+from whenabouts.export.text import one_line, path_text
 from whenabouts.loading import DEFAULT_MODEL
 from whenabouts.search.filters import Filters
 from whenabouts.search.narrowing import Narrowing
 from whenabouts.search.pipeline import Results
 from whenabouts.web import exporting, schemas
+from whenabouts.web.entries import Entry
 from whenabouts.web.library_routes import described
 from whenabouts.web.searches import Searches
 
@@ -67,27 +69,40 @@ def create_server(searches: Searches, exports: Path) -> MCPServer[None]:
 
     has_given_up = False
 
-    def wait_for_indexing(*ids: str) -> None:
+    def wait_for_indexing(*ids: str, suffices: Callable[[Entry], bool] = lambda entry: False) -> None:
         """An assistant often starts the server and asks at once. Long work is waited for only the first time."""
         nonlocal has_given_up
         began = time.monotonic()
-        while pending := [one for one in (map(served.entry, ids) if ids else served.entries) if one.is_pending]:
+        has_given_up = has_given_up and any(one.is_pending for one in served.entries)
+        while True:
+            entries = map(served.entry, ids) if ids else served.entries
+            if not (pending := [one for one in entries if one.is_pending and not suffices(one)]):
+                return
             is_endless = has_given_up or all(one.is_copying for one in pending)
             if time.monotonic() - began > (_BRIEF_SECONDS if is_endless else _PATIENCE_SECONDS):
-                break
+                has_given_up = True
+                return
             time.sleep(0.1)
-        has_given_up = bool(pending)
 
     def id_of(video: str) -> str:
         """Only among the served videos, so that no other file is ever opened."""
         real, tail = os.path.abspath(video), os.sep + video  # noqa: PTH100 (resolving would look at the disk)
-        paths = {one.id: one_line(str(one.path)) for one in served.entries}
-        found = [id_ for id_, path in paths.items() if path == real or path.endswith(tail)]
+        paths = {one.id: path_text(one.path) for one in served.entries}
+        found = [id_ for id_, path in paths.items() if path in (video, real) or path.endswith(tail)]
         if len(found) != 1:
             cause = "several videos are named" if found else "this server was not given"
             raise InputError(f"{cause} {video!r}; list_videos has the paths")
-        wait_for_indexing(*found)
         return found[0]
+
+    def indexed(video: str) -> str:
+        wait_for_indexing(id_ := id_of(video))
+        return id_
+
+    def opened(*videos: str) -> list[str]:
+        """A quick pass is enough for reading frames."""
+        ids = list(map(id_of, videos))
+        wait_for_indexing(*ids, suffices=lambda entry: bool(entry.video))
+        return ids
 
     def filters(since: When, until: When, camera: str | None, video: str | None, folder: str | None) -> Filters:
         only = searches.within([id_of(video)] if video else [], [folder] if folder else [])
@@ -145,7 +160,7 @@ def create_server(searches: Searches, exports: Path) -> MCPServer[None]:
     def still(video: Video, time: schemas.Seconds) -> Image:
         """The picture on screen at a time."""
         with _explained():
-            source, at = served.frame_at(id_of(video), time)
+            source, at = served.frame_at(opened(video)[0], time)
             return Image(data=as_jpeg(source.frames([at], _STILL_SIDE)[0]), format="jpeg")
 
     @server.tool(annotations=_READS)
@@ -157,7 +172,7 @@ def create_server(searches: Searches, exports: Path) -> MCPServer[None]:
     ) -> Reply:
         """What is said in a video, or written on its screen, with times."""
         with _explained():
-            lines = served.lines(id_of(video), source)
+            lines = served.lines(indexed(video), source)
             asked = (line for line in lines if line.span.end >= start and (end is None or line.span.start <= end))
             return {"lines": [vars(line.span) | {"text": line.text} for line in asked]}
 
@@ -165,7 +180,7 @@ def create_server(searches: Searches, exports: Path) -> MCPServer[None]:
     def chapters(video: Video) -> Reply:
         """Where the slide, the topic or the scene changes, with titles."""
         with _explained():
-            results = served.chapters(id_of(video))
+            results = served.chapters(indexed(video))
             found = [vars(one.span) | {"title": one.query} for one in results.matches]
             return {"chapters": found, "notes": list(results.notes)}
 
@@ -173,20 +188,18 @@ def create_server(searches: Searches, exports: Path) -> MCPServer[None]:
     async def export(
         moments: Annotated[list[schemas.ToExport], Field(min_length=1, max_length=MAX_MOMENTS)],
         format: Annotated[schemas.Format, Field(description="zip has a clip of each moment, and mp4 is one reel")],
-        name: Annotated[str, Field(description="The new file's name, without a folder or an extension")] = "moments",
+        name: Annotated[str | None, Field(description="With no folder or extension; or else the query")] = None,
         padding: Annotated[float, Field(ge=0, le=MAX_PADDING)] = 0,
     ) -> Reply:
         """Writes moments to a new file in the exports folder, and gives its path. No file is replaced."""
         with _explained():
-            if not _FILE_NAME.fullmatch(name):
+            if name is not None and not _FILE_NAME.fullmatch(name):
                 raise InputError("the name may have only letters, digits, spaces, dots and dashes")
-            matches = await anyio.to_thread.run_sync(
-                lambda: [served.match(id_of(one.video), one.query, one.span, one.score) for one in moments]
-            )
-            stem = name.removesuffix(f".{format}")
-            paths = (exports / f"{stem}{f'-{number}' if number > 1 else ''}.{format}" for number in count(1))
-            path = next(one for one in paths if not os.path.lexists(one))
-            return {"warnings": await exporting.export(matches, path, padding), "path": one_line(str(path))}
+            ids = await anyio.to_thread.run_sync(opened, *(one.video for one in moments))
+            chosen = [one.model_copy(update={"video": id_}) for one, id_ in zip(moments, ids, strict=True)]
+            wanted = schemas.Export(moments=[*chosen], format=format, padding=padding, sort=None)
+            path, warnings = await exporting.export(served, wanted, exports, name and name.removesuffix(f".{format}"))
+            return {"warnings": warnings, "path": path_text(path)}
 
     return server
 
@@ -200,14 +213,23 @@ def _explained() -> Iterator[None]:
         raise ToolError(one_line(str(error))) from error
 
 
+def _as_moment(match: Match) -> Reply:
+    def with_texts(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: with_texts(inner) for key, inner in value.items()}
+        if isinstance(value, list):
+            return list(map(with_texts, value))
+        return path_text(value) if isinstance(value, str) else value
+
+    return dict(with_texts(as_record(match)))
+
+
 def _as_reply(results: Results, top: int, sort: Sort, filters: Filters, problems: Sequence[object]) -> Reply:
     notes = [*results.notes, *map(str, problems)]
     if guess := results.best_guess:
         notes.append(f"Nothing was found. The best guess scores {guess.score:.2f}; min_score 0 shows it.")
     return {
-        "moments": [
-            as_record(one) | {"video": one_line(str(one.video))} for one in sort_matches(results.matches[:top], sort)
-        ],
+        "moments": list(map(_as_moment, sort_matches(results.matches[:top], sort))),
         "more": len(results.matches) > top,
         "count": results.count,
         "searched": results.searched,

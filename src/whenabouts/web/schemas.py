@@ -4,10 +4,11 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, Field, model_validator
 
-from whenabouts.core.limits import MAX_QUERY_CHARACTERS, valid_text
+from whenabouts.core.limits import MAX_PADDING, MAX_QUERY_CHARACTERS, valid_text
 from whenabouts.core.sorting import Sort
 from whenabouts.core.types import Span
-from whenabouts.export import MAX_MOMENTS, MAX_PADDING
+from whenabouts.export import MAX_MOMENTS
+from whenabouts.export.names import UNTITLED
 from whenabouts.grounding.confidence import DEFAULT_MIN_SCORE
 from whenabouts.loading import DEFAULT_MODEL
 from whenabouts.media.reader import MAX_HOURS
@@ -56,6 +57,7 @@ class Video(BaseModel):
     warnings: list[str] = Field(default=[], description="What is wrong with the file")
     recorded_at: str | None = None
     camera: str | None = None
+    camera_id: str | None = Field(default=None, description="The same for the videos that `camera_of` chooses")
     recorded: str | None = Field(default=None, description="Its date and camera in words, with where each is from")
     next: str | None = Field(default=None, description="The file in which its recording goes on")
 
@@ -158,6 +160,31 @@ class FoundChapters(BaseModel):
     notes: list[str] = Field(description="What would give better ones, and which of YouTube's rules they break")
 
 
+class MovedChapter(Interval):
+    title: Text
+    step: Annotated[int, Field(ge=1)] | None = Field(
+        None, description="Which of a list's steps with this title it is. None for one of the video's own chapters."
+    )
+    found: Interval = Field(description="Where it was before it was moved")
+
+    @property
+    def key(self) -> object:
+        """A step is known by its words. The video's own chapters may be given other titles."""
+        return (self.title, self.step) if self.step else self.found.span
+
+
+class MovedChapters(BaseModel):
+    video: str
+    steps: str | None = Field(description="The list in which a step was last moved")
+    moved: list[MovedChapter]
+
+
+class ChapterMove(BaseModel):
+    video: str
+    steps: Text | None = Field(None, description="The list that the chapter is a step of")
+    chapter: MovedChapter
+
+
 class Label(BaseModel):
     video: str
     query: str
@@ -186,7 +213,7 @@ class Chosen(Interval):
 
 
 class ToExport(Chosen):
-    query: Sentence = "Untitled"
+    query: Sentence = UNTITLED
 
 
 class ToCollect(Chosen):

@@ -1,5 +1,6 @@
 """The routes that find moments."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -56,8 +57,13 @@ def routes(searches: Searches) -> APIRouter:
         camera: Annotated[list[str] | None, Query()] = None,
         folder: Annotated[list[str] | None, Query(description="A path, or its last names")] = None,
         video: Videos = None,
+        camera_of: Annotated[str | None, Query(description="Only the camera that recorded this video")] = None,
     ) -> Filters:
-        return filters_for_similar(since, until, camera, folder, video)
+        filters = filters_for_similar(since, until, camera, folder, video)
+        if not camera_of:
+            return filters
+        own = searches.of_camera(camera_of)
+        return replace(filters, only=own if filters.only is None else own.intersection(filters.only))
 
     Filtered = Annotated[Filters, Depends(filters_for_others)]
 

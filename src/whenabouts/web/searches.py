@@ -10,7 +10,7 @@ from whenabouts.core.errors import InputError, VideoError
 from whenabouts.core.types import Floats
 from whenabouts.core.wording import distinct_names, listed
 from whenabouts.export.parts import by_file
-from whenabouts.export.text import one_line
+from whenabouts.export.text import one_line, path_text
 from whenabouts.library.library import IndexedVideo
 from whenabouts.loading import DEFAULT_MODEL
 from whenabouts.search.activity import list_activity
@@ -43,11 +43,16 @@ class Searches:
         """The files with these ids, and those under these folders. A folder's last names will do."""
         paths = {self.served.entry(id_).path for id_ in videos}
         for folder in folders:
-            name = f"/{one_line(Path(folder).as_posix()).strip('/')}/".replace("//", "/")
-            if not (own := {one.path for one in self.served.entries if name in f"/{one_line(one.path.as_posix())}"}):
+            name = f"/{path_text(Path(folder).as_posix()).strip('/')}/".replace("//", "/")
+            if not (own := {one.path for one in self.served.entries if name in f"/{path_text(one.path.as_posix())}"}):
                 raise NotFoundError(f"this server has no video in a folder named {folder!r}")
             paths |= own
         return paths if videos or folders else None
+
+    def of_camera(self, video: str) -> set[Path]:
+        """The files from the camera that recorded this one."""
+        path, cameras = self.served.entry(video).path, self.served.cameras()
+        return {path, *(other for other, camera in cameras.items() if camera == cameras.get(path))}
 
     def find(
         self, query: str, model: str, top: int, min_score: float | None, narrowing: Narrowing, on_error: OnError

@@ -5,7 +5,6 @@ import os
 import threading
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
@@ -13,6 +12,9 @@ from whenabouts.core.errors import InputError, VideoError, WhenaboutsError
 from whenabouts.core.types import Line, Match, Moment, Span
 from whenabouts.core.wording import listed
 from whenabouts.encoders.encoder import Encoder
+from whenabouts.export.exact_ends import ChosenMatch
+from whenabouts.export.parts import by_file
+from whenabouts.export.pieces import padded
 from whenabouts.library.library import IndexedVideo, Library
 from whenabouts.library.recordings import Recording, recordings_of
 from whenabouts.library.screen_texts import ScreenTexts
@@ -27,8 +29,11 @@ from whenabouts.speech import Speech
 from whenabouts.web.entries import Entry
 from whenabouts.web.errors import NotFoundError
 from whenabouts.web.indexer import Indexer
+from whenabouts.web.whereabouts import Whereabouts
 
 log = logging.getLogger(__name__)
+
+_ROUNDING_SECONDS = 0.0011
 
 
 class ServedVideos:
@@ -50,6 +55,7 @@ class ServedVideos:
         self._entries: dict[Path, Entry] = {}  # these two are replaced whole, so that readers need no lock
         self._by_id: dict[str, Entry] = {}
         self._places: tuple[list[IndexedVideo], dict[Path, tuple[Recording, int]]] = [], {}
+        self._last_seen = {Path(record.path): record.fingerprint for record in store.records()}
         self._watcher = FolderWatcher(paths or [store.folder], self._list)
         self._stopping, self._thread = threading.Event(), threading.Thread(target=self._follow, daemon=True)
         files = self._watcher.look()
@@ -89,6 +95,7 @@ class ServedVideos:
         """A change on a share is noticed late, so each file is looked at before anything of it is given out."""
         if stale := [path for path in paths if not ((one := self._entries.get(path)) and one.is_current())]:
             for entry in filter(None, map(self._entries.get, stale)):
+                self._note_content(entry)
                 entry.video, entry.state, entry.is_copying, entry.is_dropped = None, "waiting", True, True
             self._watcher.look_soon()
             raise VideoError(f"{stale[0].name} has changed or is gone")
@@ -101,18 +108,36 @@ class ServedVideos:
             self._places = videos, places
         return places
 
-    def match(self, id_: str, query: str, span: Span, score: float = 1.0) -> Match:
-        """A span that the user chose. It may go on in the camera's next files."""
+    def whereabouts(self) -> Whereabouts:
+        return Whereabouts(self.videos, self._last_seen)
+
+    def cameras(self) -> dict[Path, str]:
+        """For each video that is ready, the id of the first from the same camera. A nameless one is one recording."""
+        firsts, cameras = dict[object, Path](), {}
+        for path, (recording, _) in self.places().items():
+            capture = recording.files[0].capture
+            first = firsts.setdefault((capture.camera, capture.series) if capture.camera else recording, path)
+            cameras[path] = self.id_of(first) or ""
+        return cameras
+
+    def match(self, id_: str, query: str, span: Span, score: float = 1.0, padding: float = 0.0) -> Match:
+        """A span that the user chose. It may go on in the camera's next files, as far as those are still there."""
         video = self.video(id_)
         recording, at = self.places().get(video.path) or (Recording([video]), 0)
         start, end = span.start + recording.starts[at], min(span.end + recording.starts[at], recording.starts[-1])
         if start >= recording.starts[-1]:
             raise InputError(f"{span.start:g} s is past the end of {video.path.name}")
         match = recording.match(query, Moment(Span(start, end), score))
-        self.check({match.video, *(part.video for part in match.parts)})
-        # A search ends its moments on the track's times. Other ends were chosen by the user, to the frame.
-        edges = video.track().edges.round(3)
-        return replace(match, approximate=span.start in edges and span.end in edges)
+        try:
+            self.check(piece.video for piece in padded(match, padding))
+        except VideoError:  # that file is no longer served, so the recording is now shorter
+            return self.match(id_, query, span, score, padding)
+        parts = by_file([match])
+        return ChosenMatch(
+            **vars(match),
+            is_start_set=not self._is_on_track(parts[0].video, parts[0].start),
+            is_end_set=not self._is_on_track(parts[-1].video, parts[-1].end),
+        )
 
     def frame_at(self, id_: str, time: float) -> tuple[IndexedVideo, float]:
         """The file of the video's recording that has this time, and the time in that file."""
@@ -141,6 +166,15 @@ class ServedVideos:
         self.indexer.stop()
         self._thread.join(timeout=10)
 
+    def _note_content(self, entry: Entry) -> None:
+        if video := entry.video:
+            self._last_seen[entry.path] = video.id
+
+    def _is_on_track(self, path: Path, time: float) -> bool:
+        """A search ends its moments on the track's times. Other ends were set by the user, to the frame."""
+        edges = self.video(self.id_of(path) or "").track().edges
+        return bool(abs(edges - time).min() < _ROUNDING_SECONDS)
+
     def _list(self) -> list[Source]:
         self._errors = []
         try:
@@ -168,6 +202,7 @@ class ServedVideos:
                 entries[file.real] = known if known and known.is_of(file) and not known.is_dropped else Entry.of(file)
         for path, entry in old.items():
             entry.is_dropped = entries.get(path) is not entry
+            self._note_content(entry)
         self._entries, self._by_id = entries, {entry.id: entry for entry in entries.values()}
         problems = list(map(str, self._errors))
         if outside:

@@ -1,9 +1,11 @@
 """The routes that give a video's words, and the chapters that are made from them."""
 
 from typing import Annotated, Literal
+from urllib.parse import quote
 
 from fastapi import APIRouter, Query, Response
 
+from whenabouts.export.names import safe_name
 from whenabouts.export.subtitles import youtube_faults
 from whenabouts.export.transcripts import as_text
 from whenabouts.web import schemas
@@ -25,7 +27,9 @@ def routes(served: ServedVideos) -> APIRouter:
     @router.get("/transcript/{format}", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
     def transcript_file(video: str, format: Literal["srt", "vtt", "txt"], source: Source = "said") -> Response:
         """The same as a file."""
-        headers = {"Content-Disposition": f'attachment; filename="transcript.{format}"'}
+        stem = safe_name(served.entry(video).path.stem) or "a video"
+        name = f"{'transcript of' if source == 'said' else 'text on screen in'} {stem}.{format}"
+        headers = {"Content-Disposition": f"attachment; filename*=utf-8''{quote(name)}"}
         return Response(as_text(f".{format}", served.lines(video, source)), media_type="text/plain", headers=headers)
 
     @router.get("/chapters")
