@@ -2,11 +2,14 @@
 
 import json
 import os
+import re
 import shutil
 from collections.abc import Callable
 from contextlib import contextmanager
+from pathlib import Path
 from typing import NamedTuple
 
+import pytest
 from marionette_driver.marionette import Marionette
 from playwright.sync_api import expect, sync_playwright
 
@@ -60,7 +63,7 @@ def firefox_tab(folder):
 @contextmanager
 def opened(browser, address, folder, **settings):
     """A page with nothing saved. A script's error, or a request to anywhere else, fails the test."""
-    for name in ("labels.jsonl", "index/collection.jsonl"):
+    for name in ("labels.jsonl", "index/collection.jsonl", "index/chapters.jsonl"):
         (folder / name).unlink(missing_ok=True)
     expect.set_options(timeout=30_000)
     with browser.new_context(base_url=address, **{"viewport": DESKTOP} | settings) as context:
@@ -82,6 +85,33 @@ def drag_end(page, end, seconds, shown=20):
     page.mouse.down()
     page.mouse.move(grip["x"] + 5 + line["width"] * seconds / shown, grip["y"] + 20, steps=3)
     page.mouse.up()
+
+
+def show_cats(page, query="a cat"):
+    page.goto(f"/?q={query}&sort=time")
+    expect(page.locator("#curve")).to_have_attribute("d", re.compile("M"))
+    return page
+
+
+def downloaded(page, button):
+    with page.expect_download() as download:
+        page.locator(button).click()
+    return Path(download.value.path()).read_text()
+
+
+@contextmanager
+def held(page, pattern):
+    """Changes sent to these routes wait until the block ends."""
+    waiting, is_over = [], False
+    page.route(pattern, lambda one: one.continue_() if is_over or one.request.method == "GET" else waiting.append(one))
+    yield waiting
+    is_over = True
+    for route in waiting:
+        route.continue_()
+
+
+def saved_spans(folder):
+    return [[pytest.approx(span, abs=0.1) for span in row["spans"]] for row in saved_labels(folder)]
 
 
 def saved_labels(folder):

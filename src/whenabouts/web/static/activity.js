@@ -3,7 +3,7 @@ import { navigate, view } from "./address.js";
 import { get } from "./api.js";
 import { card, opener } from "./cards.js";
 import { $, action, element, entry, fill, text } from "./dom.js";
-import { filters } from "./filters.js";
+import { filters, regionNote } from "./filters.js";
 import { clock, count, times } from "./format.js";
 import { keepLoaded } from "./loading.js";
 import { notesOf, scopeOf, whyNothing } from "./reasons.js";
@@ -56,7 +56,7 @@ watch("activity videos", () => {
   const times = `${more ? "The first " : "Something moved "}${count(moments.length, "time")}`;
   const advice = more && moments.length >= MOST ? ". Set “Since” to see the later ones" : "";
   $("activity-summary").textContent = isLoading ? "Looking…" : moments.length ? `${times} in ${scopeOf(state.activity)}${advice}` : "";
-  fill($("activity-notes"), notesOf(state.activity));
+  fill($("activity-notes"), [regionNote(), ...notesOf(state.activity)]);
   fill($("activity-bars"), byRecording(moments).map(bar));
   const isAnswered = error || searched !== undefined;
   fill($("activity"), moments.length ? moments.map((one) => card(one, one.query)) : [isAnswered && whyNothing(state.activity, "Only a fixed camera's video has activity.")]);

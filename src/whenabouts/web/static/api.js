@@ -1,10 +1,21 @@
+const NO_ANSWER = "The server does not answer. Is “whenabouts serve” still running?";
+const FROM_A_PROXY = [502, 503, 504];
+
+export const connection = { hasFailed: false };
+
+function unanswered() {
+  connection.hasFailed = true;
+  return Object.assign(new Error(NO_ANSWER), { isUnanswered: true });
+}
+
 async function call(address, options) {
   const response = await fetch(address, options).catch((error) => {
-    throw error.name === "AbortError" ? error : new Error("The server does not answer. Is “whenabouts serve” still running?");
+    throw error.name === "AbortError" ? error : unanswered();
   });
   if (response.ok) return response;
+  if (FROM_A_PROXY.includes(response.status)) throw unanswered();
   const { detail } = await response.json().catch(() => ({ detail: "the server failed; its terminal says why" }));
-  throw new Error(sentence(detail));
+  throw Object.assign(new Error(sentence(detail)), { status: response.status });
 }
 
 // A file's name keeps its letter case.
@@ -42,7 +53,8 @@ export function inTurn(work) {
 export async function download(moments, format, padding = 0, signal = undefined) {
   const response = await send("export", { moments, format, padding }, signal);
   const href = URL.createObjectURL(await response.blob());
-  Object.assign(document.createElement("a"), { href, download: `moments.${format}` }).click();
+  const [, plain, encoded] = response.headers.get("Content-Disposition").match(/filename(?:="(.*)"|\*=utf-8''(.*))/);
+  Object.assign(document.createElement("a"), { href, download: plain ?? decodeURIComponent(encoded) }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
   return JSON.parse(response.headers.get("Whenabouts-Warnings")).map(sentence);
 }

@@ -1,7 +1,9 @@
 // Parts of the picture: a moment's box, and the region that the user draws to search in.
 import { navigate } from "./address.js";
 import { $ } from "./dom.js";
+import { isRegionOf } from "./filters.js";
 import { clamp } from "./format.js";
+import { NO_SELECTION } from "./selection.js";
 import { state, watch } from "./state.js";
 
 const SVG = "http://www.w3.org/2000/svg";
@@ -25,9 +27,10 @@ export function overlay(boxes, width, height) {
 
 function draw() {
   const typed = (state.address.region ?? "").split(",").map(Number);
-  const region = drawn ?? (typed.length === 4 && typed.every(Number.isFinite) ? typed : null);
+  const video = state.videos.get(state.selected?.moment.video);
+  const region = drawn ?? (isRegionOf(video) && typed.length === 4 && typed.every(Number.isFinite) ? typed : null);
   $("boxes").replaceChildren(overlay({ box: state.selected?.moment.box, region }, screen.videoWidth || 16, screen.videoHeight || 9));
-  $("draw-region").hidden = !state.videos.get(state.selected?.moment.video)?.is_fixed;
+  $("draw-region").hidden = !video?.is_fixed;
 }
 
 function pointAt({ clientX, clientY }) {
@@ -58,7 +61,7 @@ $("boxes").onlostpointercapture = () => {
   if (!region || Math.min(region[2], region[3]) < SMALLEST) return draw();
   // With no sentence to look for there, the region shows what moved in it.
   const view = state.address.q && state.address.view !== "activity" ? null : "activity";
-  navigate({ region: region.map((one) => +one.toFixed(2)).join(","), view, moment: null, player: null, top: null });
+  navigate({ region: region.map((one) => +one.toFixed(2)).join(","), region_of: state.selected?.moment.video, view, ...NO_SELECTION, top: null });
 };
 
 screen.addEventListener("loadedmetadata", draw);

@@ -3,9 +3,11 @@ import { url } from "./api.js";
 import { overlay } from "./boxes.js";
 import { element, entry, text } from "./dom.js";
 import { clock, times } from "./format.js";
-import { isReady, placeOf, recordedAt } from "./recordings.js";
+import { isCutShort, isReady, placeOf, recordedAt } from "./recordings.js";
 import { choose } from "./selection.js";
 import { state, watch } from "./state.js";
+
+const STILL_RETRIES = 2;
 
 const isCurrent = (id) => String(id === (state.selected?.origin.listedAs ?? state.selected?.moment.id));
 const where = (moment) => [placeOf(moment), recordedAt(moment.video, moment.start), state.videos.get(moment.video)?.content];
@@ -14,10 +16,23 @@ export function still(video, time) {
   const blank = element("span", { className: "still" });
   if (!isReady(video) || state.videos.get(video).offline) return blank;
   const image = element("img", { className: "still", alt: "", loading: "lazy", draggable: false });
-  image.onerror = () => image.replaceWith(blank);
+  let failures = 0;
+  image.onerror = () => {
+    image.replaceWith(blank);
+    blank.retry = (isBack) => {
+      if (!isBack && ++failures > STILL_RETRIES) return;
+      blank.replaceWith(image);
+      image.setAttribute("src", image.src);
+    };
+  };
   image.src = url(`videos/${video}/still`, { time: time.toFixed(2), content: state.videos.get(video).content });
   return image;
 }
+
+// A picture is not told why it failed, so it is tried again a few times, and whenever the server comes back.
+const retryStills = (isBack) => document.querySelectorAll("span.still").forEach((blank) => blank.retry?.(isBack));
+watch("library", () => retryStills(false));
+watch("comebacks", () => retryStills(true));
 
 function framed(image, box) {
   image.onload = () => image.after(overlay({ box }, image.naturalWidth, image.naturalHeight));
@@ -53,10 +68,10 @@ const item = (body, buttons) =>
   element("div", { className: "item" }, body, ...buttons.map(([symbol, label, onclick]) => element("button", { className: "quiet", title: label, ariaLabel: label, onclick }, symbol)));
 
 export const row = (moment, ...buttons) =>
-  entry(moment.id, [moment, where(moment)], () => {
+  entry(moment.id, [moment, where(moment), isCutShort(moment)], () => {
     const [place, recorded] = where(moment);
     const facts = text("dim name", [times(moment), recorded, place].filter(Boolean).join(" · "));
-    const fault = moment.is_changed && text("note", "Its file has changed since it was collected.");
+    const fault = moment.is_changed ? text("note", "Its file has changed since it was collected.") : isCutShort(moment) && text("note", "The file that it ends in is gone.");
     return item(opener(moment.id, "", middle(moment), lines(text("", moment.query), facts, fault)), buttons);
   });
 

@@ -1,25 +1,29 @@
-// A recipe or a script, placed in one video; or that video's own chapters.
+// A recipe or a script, placed in one video; or that video's own chapters. The server keeps the ends that are moved.
 import { bind, navigate } from "./address.js";
 import { download, get, post } from "./api.js";
 import { plainRow, row } from "./cards.js";
 import { collect } from "./collection.js";
-import { $, element, entry, fill, paragraph } from "./dom.js";
-import { count } from "./format.js";
+import { $, action, element, entry, fill, paragraph } from "./dom.js";
+import { count, overlap, span } from "./format.js";
 import { listVideosIn, versionOf } from "./library.js";
 import { keepLoaded } from "./loading.js";
+import { nameOf } from "./recordings.js";
 import { model } from "./results.js";
-import { edited, NO_SELECTION } from "./selection.js";
-import { state, watch } from "./state.js";
+import { savedList } from "./saving.js";
+import { edited, listOf, movedEnds, NO_SELECTION, whileSaving } from "./selection.js";
+import { state, update, watch } from "./state.js";
 import { reporting } from "./toast.js";
 
 const OPEN_LINES = 12;
 const DRAFT = "whenabouts-steps";
 
+const { change, bringUpToDate } = savedList("movedChapters", "chapters", async (response) => ({ videos: await response.json() }));
+
 async function fromList(video, text, model) {
   const { chapters, skipped } = await post("align", { video, text, model });
-  const shown = chapters.filter((chapter) => chapter.moment).length;
-  const steps = chapters.map(({ step, moment }) => (moment ? { ...moment, isSentence: true } : { query: step }));
-  return { steps, skipped, note: `Found ${shown} of ${count(chapters.length, "step")}.` };
+  const times = new Map();
+  const steps = chapters.map(({ step: query, moment }) => ({ ...moment, query, isSentence: true, step: times.set(query, (times.get(query) ?? 0) + 1).get(query) }));
+  return { steps, skipped, text, note: `Found ${steps.filter((step) => step.video).length} of ${count(steps.length, "step")}.` };
 }
 
 async function withoutList(video) {
@@ -33,25 +37,86 @@ function wanted() {
   return video ? { subject: [encodeURIComponent(video), steps, steps && model()], details: versionOf(video) } : null;
 }
 
-const submit = keepLoaded("chapters", wanted, async ([video, text, model]) => {
-  const found = await (text?.trim() ? fromList(video, text, model) : withoutList(video));
-  const steps = found.steps.map((step, at) => ({ ...step, id: `chapters:${at + 1}` }));
-  return { ...found, steps, moments: steps.filter((step) => step.video) };
+const submit = keepLoaded("foundChapters", wanted, async ([video, text, model]) => ({ video, ...(await (text?.trim() ? fromList(video, text, model) : withoutList(video))) }));
+
+const withMove = (step, video, moved) => ({ score: 1, ...step, video, ...span(moved), found: moved.found, isMoved: true });
+
+// A step is known by its words, so it keeps its ends when the list around it is edited.
+function stepsWithMoves(steps, video, moves) {
+  return steps.map((step) => {
+    const moved = moves.find((one) => one.step === step.step && one.title === step.query);
+    return moved ? withMove(step, video, moved) : step;
+  });
+}
+
+// The video's own chapters are known by where they were found. One that is no longer found is still the user's.
+function chaptersWithMoves(chapters, video, moves) {
+  const all = [...chapters];
+  for (const moved of moves.filter((one) => !one.step)) {
+    const isIt = (one) => !one.isMoved && overlap(one, moved.found) > (Math.max(one.end, moved.found.end) - Math.min(one.start, moved.found.start)) / 2;
+    const at = all.findIndex(isIt);
+    all[at < 0 ? all.length : at] = withMove(all[at] ?? { query: moved.title }, video, moved);
+  }
+  return all.sort((one, other) => (one.found ?? one).start - (other.found ?? other).start);
+}
+
+watch("foundChapters movedChapters", () => {
+  const { steps: found, video, text } = state.foundChapters;
+  if (!found || !state.movedChapters.videos) {
+    const { error } = state.movedChapters;
+    return update({ chapters: found ? { moments: [], isLoading: !error, error } : state.foundChapters });
+  }
+  const moves = state.movedChapters.videos.filter((one) => one.video === video).flatMap((one) => one.moved);
+  const steps = (text ? stepsWithMoves : chaptersWithMoves)(found, video, moves).map((step, at) => ({ found: span(step), ...step, id: `chapters:${at + 1}`, text }));
+  update({ chapters: { ...state.foundChapters, steps, moments: steps.filter((step) => step.video) } });
 });
+
+function move({ video, text, query, step, found }, ends, done, gesture) {
+  return change(() => ({ body: { video, steps: text, chapter: { title: query, step, found, ...span(ends) } }, done, gesture }));
+}
+
+export const keepChapterEnds = (chapter, gesture) => whileSaving(chapter.id, chapter, move(chapter, chapter, "Moved the chapter's end.", gesture));
+
+// A bookmark may hold chapters' ends in its address.
+let bookmarked;
+watch("address", () => (bookmarked ??= new Map([...movedEnds()].filter(([id]) => listOf(id) === "chapters"))));
+watch("chapters", reporting(async () => {
+  if (!bookmarked?.size || !state.chapters.moments.length) return;
+  const moved = state.chapters.moments.filter((one) => !one.isMoved && bookmarked.has(one.id)).map((one) => ({ ...one, ...bookmarked.get(one.id) }));
+  bookmarked.clear();
+  navigate({ ends: null }, "replace");
+  await Promise.all(moved.map((chapter) => whileSaving(chapter.id, chapter, move(chapter, chapter))));
+}));
 
 const chapters = () => state.chapters.moments.map(edited);
 
-watch("chapters address videos", () => {
+function chapterRow(step) {
+  const putBack = ["↺", "Put it back where it was found", reporting(() => move(step, step.found, "Put the chapter back."))];
+  return step.video ? row(edited(step), ...(step.isMoved ? [putBack] : [])) : plainRow(step.id, step.query, "Not shown");
+}
+
+// Ways back to the chapters that were moved, on any device.
+function keptLists() {
+  return (state.movedChapters.videos ?? []).flatMap(({ video, steps, moved }) =>
+    [...Map.groupBy(moved, (one) => Boolean(one.step))].map(([isList, own]) => {
+      const label = `${nameOf(video)}: ${count(own.length, isList ? "moved step" : "moved chapter")}`;
+      return { ...action(label, () => navigate({ chapters: video, steps: isList ? steps : null, ...NO_SELECTION })), look: String(steps) };
+    }),
+  );
+}
+
+watch("chapters address videos beingSaved", () => {
   const { steps = [], skipped = [], moments, isLoading, note, error } = state.chapters;
-  $("chapters-note").textContent = isLoading ? "Looking for the chapters…" : (error ?? note ?? "");
+  $("chapters-note").textContent = isLoading ? "Looking for the chapters…" : (error ?? state.movedChapters.error ?? note ?? "");
   $("collect-chapters").hidden = $("download-chapters").hidden = !moments.length;
-  fill($("chapters"), steps.map((step) => (step.video ? row(edited(step)) : plainRow(step.id, step.query, "Not shown"))));
+  fill($("chapters"), steps.map(chapterRow));
+  fill($("kept-chapters"), state.address.chapters ? [] : keptLists());
   $("skipped").hidden = !skipped.length;
   $("skipped").querySelector("summary").textContent = `Not taken as steps: ${count(skipped.length, "line")}`;
   fill($("skipped").querySelector("ul"), skipped.map((line, at) => entry(at, line, () => element("li", {}, line))));
 });
-watch("chapters", () => {
-  $("skipped").open = state.chapters.skipped?.length <= OPEN_LINES;
+watch("foundChapters", () => {
+  $("skipped").open = state.foundChapters.skipped?.length <= OPEN_LINES;
   fill($("chapters-warnings"), []);
 });
 
@@ -68,9 +133,10 @@ $("steps").oninput = () => sessionStorage.setItem(DRAFT, $("steps").value);
 $("align").onsubmit = (event) => {
   event.preventDefault();
   sessionStorage.removeItem(DRAFT);
-  submit(() => navigate({ chapters: $("steps-video").value, steps: $("steps").value, ends: null, ...NO_SELECTION }));
+  submit(() => navigate({ chapters: $("steps-video").value, steps: $("steps").value, ...NO_SELECTION }));
 };
 $("collect-chapters").onclick = reporting(() => collect(chapters()));
 $("download-chapters").onclick = reporting(async () => {
+  await bringUpToDate();
   fill($("chapters-warnings"), (await download(chapters(), "txt")).map((warning) => paragraph("note", warning)));
 });

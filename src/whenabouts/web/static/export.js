@@ -1,16 +1,34 @@
 // Downloading the collection.
-import { download, inTurn } from "./api.js";
+import { download } from "./api.js";
+import { bringUpToDate } from "./collection.js";
 import { $, fill, fillMenu, paragraph } from "./dom.js";
 import { count } from "./format.js";
-import { isReady, nameOf, partsOf } from "./recordings.js";
+import { filesOf, isCutShort, isReady, nameOf, partsOf } from "./recordings.js";
 import { state, watch } from "./state.js";
 
 const OF_ONE_VIDEO = ["srt", "vtt", "txt"];
 
 let underWay = null;
+let failure = null;
 
 const isOfOneVideo = () => OF_ONE_VIDEO.includes($("format").value);
-const byFile = () => state.collection.moments.flatMap((one) => (isReady(one.video) ? partsOf(one).map((part) => ({ ...one, ...part })) : [one]));
+
+// A moment whose last file is gone keeps its end, so that the server says what is missing.
+function inFiles(moment) {
+  if (!isReady(moment.video)) return [moment];
+  const parts = partsOf(moment);
+  if (isCutShort(moment)) parts.at(-1).end += moment.end - filesOf(moment).at(-1).end;
+  return parts.map((part) => ({ ...moment, ...part }));
+}
+
+const byFile = () => state.collection.moments.flatMap(inFiles);
+
+async function downloadCollection(signal) {
+  await bringUpToDate();
+  const moments = isOfOneVideo() ? byFile().filter(({ video }) => video === $("export-video").value) : state.collection.moments;
+  if (!moments.length) throw new Error("The collection has been emptied from elsewhere.");
+  return download(moments, $("format").value, +$("padding").value, signal);
+}
 
 function draw() {
   const videos = Map.groupBy(byFile(), ({ video }) => video);
@@ -21,7 +39,13 @@ function draw() {
   $("cancel").hidden = !underWay;
 }
 
+function clearNotes() {
+  failure = null;
+  fill($("export-notes"), []);
+}
+
 watch("collection videos", draw);
+watch("comebacks", () => failure?.isUnanswered && clearNotes());
 $("format").onchange = draw;
 $("cancel").onclick = () => underWay.abort();
 $("export").onsubmit = async (event) => {
@@ -29,12 +53,10 @@ $("export").onsubmit = async (event) => {
   if (underWay) return;
   underWay = new AbortController();
   draw();
-  fill($("export-notes"), []);
-  await inTurn(() => {}); // an end that was just dragged may still be on its way
-  const moments = isOfOneVideo() ? byFile().filter(({ video }) => video === $("export-video").value) : state.collection.moments;
-  const notes = await download(moments, $("format").value, +$("padding").value, underWay.signal).then(
+  clearNotes();
+  const notes = await downloadCollection(underWay.signal).then(
     (warnings) => warnings.map((warning) => paragraph("note", warning)),
-    (error) => [error.name === "AbortError" ? paragraph("dim", "The export was cancelled.") : paragraph("wrong", error.message)],
+    (error) => [error.name === "AbortError" ? paragraph("dim", "The export was cancelled.") : paragraph("wrong", (failure = error).message)],
   );
   underWay = null;
   fill($("export-notes"), notes);

@@ -1,6 +1,6 @@
 // The filters above the moments and the activity.
 import { bind, navigate, pick, view } from "./address.js";
-import { $, fillMenu } from "./dom.js";
+import { $, fillMenu, paragraph } from "./dom.js";
 import { NARROW, NO_SELECTION } from "./selection.js";
 import { state, watch } from "./state.js";
 
@@ -10,16 +10,25 @@ const ALL = [...FIELDS, "camera", "within", "folder"];
 // As the API takes them. `names` are those that not every kind of search has.
 export function filters(...names) {
   const { within, ...rest } = pick("since", "until", "camera", "within", "folder", ...names);
+  if (rest.region && state.address.region_of) rest.camera_of = state.address.region_of;
   return within ? { ...rest, [names.includes("within") ? "within" : "video"]: within } : rest;
 }
 
 export function typedFilters() {
   const [, kind, place] = $("where").value.match(/^(within|folder):(.*)$/s) ?? [];
   const typed = Object.fromEntries([...FIELDS, "camera"].map((name) => [name, $(name).value.trim()]));
-  return { ...typed, within: null, folder: null, ...(kind && { [kind]: place }), top: null, ...NO_SELECTION };
+  return { ...typed, within: null, folder: null, ...(kind && { [kind]: place }), ...(!typed.region && { region_of: null }), top: null, ...NO_SELECTION };
 }
 
-export const clearFilters = () => navigate({ ...Object.fromEntries(ALL.map((name) => [name, null])), ...NO_SELECTION });
+// A region that was drawn belongs to the camera that it was drawn on.
+export function regionNote() {
+  const video = state.address.region && state.videos.get(state.address.region_of);
+  return video && paragraph("dim", `The region was drawn on ${video.camera ?? video.title}, so other cameras are left out.`);
+}
+
+export const clearFilters = () => navigate({ ...Object.fromEntries(ALL.map((name) => [name, null])), region_of: null, ...NO_SELECTION });
+
+export const isRegionOf = (video) => !state.address.region_of || video?.camera_id === state.videos.get(state.address.region_of)?.camera_id;
 
 // Each folder that holds some of the videos but not all, named from the one that they share.
 function folders() {
@@ -57,7 +66,13 @@ watch("address videos", () => {
 });
 
 for (const name of FIELDS) bind($(name), (address) => address[name]);
-for (const id of ["where", "camera", "in"]) $(id).onchange = () => $("narrow").requestSubmit();
+$("in").onchange = () => $("narrow").requestSubmit();
+$("where").onchange = $("camera").onchange = () => {
+  if (state.address.region_of && $("camera").value !== (state.address.camera ?? "")) $("region").value = "";
+  const chosen = state.videos.get($("where").value.replace(/^within:/, ""));
+  if (chosen && !isRegionOf(chosen)) $("region").value = "";
+  $("narrow").requestSubmit();
+};
 $("narrow").onsubmit = (event) => {
   event.preventDefault();
   const typed = $("query").value.trim();

@@ -44,7 +44,7 @@ addEventListener(
     if (!button) return;
     if (!button.matches("[data-moment]")) button.blur(); // or Space would press it again
     // The second click of two may land on the row that has moved up under the pointer.
-    if (event.detail > 1 && !button.matches("#play, #previous, #next, #theme, #undo, summary")) {
+    if (event.detail > 1 && !button.matches("#play, #previous, #next, #theme, #undo, #stage-undo, summary")) {
       event.preventDefault();
       event.stopPropagation();
     }

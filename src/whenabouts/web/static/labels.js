@@ -4,7 +4,6 @@ import { $, action, empty, fill, paragraph } from "./dom.js";
 import { count, overlap, sameSpan, span } from "./format.js";
 import { nameOf, partsOf } from "./recordings.js";
 import { savedList } from "./saving.js";
-import { onChoice } from "./selection.js";
 import { state, watch } from "./state.js";
 import { reporting } from "./toast.js";
 
@@ -12,57 +11,77 @@ const PAGE = 100; // drawing thousands of rows would hold up every accept
 
 const eventOf = ({ video, query }) => `${video} ${query.trim().replace(/\s+/g, " ").toLowerCase()}`;
 
-const change = savedList("labels", async (response) => {
+let readings = 0;
+let own = { reading: 0 }; // the labels after this tab's last change
+
+async function read(response) {
   const rows = (await response.json()).flatMap(({ video, query, spans, ids, contexts }) => {
     const moments = spans.map(([start, end], at) => ({ id: `labels:${ids[at]}`, key: ids[at], start, end, context: contexts[at], score: 1, isSentence: true }));
     return (moments.length ? moments : [{ isAbsent: true }]).map((one) => ({ ...one, video, query }));
   });
   const [moments, unserved] = [rows.filter((one) => !one.isAbsent), +response.headers.get("Whenabouts-Unserved")];
-  return { rows, moments, unserved, byEvent: Map.groupBy(rows, eventOf) };
-});
-
-const labelsOf = (moment) => state.labels.byEvent?.get(eventOf(moment)) ?? [];
-const subject = ({ video, query }) => ({ video, query });
-
-export const savedSpans = (moment) => labelsOf(moment).filter((one) => !one.isAbsent);
-export const isAbsent = (moment) => labelsOf(moment).some((one) => one.isAbsent);
-
-const matching = (moment, test) => partsOf(moment).map((part) => savedSpans({ ...moment, ...part }).filter((label) => test(label, part)));
-
-// The labels that are this very moment: one for each file that it lies in. Null unless it is accepted.
-export function accepted(moment) {
-  const labels = matching(moment, sameSpan);
-  return labels.every((own) => own.length) ? labels.flat() : null;
+  return { rows, moments, unserved, byEvent: Map.groupBy(rows, eventOf), reading: ++readings };
 }
 
-// Those that the moment on the stage was last seen to be, before its ends were moved.
-let followed = [];
-onChoice(() => (followed = []));
+const { change } = savedList("labels", "labels", read, (labels) => (own = labels));
+
+const labelsOf = (moment, labels = state.labels) => labels.byEvent?.get(eventOf(moment)) ?? [];
+const subject = ({ video, query }) => ({ video, query });
+
+export const savedSpans = (moment, labels) => labelsOf(moment, labels).filter((one) => !one.isAbsent);
+export const isAbsent = (moment) => labelsOf(moment).some((one) => one.isAbsent);
+
+const matching = (moment, labels, test) => partsOf(moment).map((part) => savedSpans({ ...moment, ...part }, labels).filter((label) => test(label, part)));
+
+// The labels that are this very moment: one for each file that it lies in. Null unless it is accepted.
+export function accepted(moment, labels) {
+  const same = matching(moment, labels, sameSpan);
+  return same.every((inFile) => inFile.length) ? same.flat() : null;
+}
+
+// A correction is of the labels as they were when the moment was chosen. The page reads them again in the background,
+// and if that counted, a change from another tab would be written over without a word.
+const seenIn = (visit) => (visit.labels?.reading > own.reading ? visit.labels : own);
+
+// `visit.followed` are the labels that the moment was last seen to be, before its ends were moved.
 watch("selected labels", () => {
-  if (state.selected) followed = accepted(state.selected.moment) ?? (followed.length ? followed : (accepted(state.selected.origin) ?? []));
+  if (!state.selected || !state.labels.reading) return;
+  const { visit, moment, origin } = state.selected;
+  if (!visit.labels || accepted(moment)) visit.labels = state.labels;
+  visit.followed = accepted(moment) ?? visit.followed ?? accepted(origin);
 });
 
 // The labels that accepting the moment would replace. A moment elsewhere in the video is another occurrence.
-export function corrected(moment) {
+export function corrected({ moment, visit }, labels) {
+  const followed = visit.followed ?? [];
   const isFollowed = (label) => followed.some(({ id }) => id === label.id);
   const isMuchAlike = (label, part) => overlap(label, part) > Math.min(label.end - label.start, part.end - part.start) / 2;
-  const labels = matching(moment, (label, part) => isMuchAlike(label, part) || (isFollowed(label) && overlap(label, part))).flat();
-  return labels.some(isFollowed) ? [...labels.filter((one) => !isFollowed(one)), ...followed] : labels;
+  const near = matching(moment, labels, (label, part) => isMuchAlike(label, part) || (isFollowed(label) && overlap(label, part))).flat();
+  return near.some(isFollowed) ? [...near.filter((one) => !isFollowed(one)), ...followed] : near;
 }
 
-export function accept(moment) {
-  const [start, end] = moment.context ?? [];
-  const ids = corrected(moment).map(({ key }) => key);
-  // A label names one file, so a context in another cannot be saved.
-  const context = start >= 0 && end <= state.videos.get(moment.video).duration + 0.01 ? { start, end } : null;
-  return change("labels", { action: "accept", ...subject(moment), span: span(moment), context, ids }, ids.length ? "Corrected the label." : "Saved as a label.");
-}
+export const accept = ({ moment, visit }) =>
+  change(() => {
+    if (accepted(moment)) return null;
+    const [start, end] = moment.context ?? [];
+    const ids = corrected({ moment, visit }, seenIn(visit)).map(({ key }) => key);
+    // A label names one file, so a context in another cannot be saved.
+    const context = start >= 0 && end <= state.videos.get(moment.video).duration + 0.01 ? { start, end } : null;
+    const body = { action: "accept", ...subject(moment), span: span(moment), context, ids };
+    return { body, done: ids.length ? "Corrected the label." : "Saved as a label.", then: () => (visit.followed = accepted(moment)) };
+  });
 
-export const markAbsent = (moment) => change("labels", { action: "absent", ...subject(moment) }, "Saved: it is not in this video.");
-export const removeLabels = (labels) => change("labels", { action: "remove", ...subject(labels[0]), ids: labels.map(({ key }) => key).filter(Boolean) }, "Removed the label.");
+export const markAbsent = (moment) => change(() => !isAbsent(moment) && { body: { action: "absent", ...subject(moment) }, done: "Saved: it is not in this video." });
+
+// `chosen` gives the labels once the changes before are saved.
+export const removeLabels = (chosen) =>
+  change(() => {
+    const labels = chosen();
+    return labels && { body: { action: "remove", ...subject(labels[0]), ids: labels.map(({ key }) => key).filter(Boolean) }, done: "Removed the label." };
+  });
 
 function labelRow(label) {
-  const remover = ["✕", "Remove", reporting(() => removeLabels([label]))];
+  const remover = ["✕", "Remove", reporting(() => removeLabels(() => [label]))];
   return label.isAbsent ? plainRow(eventOf(label), label.query, `Not in ${nameOf(label.video)}`, remover) : row(label, remover);
 }
 
@@ -71,7 +90,7 @@ let shown = PAGE;
 function draw() {
   const { rows = [], unserved, error } = state.labels;
   const where = rows.length > 0 && `Newest first. Saved in ${state.library.labels_file}, which “whenabouts train” and “eval” can read.`;
-  const others = unserved > 0 && `The file also has ${count(unserved, "label")} of videos that are not served, or were moved.`;
+  const others = unserved > 0 && `The file also has ${count(unserved, "label")} of videos that are not served.`;
   const nothing = empty("No labels yet", "Accept a moment, or mark it as not in its video. A model can then be trained on those.");
   $("labels-count").textContent = error ? "!" : rows.length || "";
   fill($("labels-notes"), error ? [] : [where, others].map((note) => note && paragraph("dim", note)));

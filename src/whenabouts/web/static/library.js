@@ -1,5 +1,5 @@
 // Follows the server's videos, and says how far indexing has come.
-import { get, sentence } from "./api.js";
+import { connection, get, sentence } from "./api.js";
 import { $, fillMenu } from "./dom.js";
 import { count } from "./format.js";
 import { state, update, watch } from "./state.js";
@@ -12,8 +12,8 @@ export const isPending = (video) => !["ready", "failed"].includes(video.state);
 let outline;
 
 // Changes when what is known of a video does.
-export function versionOf(id) {
-  const video = state.videos.get(id);
+export function versionOf(id, videos = state.videos) {
+  const video = videos.get(id);
   return [id, video?.content, video?.is_quick, video?.offline, video && !isPending(video)].join();
 }
 
@@ -25,8 +25,13 @@ export async function followLibrary() {
     update({ library });
     if (now !== outline) showVideos(library.videos);
     outline = now;
+    if (connection.hasFailed) {
+      connection.hasFailed = false;
+      update({ comebacks: state.comebacks + 1 });
+    }
     if (!library.videos.some(isPending)) wait = IDLE_MS + library.videos.length;
   } catch (error) {
+    connection.hasFailed = true;
     showStatus(error.message);
   }
   setTimeout(followLibrary, wait);
@@ -35,9 +40,8 @@ export async function followLibrary() {
 function showVideos(listed) {
   const videos = new Map(listed.map((video) => [video.id, video]));
   for (const { id, next } of listed) if (videos.has(next)) videos.get(next).previous = id;
-  update({ videos });
-  const revision = `:${listed.map(({ id }) => versionOf(id))}`;
-  if (revision !== state.revision) update({ revision });
+  const revision = `:${listed.map(({ id }) => versionOf(id, videos))}`;
+  update({ videos, ...(revision !== state.revision && { revision }) });
 }
 
 // `name` is the part of the address that the menu sets.

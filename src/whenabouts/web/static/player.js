@@ -3,7 +3,7 @@ import { get, request, url } from "./api.js";
 import { $, line } from "./dom.js";
 import { clamp } from "./format.js";
 import { fileAt, isReady } from "./recordings.js";
-import { state, update } from "./state.js";
+import { state, update, watch } from "./state.js";
 
 const screen = document.querySelector("video");
 const CUT_SLACK = 0.2; // seconds: a moment may begin just before its cut, and a paused player would show the shot before
@@ -138,6 +138,7 @@ screen.onloadedmetadata = () => {
   if (hasNextPiece()) request(`videos/${shown.file.id}/preview`, parameters(offset + shown.playback.preview_seconds)).catch(() => {});
 };
 screen.onerror = onFailure;
+watch("comebacks revision", () => !shown && pending !== null && carryOnFrom(pending));
 screen.onended = () => {
   failures = 0;
   const goesOn = isPlaying && pieceEnd() < stopAt - frameSeconds();

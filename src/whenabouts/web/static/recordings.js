@@ -3,6 +3,7 @@ import { timeOfDay } from "./format.js";
 import { state } from "./state.js";
 
 const INSTANT = 0.002;
+const NOTICEABLE = 0.1;
 
 export const nameOf = (video) => state.videos.get(video)?.title ?? "A video that is not being served";
 export const isReady = (video) => Boolean(state.videos.get(video)?.duration);
@@ -24,6 +25,8 @@ export function filesOf({ video, start, end }) {
 // What each file has of a moment, in that file's own time.
 export const partsOf = (moment) =>
   filesOf(moment).map(({ file, start, end }) => ({ video: file.id, start: Math.max(moment.start - start, 0), end: Math.min(moment.end, end) - start }));
+
+export const isCutShort = (moment) => isReady(moment.video) && moment.end > filesOf(moment).at(-1).end + NOTICEABLE;
 
 export function recordedAt(video, time) {
   if (!isReady(video)) return "";

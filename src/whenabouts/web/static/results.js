@@ -3,12 +3,12 @@ import { bind, navigate, pick } from "./address.js";
 import { get, url } from "./api.js";
 import { card } from "./cards.js";
 import { $, action, empty, fill, fillMenu } from "./dom.js";
-import { filters, typedFilters } from "./filters.js";
+import { filters, regionNote, typedFilters } from "./filters.js";
 import { count, times } from "./format.js";
 import { keepLoaded } from "./loading.js";
 import { notesOf, scopeOf, whyNothing } from "./reasons.js";
 import { nameOf } from "./recordings.js";
-import { lastingEnds, NO_SELECTION, spanId } from "./selection.js";
+import { NO_SELECTION, spanId } from "./selection.js";
 import { state, watch } from "./state.js";
 
 const PAGE = 24;
@@ -19,7 +19,7 @@ export const model = () => state.address.model ?? state.library?.models[0];
 // `asked` has `q`, or `picture`, or a `video` with its `start` and `end`.
 export function search(asked) {
   const earlier = { q: null, picture: null, video: null, start: null, end: null, min_score: null, top: null, view: null };
-  navigate({ ...earlier, ...typedFilters(), ...NO_SELECTION, ends: lastingEnds(), ...asked });
+  submit(() => navigate({ ...earlier, ...typedFilters(), ...NO_SELECTION, ...asked }));
 }
 
 function subject() {
@@ -64,7 +64,7 @@ watch("found videos", () => {
   $("sort").hidden = moments.length < 2;
   $("asked-picture").hidden = !picture;
   if (picture) $("asked-picture").src = url(`pictures/${encodeURIComponent(picture)}`);
-  fill($("moments-notes"), notesOf(state.found));
+  fill($("moments-notes"), [state.address.q && regionNote(), ...notesOf(state.found)]);
   fill($("moments"), moments.length ? moments.map((one) => card(one)) : [nothing()]);
   fill($("moments-end"), [more && moments.length < MOST && action("Show more", showMore)]);
 });
@@ -83,7 +83,7 @@ $("model").onchange = () => navigate({ model: $("model").value, ...NO_SELECTION 
 $("search").onsubmit = (event) => {
   event.preventDefault();
   $("query").blur(); // so that the keys work
-  submit(() => search({ q: $("query").value.trim() }));
+  search({ q: $("query").value.trim() });
 };
 $("similar").onclick = () => {
   const { video, start, end } = state.selected.moment;

@@ -6,6 +6,7 @@ import { collect, collected, uncollect } from "./collection.js";
 import { $, line } from "./dom.js";
 import { times } from "./format.js";
 import { accept, accepted, corrected, isAbsent, markAbsent, removeLabels } from "./labels.js";
+import { titleOf } from "./moves.js";
 import * as player from "./player.js";
 import { placeOf, recordedAt } from "./recordings.js";
 import { onChoice } from "./selection.js";
@@ -18,13 +19,24 @@ function mark(id, isDone, doing, done) {
   $(`un${id}`).hidden = !isDone;
 }
 
+function whyUnavailable(id) {
+  const video = state.videos.get(id);
+  if (video?.error) return `${video.title} can no longer be read.`;
+  if (video) return `The chosen moment will be shown once ${video.title} has been read.`;
+  return `${titleOf(id) ?? "The chosen moment's video"} has been moved or deleted. If it is still in a served folder, it will soon be shown again.`;
+}
+
 function draw() {
+  line("unavailable", state.revision && state.unavailable && whyUnavailable(state.unavailable));
   $("stage").hidden = !state.selected;
   $("stage").classList.toggle("open", Boolean(state.address.player));
-  if (!state.selected) return void (document.fullscreenElement && document.exitFullscreen());
-  const { moment } = state.selected;
+  if (!state.selected) {
+    for (const id of ["stage-name", "stage-query", "span"]) $(id).textContent = "";
+    return void (document.fullscreenElement && document.exitFullscreen());
+  }
+  const { moment, visit } = state.selected;
   const video = state.videos.get(moment.video);
-  const saved = moment.isSentence && !accepted(moment) ? corrected(moment) : [];
+  const saved = moment.isSentence && !accepted(moment) ? corrected(state.selected) : [];
   $("stage-name").textContent = [placeOf(moment), recordedAt(moment.video, moment.start)].filter(Boolean).join(" · ");
   $("stage-name").title = video.recorded;
   $("stage-query").textContent = moment.query;
@@ -32,6 +44,8 @@ function draw() {
   line("enriched", moment.enriched && `Enriched: ${moment.enriched}`);
   line("words", matchedWords(moment));
   line("saved-as", saved.length && `Saved as ${saved.map(times).join(" and ")}.`);
+  const moved = visit.hasMoved && `Its video has been moved, and is now ${video.title}.`;
+  line("stage-news", [moved, moment.isWithdrawn && "This moment is no longer among the results."].filter(Boolean).join(" "));
   line("stage-warning", video.warnings.map(sentence).join(" "));
   mark("collect", Boolean(collected(moment)), "Collect", "Collected");
   mark("accept", Boolean(accepted(moment)), saved.length ? "Accept as a correction" : "Accept", "Accepted");
@@ -40,23 +54,17 @@ function draw() {
 }
 
 watch("selected labels collection address videos", draw);
-onChoice((selected) => (selected ? player.open(selected.moment.video, selected.moment, selected.plays) : player.setPlaying(false)));
+onChoice((selected) => (selected ? player.open(selected.moment.video, selected.moment, Boolean(selected.visit.plays)) : player.setPlaying(false)));
 
-function onPress(id, work) {
-  let busyTurn = null;
-  $(id).onclick = reporting(async () => {
-    if (busyTurn === state.selected.turn) return;
-    busyTurn = state.selected.turn;
-    await Promise.resolve(work(state.selected.moment)).finally(() => (busyTurn = null));
-  });
-}
+// A press waits for the changes before it, and is still about the moment as it was when it was made.
+const onPress = (id, work) => ($(id).onclick = reporting(() => work(state.selected)));
 
-onPress("collect", (moment) => collected(moment) || collect([moment]));
-onPress("uncollect", (moment) => uncollect([collected(moment)]));
-onPress("accept", (moment) => accepted(moment) || accept(moment));
-onPress("unaccept", (moment) => removeLabels(accepted(moment)));
-onPress("absent", (moment) => isAbsent(moment) || markAbsent(moment));
-onPress("unabsent", ({ video, query }) => removeLabels([{ video, query }]));
+onPress("collect", ({ moment }) => collect([moment]));
+onPress("uncollect", ({ moment }) => uncollect([collected(moment)]));
+onPress("accept", accept);
+onPress("unaccept", ({ moment }) => removeLabels(() => accepted(moment)));
+onPress("absent", ({ moment }) => markAbsent(moment));
+onPress("unabsent", ({ moment: { video, query } }) => removeLabels(() => [{ video, query }]));
 
 $("previous").onclick = () => step(-1);
 $("next").onclick = () => step(1);

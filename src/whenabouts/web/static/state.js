@@ -4,14 +4,19 @@ export const state = {
   library: null,
   videos: new Map(),
   revision: "", // changes when a search could give another answer
+  comebacks: 0, // counts the times that the server has answered again after it did not
   // Lists of moments. Each moment has an id that begins with its list's name.
   found: { moments: [] },
   activity: { moments: [] },
-  chapters: { moments: [] },
+  chapters: { moments: [] }, // follows from the next two
+  foundChapters: { moments: [] },
+  movedChapters: {},
   words: { moments: [] },
   labels: { moments: [] },
   collection: { moments: [] },
+  beingSaved: new Map(), // the new ends of collected moments and chapters, by id, until the server has them
   selected: null, // follows from the address and the lists; see selection.js
+  unavailable: null, // the chosen moment's video, while that is gone or is being read again
   position: 0, // of the player
   undos: [],
 };

@@ -1,19 +1,19 @@
 // The curve and the moments around the selected one, and below them the whole of its files.
 import { get } from "./api.js";
-import { followEnds } from "./collection.js";
 import { $, element, text } from "./dom.js";
+import { draftEnds, keepEnds } from "./ends.js";
 import { clamp, clock } from "./format.js";
 import { savedSpans } from "./labels.js";
+import { versionOf } from "./library.js";
 import * as player from "./player.js";
 import { fileAt, filesOf, isReady, recordedAt } from "./recordings.js";
-import { onChoice, setEnds } from "./selection.js";
+import { onChoice } from "./selection.js";
 import { state, watch } from "./state.js";
-import { reporting } from "./toast.js";
 
 const LEAST_SECONDS = 60;
 
 let view, whole;
-let curves = [];
+let [curves, curvesOf] = [[], null];
 
 const isShown = () => state.selected && view && isReady(state.selected.moment.video);
 const files = () => filesOf({ video: state.selected.moment.video, ...whole });
@@ -92,13 +92,8 @@ function withEnd(end, time) {
   return span;
 }
 
-const keepEnds = reporting(() => {
-  setEnds(state.selected.moment);
-  return followEnds();
-});
-
 export function moveEnd(end, time) {
-  setEnds(withEnd(end, time), "draft");
+  draftEnds(withEnd(end, time));
   keepEnds();
 }
 
@@ -121,8 +116,9 @@ function drag(node, begin, finish) {
 
 for (const end of ["start", "end"]) {
   const move = (time) => {
+    if (!state.selected) return;
     const { moment } = state.selected;
-    setEnds(withEnd(end, end === "start" ? Math.min(time, moment.end) : Math.max(time, moment.start)), "draft");
+    draftEnds(withEnd(end, end === "start" ? Math.min(time, moment.end) : Math.max(time, moment.start)));
     player.setPlaying(false);
     player.seek(state.selected.moment[end]);
   };
@@ -142,18 +138,27 @@ for (const end of ["start", "end"]) {
 drag($("detail"), () => (event) => player.seek(timeAt(event.clientX, $("detail"), view)));
 drag($("overview"), () => (event) => player.seek(timeAt(event.clientX, $("overview"), whole)));
 
-onChoice(async (selected) => {
+onChoice((selected) => {
   if (!selected) return;
-  const { video, query, start, end, context, isSentence, sources = ["seen"] } = selected.moment;
+  const { video, start, end, context } = selected.moment;
   const around = { video, start: Math.min(start, context?.[0] ?? start), end: Math.max(end, context?.[1] ?? end) };
   whole = { start: Math.min(filesOf(around)[0].start, 0), end: filesOf(around).at(-1).end };
   lookAt(around.start, around.end);
-  curves = [];
+  [curves, curvesOf] = [[], null];
   drawPosition();
+});
+
+// The full pass over a video changes its curve.
+watch("selected comebacks", async () => {
+  if (!isShown()) return;
+  const { video, query, isSentence, sources = ["seen"] } = state.selected.moment;
   if (!query || !isSentence || !sources.includes("seen")) return; // the curve is the picture's
+  const version = [video, query, state.comebacks, ...files().map(({ file }) => versionOf(file.id))].join();
+  if (version === curvesOf) return;
+  curvesOf = version;
   const asked = files().map(async ({ file, start }) => ({ ...(await get(`videos/${file.id}/curve`, { q: query })), start }));
   const found = await Promise.all(asked).catch(() => []);
-  if (selected.turn !== state.selected?.turn) return;
+  if (version !== curvesOf) return;
   curves = found;
   draw();
 });

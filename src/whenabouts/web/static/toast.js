@@ -3,9 +3,11 @@ import { $ } from "./dom.js";
 
 let timer;
 
-export function toast(message, { isError = false, canUndo = false } = {}) {
+// `skip` passes over a change that can never be undone.
+export function toast(message, { isError = false, canUndo = false, skip = null } = {}) {
   $("toast-words").textContent = message;
   $("toast-undo").hidden = !canUndo;
+  Object.assign($("toast-skip"), { hidden: !skip, onclick: () => (skip(), $("toast").togglePopover(false)) });
   $("toast").className = isError ? "wrong" : "";
   $("toast").togglePopover(false); // it must open anew to lie over a player that fills the screen
   $("toast").togglePopover(true);
