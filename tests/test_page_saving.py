@@ -274,9 +274,10 @@ def test_an_undo_that_fails_is_the_next_undo_too(arrives, page, server):
     for key in "ac":
         page.keyboard.press(key)
     expect(page.locator("#collection-count")).to_have_text("1")
-    page.route("**/api/undo/*", lambda route: (arrives and route.fetch(), route.abort()), times=1)
+    page.route("**/api/undo/*", lambda route: (arrives and route.fetch(), route.abort()))
     page.keyboard.press("u")
     expect(page.locator("#toast")).to_contain_text("Not undone")
+    page.unroute("**/api/undo/*")
     page.keyboard.press("u")
     expect(page.locator("#toast")).to_contain_text("Undone: Collected")
     assert (collected_spans(server), saved_spans(server.folder)) == ([], [[[0, 3.9]]])

@@ -70,5 +70,5 @@ def _files_near(folder: Path, old_places: Iterable[Path]) -> Iterator[Path]:
     """Under the folders that they were in, then under `folder`, then one folder up."""
     old = sorted({place.parent for place in old_places})
     above = sorted({one.parent for one in old if one.parent.name})
-    visited: set[str] = set()
+    visited = set[object]()
     return (file for one in (*old, folder, *above) for file in all_files(one, visited=visited))
