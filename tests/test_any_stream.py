@@ -154,9 +154,31 @@ def check(stream, folder):
 @example(Stream(container="ts", refreshes=True))
 @example(Stream("mpeg4", "mkv", group=100, marks="all", lost=1))
 @example(Stream(group=100, b_frames=1, refreshes=True, lost=7))
+@example(
+    Stream(
+        "libx264",
+        "mkv",
+        10,
+        15,
+        1,
+        is_open=True,
+        refreshes=True,
+        marks="some more",
+        offset=3,
+        lost=15,
+        grain=0,
+        changes=(2.2, 4.0, 7.5, 10.9, 15.6),
+    )
+)
 @example(Stream("libx265", "fragmented.mp4", rate=10, marks="some fewer", varies=True, lost=1))
 @example(Stream(b_frames=3, edits=((0, 1), (3, 14))))
 @example(Stream("libx265", marks="all", group=50))
 @example(Stream("libx265", marks="all", b_frames=3))
 def test_the_shortcuts_find_what_every_frame_shows(tmp_path_factory, stream):
     check(stream, tmp_path_factory.mktemp("stream"))
+
+
+def test_no_frames_are_lost_after_a_cut_between_open_groups_of_hevc(tmp_path):
+    stream = Stream("libx265", rate=10, b_frames=1, is_open=True, edits=((0, 3.9), (6.2, 8.3), (10.6, 15.6)))
+    with open_video(stream.write(tmp_path)) as opened:
+        assert max(timed.end - timed.start for timed in Decoder(*opened)) < 0.35

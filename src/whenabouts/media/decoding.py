@@ -91,21 +91,25 @@ class Decoder:
         return step < -_RESTART_SECONDS or (self._clock_may_jump and step > _JUMP_SECONDS)
 
     def _frames(self) -> Iterator[VideoFrame]:
-        self._stream.codec_context.skip_frame = "DEFAULT"
-        has_begun = False  # in the middle of a group, H.264's decoder needs every frame to find its way
-        for at, packet in enumerate(self._packets()):
-            has_begun = has_begun or (at == 0 and packet is not None and packet.is_keyframe)
-            if self._skipper and has_begun:
-                self._skipper.prepare_for(self._stream, packet)
-            try:
-                frames = self._stream.decode(packet)
-            except av.FFmpegError:
-                self._note_damage()
-                continue
-            if any(frame.is_corrupt for frame in frames):
-                self._note_damage()
-            has_begun = has_begun or bool(frames)
-            yield from frames
+        codec, before = self._stream.codec_context, None
+        for packet in self._packets():
+            # HEVC would number the pictures after a cut on from those before it, and drop some.
+            if codec.name == "hevc" and before is not None and packet is not None and _is_cut(before, packet):
+                yield from self._frames_of(None)
+                codec.flush_buffers()
+            yield from self._frames_of(before := packet)
+
+    def _frames_of(self, packet: "av.Packet[Any] | None") -> list[VideoFrame]:
+        if self._skipper:
+            self._skipper.prepare_for(self._stream, packet)
+        try:
+            frames = self._stream.decode(packet)
+        except av.FFmpegError:
+            self._note_damage()
+            return []
+        if any(frame.is_corrupt for frame in frames):
+            self._note_damage()
+        return frames
 
     def _packets(self) -> Iterator["av.Packet[Any] | None"]:
         # Every stream is read, since the header's duration is that of the longest.
@@ -124,3 +128,8 @@ class Decoder:
     def _note_damage(self) -> None:
         if self.first_damage is None:
             self.first_damage = self._position
+
+
+def _is_cut(before: "av.Packet[Any]", after: "av.Packet[Any]") -> bool:
+    """Whether an edit list joins two stretches here. Each comes with hidden packets, whose times overlap."""
+    return after.is_keyframe and (before.is_discard or after.is_discard) and (after.dts or 0) <= (before.dts or 0)

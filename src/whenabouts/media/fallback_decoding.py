@@ -40,7 +40,7 @@ class FallbackDecoder:
         self._ways: list[Shortcut] = [
             *shortcuts,
             lambda container, stream, earlier: SeekingDecoder(container, stream, is_wanted, earlier.start),
-            lambda container, stream, earlier: Decoder(container, stream, is_wanted),
+            lambda container, stream, earlier: Decoder(container, stream),
         ]
         self.current = self._ways.pop(0)(container, stream, earlier)
 

@@ -19,7 +19,7 @@ _MOST_DELAY = 32  # packets that a codec holds, to reorder them and to keep its 
 
 
 class SeekingDecoder(Decoder):
-    """Begins with a sound frame at or before `start`, or raises `ShortcutError`. It can be iterated again."""
+    """Begins with a sound frame at or before `start`, or raises `ShortcutError`. `start` may be moved on."""
 
     def __init__(
         self, container: InputContainer, stream: VideoStream, is_wanted: IsWanted | None = None, start: float = 0.0
@@ -29,9 +29,18 @@ class SeekingDecoder(Decoder):
         self._is_landing = False
 
     def __iter__(self) -> Iterator[TimedFrame]:
-        if not (self.start and self.can_seek):
-            yield from super().__iter__()
-            return
+        yield from self._after_a_seek() if self.start and self.can_seek else self._from_the_beginning()
+
+    def _from_the_beginning(self) -> Iterator[TimedFrame]:
+        """If a stream begins with no whole picture, H.264's decoder may need every frame to find its way."""
+        frames = super().__iter__()
+        first = next(frames, None)
+        begins = float((self._stream.start_time or 0) * (self._stream.time_base or 0)) - self.origin
+        if self._skipper and not (first and first.start <= max(begins, 0) + SEEK_MARGIN):
+            raise ShortcutError("the first frames are missing")
+        yield from chain([first] if first else [], frames)
+
+    def _after_a_seek(self) -> Iterator[TimedFrame]:
         margin, damaged_at = SEEK_MARGIN, self.first_damage
         start = min(self.start, self.stated_duration or self.start)
         while self.seek(max(start - margin, 0)):
