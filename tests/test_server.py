@@ -209,3 +209,10 @@ def test_a_download_is_named_for_its_query_or_its_video(client):
     assert len(name("é" * 500).encode()) < 110 and name("NUL") == '="NUL_.srt"'
     # `b.srt` beside `b.mp4` would become its transcript.
     assert {name("one", "two"), name("?"), name("B")} == {"moments in b.srt"}
+
+
+def test_a_transcript_is_named_for_its_video(client, monkeypatch):
+    monkeypatch.setattr("whenabouts.web.served_videos.ServedVideos.lines", lambda *given: [])
+    replies = (client.get(f"/api/videos/{client.id}/transcript/vtt?in={source}") for source in ("said", "written"))
+    names = [unquote(reply.headers["Content-Disposition"].partition("''")[2]) for reply in replies]
+    assert names == ["transcript of b.vtt", "text on screen in b.vtt"]
