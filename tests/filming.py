@@ -45,6 +45,11 @@ def film(path, scene=red_from_12_to_15, numbers=range(20 * RATE), rate=RATE, pre
     return path
 
 
+def retake(path, number):
+    """The usual scene in other bytes for each number, so that it is no copy of another video."""
+    return film(path, options=KEYFRAME_EVERY_TEN_SECONDS | {"qp": str(10 + number), "preset": "veryfast"})
+
+
 def copy_packets(source, container, stream, shift=0, edit=lambda number, packet: packet):
     with av.open(str(source)) as reading:
         for number, packet in enumerate(packet for packet in reading.demux(video=0) if packet.size):

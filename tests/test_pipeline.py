@@ -33,7 +33,7 @@ class Listed:
 
 
 def videos(count):
-    facts = {"duration": 60, "offline": False, "is_quick": False, "capture": Capture()}
+    facts = {"duration": 60, "offline": False, "is_quick": False, "capture": Capture(), "opening": None}
     return [SimpleNamespace(id=at, path=at, record=SimpleNamespace(path=at), **facts) for at in range(count)]
 
 

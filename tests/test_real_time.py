@@ -5,7 +5,7 @@ import shutil
 from datetime import date, datetime, timedelta
 
 import pytest
-from filming import remux
+from filming import remux, retake
 from serving import serving, wait_until_indexed
 
 import whenabouts
@@ -22,8 +22,8 @@ def folder(base, tmp_path):
         "com.apple.quicktime.model": "iPhone 15",
     }
     remux(base, folder / "IMG_1.mov", metadata=tags, options={"movflags": "use_metadata_tags"})
-    for name in ("cam1_20260301_020000.mp4", "cam10_20260301_030000.mp4", "undated.mp4"):
-        shutil.copy(base, folder.parent / name)
+    for number, name in enumerate(("cam1_20260301_020000.mp4", "cam10_20260301_030000.mp4", "undated.mp4")):
+        retake(folder.parent / name, number)
     return folder.parent
 
 

@@ -9,6 +9,7 @@ from rich.text import Text
 from whenabouts.cli import terminal
 from whenabouts.core.times import format_recorded, format_time
 from whenabouts.core.types import Match, Span
+from whenabouts.core.wording import listed
 
 if TYPE_CHECKING:
     from whenabouts.evaluation.results import Results
@@ -26,7 +27,8 @@ def recorded(match: Match) -> Text:
 
 
 def video(match: Match) -> str:
-    return str(match.video) + (f" (goes on to {match.parts[-1].video.name})" if match.parts else "")
+    goes_on = f" (goes on to {match.parts[-1].video.name})" if match.parts else ""
+    return f"{match.video}{goes_on}" + (f" (also at {listed(match.copies, 3)})" if match.copies else "")
 
 
 def context(match: Match) -> Text:

@@ -128,6 +128,7 @@ class Match(Moment):
     time_conflict: str | None = None  # what another source says of the video's start, if that is another time
     speed: float = 1.0  # seconds on the clock to one of video: more for a time-lapse, and less for slow motion
     camera: str | None = None
+    copies: tuple[Path, ...] = ()  # the other files that hold the same recording as `video`
     parts: tuple[Part, ...] = ()  # only if it goes on in the camera's next file
     context_parts: tuple[Part, ...] = ()  # only if any of the context is in another file
     # The whole files of its recording that padding may reach, in order and with its own. Empty for a lone file.

@@ -14,4 +14,5 @@ def by_file(matches: Iterable[Match]) -> list[Match]:
 def _of_part(match: Match, part: Part) -> Match:
     time, elapsed = match.recorded_at, sum(one.span.length for one in match.parts[: match.parts.index(part)])
     time = time + timedelta(seconds=elapsed * match.speed) if isinstance(time, datetime) else time
-    return replace(match, **vars(part), recorded_at=time, parts=())
+    copies = match.copies if part.video == match.video else ()
+    return replace(match, **vars(part), recorded_at=time, parts=(), copies=copies)

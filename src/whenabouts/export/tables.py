@@ -25,6 +25,7 @@ _COLUMNS = (
     "recorded at",
     "camera",
     "continues in",
+    "copies",
 )
 _FORMULA = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\r\n]")
 
@@ -46,6 +47,7 @@ def as_record(match: Match) -> dict[str, Any]:
         "zone_is_guessed": match.zone_is_guessed,
         "camera": match.camera,
         **({"time_conflict": match.time_conflict} if match.time_conflict else {}),
+        **({"copies": list(map(str, match.copies))} if match.copies else {}),
         **({"parts": _as_records(match.parts)} if match.parts else {}),
         **({"context_parts": _as_records(match.context_parts)} if match.context_parts else {}),
         **({"words": match.words} if match.words else {}),
@@ -83,6 +85,7 @@ def as_csv(matches: Sequence[Match]) -> str:
             match.recorded_at and match.recorded_at.isoformat(),
             match.camera,
             ", ".join(part.video.name for part in match.parts[1:]),
+            ", ".join(str(copy.absolute()) for copy in match.copies),
         )
         writer.writerow([_inert(match.video.absolute()), _inert(match.query), *numbers, *map(_inert, texts)])
     return content.getvalue()

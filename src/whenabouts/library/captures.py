@@ -4,7 +4,7 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
-from whenabouts.core.errors import StorageError
+from whenabouts.core.errors import StorageError, VideoError
 from whenabouts.core.files import write_atomically
 from whenabouts.library.catalog import Row, stamp_of
 from whenabouts.library.store import TAGS_SUFFIX, Record, Store
@@ -13,16 +13,37 @@ from whenabouts.media.metadata.companions import companion_tags
 
 FORMAT_VERSION = 2
 
+_HASH = "hash."
+
 
 def capture_of(store: Store, record: Record, duration: float, offline: bool, stamp: str) -> Capture:
     """`stamp` is that of its track. The rules are applied each time, since the name and the time zone may change."""
-    tags = stored_tags(store, record, offline, stamp)
-    if not offline:  # what is stored of a sidecar only stands in for it
-        sidecar, own = _sidecar_tags(record.path), {key: tags[key] for key in tags if not key.startswith(SIDECAR)}
-        if sidecar and own | sidecar != tags:
-            write_tags(store, record, own | sidecar)
-        tags = own | sidecar
-    return read_capture(record.path, tags, duration)
+    return read_capture(record.path, tags_of(store, record, offline, stamp), duration)
+
+
+def tags_of(store: Store, record: Record, offline: bool, stamp: str) -> dict[str, str]:
+    """With those of its sidecar. What is stored of that only stands in for it while it is offline."""
+    tags = _stored_tags(store, record, offline, stamp)
+    if offline:
+        return tags
+    sidecar, own = _sidecar_tags(record.path), {key: tags[key] for key in tags if not key.startswith(SIDECAR)}
+    if sidecar and own | sidecar != tags:
+        _write(store, record, own | sidecar)
+    return own | sidecar
+
+
+def stream_hashes(store: Store, record: Record, offline: bool) -> dict[str, str]:
+    """They tell a remux. The whole video is read for them, once. Empty if it cannot be."""
+    tags = _read(store.tags_path(record.fingerprint))[1]
+    hashes = {key.removeprefix(_HASH): value for key, value in tags.items() if key.startswith(_HASH)}
+    if not (hashes or offline):
+        from whenabouts.media.packet_hashes import whole_hashes  # loads PyAV
+
+        with suppress(VideoError):
+            hashes = whole_hashes(Path(record.path))
+            if tags:
+                _write(store, record, tags | {_HASH + key: value for key, value in hashes.items()})
+    return hashes
 
 
 def unindexed_capture(path: Path) -> tuple[Capture, float] | None:
@@ -36,7 +57,7 @@ def unindexed_capture(path: Path) -> tuple[Capture, float] | None:
     return read_capture(real, (read_tags(path) or {}) | _sidecar_tags(real), duration), duration
 
 
-def stored_tags(store: Store, record: Record, offline: bool, stamp: str) -> dict[str, str]:
+def _stored_tags(store: Store, record: Record, offline: bool, stamp: str) -> dict[str, str]:
     """They are read from the video if the index lacks them, or has the fewer tags of an earlier version."""
     name = record.fingerprint + TAGS_SUFFIX
 
@@ -47,7 +68,7 @@ def stored_tags(store: Store, record: Record, offline: bool, stamp: str) -> dict
 
             if (new := read_tags(Path(record.path))) is None:
                 return None
-            write_tags(store, record, tags := new)
+            _write(store, record, tags := new)
         return (json.dumps(tags),)
 
     file_stamp = stamp_of(f"{store.folder}/tags/{name}") or stamp  # a read-only index may lack the file
@@ -55,7 +76,7 @@ def stored_tags(store: Store, record: Record, offline: bool, stamp: str) -> dict
     return json.loads(row[0]) if row else {}
 
 
-def write_tags(store: Store, record: Record, tags: dict[str, str]) -> None:
+def _write(store: Store, record: Record, tags: dict[str, str]) -> None:
     with suppress(StorageError):  # the catalog has those of the video all the same
         content = json.dumps({"version": FORMAT_VERSION, "tags": tags})
         write_atomically(store.tags_path(record.fingerprint), content.encode())

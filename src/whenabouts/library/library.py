@@ -3,10 +3,10 @@
 import json
 import logging
 import threading
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,14 +15,14 @@ from cachetools import LRUCache
 from whenabouts.core.errors import InputError, LeftOutError, StorageError, VideoError
 from whenabouts.core.types import Pixels, Track
 from whenabouts.encoders.encoder import Encoder
-from whenabouts.library.captures import capture_of
+from whenabouts.library.captures import stream_hashes, tags_of
 from whenabouts.library.catalog import Row, stamp_of
 from whenabouts.library.job import Job, Pass
 from whenabouts.library.selection import Source, outside_system_folders, without_moved
 from whenabouts.library.store import Record, Store
 from whenabouts.library.track_file import read_track
 from whenabouts.library.upkeep import forget_deleted, release_replaced, tidy
-from whenabouts.media.capture import Capture
+from whenabouts.media.capture import Capture, read_capture
 from whenabouts.media.discovery import refuse_camera_raw
 
 if TYPE_CHECKING:
@@ -57,6 +57,8 @@ class IndexedVideo:
     stamp: str  # of that file
     read: Callable[[], Track]  # a large library's tracks do not fit in memory
     capture: Capture
+    opening: str | None  # a hash of its first frames, which is the same in any container
+    hashes: Callable[[], Mapping[str, str]]  # of all of its streams
     warnings: tuple[str, ...] = ()  # what is wrong with the file
     offline: bool = False
     is_new: bool = False
@@ -198,8 +200,14 @@ class Library:
         for warning in (faults := tuple(json.loads(warnings))):
             log.warning("%s: %s", path, warning)
         facts = offline, is_new, bool(has_foreground), bool(is_quick)
-        capture = capture_of(self._store, record, duration, offline, stamp)
-        return IndexedVideo(path, record, duration, file, stamp, track, capture, faults, *facts)
+        tags = tags_of(self._store, record, offline, stamp)
+        capture, hashes = (
+            read_capture(record.path, tags, duration),
+            cache(partial(stream_hashes, self._store, record, offline)),
+        )
+        return IndexedVideo(
+            path, record, duration, file, stamp, track, capture, tags.get("opening"), hashes, faults, *facts
+        )
 
     @staticmethod
     def _suffices(described: Row | None, how: Pass) -> bool:

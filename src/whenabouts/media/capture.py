@@ -38,7 +38,7 @@ class Capture:
     zone: Zone | None = None
     conflict: "Capture | None" = None  # what a less trusted source says, if that is another time
     speed: float = 1.0  # seconds on the clock to one of video
-    named_time: datetime | None = None  # what its path says
+    named_time: datetime | None = None  # the time of day that its path gives
     camera: str | None = None
     camera_source: Literal["metadata", "file name", "folder"] | None = None
     label: str = ""  # what its name or folder calls the camera, even if the metadata names a model
@@ -79,7 +79,7 @@ def read_capture(path: str, tags: Tags, duration: float) -> Capture:
     label, speed = "" if is_android(tags) else named.camera, _speed({**sidecar, **tags}, stem)
     capture = Capture(
         speed=speed or 1.0,
-        named_time=named.time and named.time.time,
+        named_time=named.time.time if named.time and named.time.has_time_of_day else None,
         camera=model or label or None,
         camera_source="metadata" if model else None if not label else "folder" if named.is_folder_s else "file name",
         label=label,
@@ -91,8 +91,7 @@ def read_capture(path: str, tags: Tags, duration: float) -> Capture:
         return capture
     best, conflict = weigh(stamps)
     # "Part 2" may be a recording of its own, unless its name has another's time. A piece's end is not the recording's.
-    has_named_time = bool(named.time and named.time.has_time_of_day)
-    is_lost = has_named_time if piece.offset is None else bool(offset) and best.shifts[0] < timedelta(0)
+    is_lost = bool(capture.named_time) if piece.offset is None else bool(offset) and best.shifts[0] < timedelta(0)
     other = _dated(capture, conflict, is_placed=True) if conflict else None
     return replace(_dated(capture, best, is_placed=bool(speed) and not is_lost), conflict=other)
 

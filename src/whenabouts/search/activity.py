@@ -9,11 +9,11 @@ from whenabouts.core.types import Moment
 from whenabouts.encoders.encoder import Encoder
 from whenabouts.grounding.activity import episodes
 from whenabouts.library.library import IndexedVideo
-from whenabouts.library.recordings import recordings_of
 from whenabouts.search.chunks import LONG, across_boundaries, chunks_of
 from whenabouts.search.narrowing import Narrowing
 from whenabouts.search.notes import fixed_cameras
 from whenabouts.search.pipeline import Results
+from whenabouts.search.scope import scope_of
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,9 +23,8 @@ class _Episode(Moment):
 
 def list_activity(videos: Sequence[IndexedVideo], encoder: Encoder, narrowing: Narrowing) -> Results:
     """In the order of time. A match's query says what moved."""
-    recordings, filters = recordings_of(videos), narrowing.filters
-    chosen, notes = filters.choose([file for recording in recordings for file in recording.files])
-    fixed, left_out = fixed_cameras(chosen)
+    scope = scope_of(videos, filters := narrowing.filters)
+    fixed, left_out = fixed_cameras(scope.videos)
 
     def moving(video: Video) -> list[_Episode]:
         track = video.track()
@@ -35,10 +34,11 @@ def list_activity(videos: Sequence[IndexedVideo], encoder: Encoder, narrowing: N
 
     found = (
         (chunk, [one for one in chunk.in_picture(moving) if filters.keeps(chunk.recording, chunk.wanted, one.span)])
-        for chunk in chunks_of(recordings, fixed, LONG)
+        for chunk in chunks_of(scope.recordings, fixed, LONG)
     )
     matches = [
         recording.match(one.name, Moment(one.span, one.score, box=one.box))
         for recording, one in across_boundaries(found, least_share=0)
     ]
-    return Results(sort_matches(matches, Sort.TIME), None, 0, notes + left_out, searched=len(chosen))
+    notes = [*scope.notes, *left_out, *scope.notes_on(matches)]
+    return Results(sort_matches(scope.with_copies(matches), Sort.TIME), None, 0, notes, searched=len(scope.videos))

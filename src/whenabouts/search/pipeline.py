@@ -13,15 +13,14 @@ from whenabouts.grounding.exclusions import without
 from whenabouts.grounding.validation import ask
 from whenabouts.language.query import Query, parse_query
 from whenabouts.library.library import IndexedVideo
-from whenabouts.library.recordings import recordings_of
 from whenabouts.search.calibration import Calibration, calibration_for
 from whenabouts.search.chunks import LONG, ONE_FILE, SHORT, Chunk, across_boundaries, chunk_bounds, chunks_of
 from whenabouts.search.evidence import EvidenceSource, WordSource, is_large
-from whenabouts.search.filters import conflicting_times
 from whenabouts.search.fusion import fuse
 from whenabouts.search.narrowing import Narrowing
 from whenabouts.search.notes import fixed_cameras, quick_passes, unseen_context
 from whenabouts.search.picture import PictureEvidence
+from whenabouts.search.scope import scope_of
 from whenabouts.search.selection import ground_best
 from whenabouts.search.sources import choose_sources
 
@@ -74,8 +73,8 @@ class Pipeline:
         query, narrowing = parse_query(sentence), narrowing or Narrowing()
         reader = self._picture if isinstance(self._picture, PictureEvidence) and not self._refiners else None
         narrowing.check(is_default=reader is not None)
-        recordings = recordings_of(videos)
-        videos, notes = narrowing.filters.choose([file for recording in recordings for file in recording.files])
+        scope = scope_of(videos, narrowing.filters, lambda video: sum(one.has_words(video) for one in self._others))
+        videos, notes = scope.videos, list(scope.notes)
         if not (searched := len(videos)):
             return Results([], None, min_score or 0, notes, 0 if query.is_count else None)
         sees, others, on_sources, hints = choose_sources(query, videos, self._others, narrowing.sources)
@@ -90,7 +89,7 @@ class Pipeline:
             notes += left_out
         reader, refiners = (reader, self._refiners) if sees else (None, ())
         size = (LONG if query.temporal else SHORT) if reader else ONE_FILE  # another model may need a file
-        chunks = chunks_of(recordings, videos, size)
+        chunks = chunks_of(scope.recordings, videos, size)
         videos = [file for chunk in chunks for file in chunk.files]
         # Another model's scores are its own.
         calibration = calibration_for(query, videos, reader) if reader and not narrowing.region else Calibration()
@@ -124,12 +123,11 @@ class Pipeline:
             found = kept | {at: moments for at in _best(found, shortlist.videos) if (moments := ground(at, refiner))}
         results = _ranked(found, chunks, query, top, min_score, calibration.shown)
         notes += [] if results.matches else hints
-        matched = {match.video for match in results.matches if match.time_conflict}
-        notes += conflicting_times(video for video in videos if video.path in matched) if matched else []
+        notes += scope.notes_on(results.matches)
         shown = {match.video for match in results.matches if not (match.words or match.written)}
         having = (chunks[at] for at in found if any(file.path in shown for file in chunks[at].files))
         notes += unseen_context(query, having, reader) if reader else []
-        return replace(results, notes=notes, searched=searched)
+        return replace(results, matches=scope.with_copies(results.matches), notes=notes, searched=searched)
 
     def ground(self, video: Video, request: Request) -> list[Answer]:
         """In one video there is nothing to select or rank. This makes a pipeline a `Grounder`."""

@@ -1,0 +1,52 @@
+"""What a search looks at: the videos that pass its filters, with one of each set of copies."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from whenabouts.core.types import Match
+from whenabouts.library.copies import copies_among
+from whenabouts.library.library import IndexedVideo
+from whenabouts.library.recordings import Recording, recordings_of
+from whenabouts.search.filters import Filters, conflicting_times
+
+
+@dataclass(frozen=True)
+class Scope:
+    recordings: Sequence[Recording]  # of all the videos, since any may give context
+    videos: Sequence[IndexedVideo]
+    copies: dict[Path, tuple[Path, ...]]  # by the one of them that is searched
+    notes: Sequence[str]
+
+    def with_copies(self, matches: Iterable[Match]) -> list[Match]:
+        return [replace(one, copies=self.copies[one.video]) if one.video in self.copies else one for one in matches]
+
+    def notes_on(self, matches: Iterable[Match]) -> list[str]:
+        disputed = {match.video for match in matches if match.time_conflict}
+        return conflicting_times(video for video in self.videos if video.path in disputed) if disputed else []
+
+
+def scope_of(
+    videos: Sequence[IndexedVideo], filters: Filters, count_words: Callable[[IndexedVideo], int] = lambda video: 0
+) -> Scope:
+    """`count_words` gives how many sources have a video's words, which its copies may lack."""
+    recordings = recordings_of(videos)
+    files = [file for recording in recordings for file in recording.files]
+    chosen, notes = filters.choose(files)
+    wanted, copies = set(map(id, chosen)), {}
+    groups = copies_among(files, lambda video: id(video) in wanted)
+    lengths = {id(file): len(recording.files) for recording in recordings for file in recording.files} if groups else {}
+
+    def rank(video: IndexedVideo) -> tuple[object, ...]:
+        """The least is searched. A conversion's time is later than the original's, and a copy's name is longer."""
+        capture = video.capture
+        when = capture.start.timestamp() if capture.start else 0
+        lacks = video.offline, -count_words(video), -lengths[id(video)], not capture.start, not capture.has_time_of_day
+        return *lacks, when, len(video.path.name)
+
+    for group in groups:
+        if own := [video for video in group if id(video) in wanted]:
+            best = min(own, key=rank)
+            copies[best.path] = tuple(video.path for video in group if video is not best)
+            wanted -= {id(video) for video in own if video is not best}
+    return Scope(recordings, [video for video in chosen if id(video) in wanted], copies, notes)

@@ -1,0 +1,67 @@
+"""A copy or a remux of a video gives one result."""
+
+import shutil
+from pathlib import Path
+
+import av
+import numpy as np
+import pytest
+from filming import BLUE, RED, add_sound_stream, copy_packets, film, hum, plain, remux, stream_like, with_sound
+
+import whenabouts
+
+COUNT = "how many times was there a red screen"
+
+
+def with_all_streams(source, target):
+    with av.open(str(source)) as reading, av.open(str(target), "w") as writing:
+        streams = {stream.index: writing.add_stream_from_template(stream) for stream in reading.streams}
+        for packet in (packet for packet in reading.demux() if packet.size):
+            packet.stream = streams[packet.stream.index]
+            writing.mux(packet)
+
+
+def test_copies_and_remuxes_count_once_and_are_listed(base, tmp_path, run):
+    original = tmp_path / "a.mp4"
+    with av.open(str(original), "w") as container:
+        container.metadata["creation_time"] = "2019-07-04T12:00:00Z"
+        picture, sound = stream_like(base, container), add_sound_stream(container)
+        copy_packets(base, container, picture)
+        hum(container, sound, 0, 20)
+        container.mux(sound.encode())
+    (tmp_path / "backup").mkdir()
+    shutil.copy(original, tmp_path / "backup" / "a (1).mp4")
+    for name in ("a.mkv", "a.ts", "a.flv"):
+        with_all_streams(original, tmp_path / name)
+    remux(base, tmp_path / "0.mov", metadata={"creation_time": "2026-03-01T12:00:00Z"})
+
+    result = run("find", COUNT, tmp_path, "--json")
+    (row,) = result.rows
+    assert "1 time." in result.err and row["video"] == str(original)
+    assert sorted(Path(one).name for one in row["copies"]) == ["0.mov", "a (1).mp4", "a.flv", "a.mkv", "a.ts"]
+    assert "also at" in run("find", "a red screen", tmp_path).out
+    (match,) = whenabouts.find(COUNT, tmp_path, since="2026")
+    assert match.video.name == "0.mov" and original in match.copies
+
+
+def test_videos_that_only_begin_alike_or_differ_in_sound_are_no_copies(base, tmp_path):
+    film(tmp_path / "later.mp4", lambda time: plain(RED if 14 <= time <= 17 else BLUE))
+    for name, pitch in (("english.mkv", 9), ("dubbed.mkv", 17)):
+        with_sound(base, tmp_path / name, {"": [np.sin(np.arange(8000 * 20) / pitch)]}, 8000)
+    assert [match.copies for match in whenabouts.find(COUNT, tmp_path)] == [()] * 3
+
+
+@pytest.mark.parametrize(("second", "count"), [("hall_20260301_020000 copy.mp4", 1), ("hall_20260301_030000.mp4", 2)])
+def test_the_same_bytes_under_two_times_are_two_recordings(second, count, base, tmp_path):
+    for name in ("hall_20260301_020000.mp4", second):
+        shutil.copy(base, tmp_path / name)
+    assert len(whenabouts.find(COUNT, tmp_path)) == count
+
+
+def test_the_copy_that_is_searched_is_the_one_in_a_recording(base, tmp_path):
+    for folder in ("best", "camera"):
+        (tmp_path / folder).mkdir()
+        shutil.copy(base, tmp_path / folder / "20260301_020000.mp4")
+    film(tmp_path / "camera" / "20260301_020020.mp4", lambda time: plain(BLUE), range(50), rate=5)
+    (match,) = whenabouts.find(COUNT, tmp_path)
+    assert (match.video.parent.name, match.copies[0].parent.name) == ("camera", "best")
