@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from whenabouts.api.videos import Failures, one_source, opened
+from whenabouts.api.videos import Failures, one_source, opened_alone
 from whenabouts.core.limits import check_min_score, check_steps
 from whenabouts.core.protocols import Grounder
 from whenabouts.core.types import Match
@@ -67,6 +67,4 @@ def place_steps(
     for number, step in enumerate(steps, 1):
         if not frame_encoder.reads_whole(step):
             log.warning("step %d is longer than the encoder reads, so only its beginning counts", number)
-    videos = opened(store, frame_encoder, sources, failures, on_progress)
-    failures.settle(videos)
-    return align_steps(videos[0], steps, pipeline, min_score)
+    return align_steps(opened_alone(store, frame_encoder, sources, failures, on_progress), steps, pipeline, min_score)

@@ -3,7 +3,7 @@
 import logging
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
@@ -11,9 +11,10 @@ from pathlib import Path
 
 from whenabouts.api.videos import Failures, as_paths, selected
 from whenabouts.core import cluster
+from whenabouts.core.addresses import file_of
 from whenabouts.core.errors import InputError, VideoError
 from whenabouts.library.job import Pass
-from whenabouts.library.library import Library, Progress
+from whenabouts.library.library import IndexedVideo, Library, Progress
 from whenabouts.library.screen_texts import ScreenTexts
 from whenabouts.library.store import Store
 from whenabouts.library.upkeep import tidy
@@ -99,7 +100,18 @@ def index(
                 (on_error or log.warning)(error)
     failures.settle(videos)
     load_pipeline(store, lambda: model).prepare(videos)
-    return [Indexed(video.path, video.duration, video.is_new or video.path in new, video.is_quick) for video in videos]
+    return _by_file(videos, new)
+
+
+def _by_file(videos: Sequence[IndexedVideo], new: Collection[Path]) -> list[Indexed]:
+    """A file that holds several cameras comes once."""
+    files: dict[Path, list[IndexedVideo]] = {}
+    for video in videos:
+        files.setdefault(file_of(video.path), []).append(video)
+    return [
+        Indexed(file, own[0].duration, file in new or any(one.is_new for one in own), any(one.is_quick for one in own))
+        for file, own in files.items()
+    ]
 
 
 def _index_on(

@@ -3,15 +3,18 @@
 import logging
 import os
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
+from itertools import islice
 from pathlib import Path
 
+from whenabouts.core.addresses import file_of
 from whenabouts.core.errors import InputError, LeftOutError, VideoError
 from whenabouts.core.wording import count
 from whenabouts.encoders.encoder import Encoder
 from whenabouts.library.job import Pass
 from whenabouts.library.library import IndexedVideo, Library, Progress
 from whenabouts.library.selection import Source, select
-from whenabouts.library.store import Store
+from whenabouts.library.store import Record, Store
 from whenabouts.loading import StrPath
 from whenabouts.search.filters import Filters
 from whenabouts.search.pipeline import Results
@@ -72,6 +75,19 @@ def opened(
     return list(library.videos(sources, failures.add, how))
 
 
+def opened_alone(
+    store: Store,
+    encoder: Encoder,
+    sources: list[Source],
+    failures: Failures,
+    on_progress: Callable[[Progress], None] | None,
+) -> IndexedVideo:
+    """The video of `one_source`, without the other cameras in its file."""
+    with closing(Library(store, encoder, on_progress, may_be_read_only=True).videos(sources, failures.add)) as videos:
+        failures.settle(first := list(islice(videos, 1)))
+    return first[0]
+
+
 def as_paths(paths: StrPath | Iterable[StrPath]) -> list[Path]:
     listed = [paths] if isinstance(paths, str | os.PathLike) else paths
     return [Path(os.path.expanduser(path)) for path in listed]  # noqa: PTH111
@@ -85,6 +101,7 @@ def selected(store: Store, paths: StrPath | Iterable[StrPath], failures: Failure
 
 
 def one_source(store: Store, video: StrPath, failures: Failures) -> list[Source]:
-    if len(sources := selected(store, video, failures)) > 1:
+    sources = selected(store, video, failures)
+    if len({file_of(one.path) if isinstance(one, Record) else one for one in sources}) > 1:
         raise InputError(f"{video} has {len(sources)} videos; name one")
     return sources

@@ -86,11 +86,11 @@ def watch(
 class _Told:
     size: int
     hash: str
-    spans: list[Span] = field(default_factory=list)
+    spans: dict[int, list[Span]] = field(default_factory=dict)  # by the picture stream
 
 
 class _ToldMatches:
-    """No match is told twice, though its file grows or is renamed, or the camera's next file goes on with it."""
+    """No match is told twice, though its file grows, is renamed or copied, or the next file goes on with it."""
 
     def __init__(self) -> None:
         self._files: dict[Path, _Told] = {}
@@ -109,7 +109,10 @@ class _ToldMatches:
     def untold(self, matches: Iterable[Match]) -> list[Match]:
         new = []
         for match in matches:
-            parts = [(self._files[one.video].spans, one.span) for one in by_file([match]) if one.video in self._files]
+            places = [
+                (file, one) for one in by_file([match]) for file in (one.video, *one.copies) if file in self._files
+            ]
+            parts = [(self._files[file].spans.setdefault(one.stream, []), one.span) for file, one in places]
             if not any(old == span or old.overlap(span) for spans, span in parts for old in spans):
                 new.append(match)
             for spans, span in parts:

@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from whenabouts.api.videos import Failures, log_notes, one_source, opened
+from whenabouts.api.videos import Failures, log_notes, one_source, opened_alone
 from whenabouts.core.errors import VideoError
 from whenabouts.core.files import write_atomically
 from whenabouts.core.types import Line, Match
@@ -46,7 +46,7 @@ def transcript(
     for file in files:
         transcripts.check_format(file)
     check_exports(files, [path, *(one.path for one in (find_sidecars(path) if path.is_file() else ()))], overwrite)
-    (source,) = one_source(store, video, Failures(None))
+    source = one_source(store, video, Failures(None))[0]
     if not isinstance(source, Path):
         raise VideoError(f"{video}: offline; connect its drive")
     file_only = LazyVideo(source.name, source, lambda: Library(store, load_encoder()))  # its picture is not indexed
@@ -81,6 +81,6 @@ def chapters(
     said = None if speech is False else load_transcripts(store, speech, on_progress, True)
     written = None if ocr is False else ScreenTexts(store, bool(ocr), on_progress, True)
     sources = one_source(store, video, failures)
-    failures.settle(videos := opened(store, load_encoder(encoder, runtime), sources, failures, on_progress))
-    log_notes(results := list_chapters(videos[0], said, written))
+    indexed = opened_alone(store, load_encoder(encoder, runtime), sources, failures, on_progress)
+    log_notes(results := list_chapters(indexed, said, written))
     return results.matches

@@ -28,7 +28,7 @@ def recorded(match: Match) -> Text:
 
 def video(match: Match) -> str:
     goes_on = f" (goes on to {match.parts[-1].video.name})" if match.parts else ""
-    return f"{match.video}{goes_on}" + (f" (also at {listed(match.copies, 3)})" if match.copies else "")
+    return f"{match.address}{goes_on}" + (f" (also at {listed(match.copies, 3)})" if match.copies else "")
 
 
 def context(match: Match) -> Text:

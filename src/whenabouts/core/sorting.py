@@ -31,7 +31,7 @@ def sort_key(match: Match, by: Sort) -> tuple[Any, ...]:
     """By time, the moments with a date come first. The others follow by the paths of their videos."""
     if by is Sort.SCORE:
         return (-match.score,)
-    return _instant(match.recorded_at), _as_numbered(match.video), match.video, match.span
+    return _instant(match.recorded_at), _as_numbered(match.video), match.address, match.span
 
 
 def _instant(time: date | None) -> float:

@@ -9,6 +9,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from whenabouts.core.addresses import address_of
+
 Floats = NDArray[np.floating]
 Pixels = NDArray[np.uint8]  # (height, width, 3) RGB, upright
 
@@ -110,6 +112,11 @@ class Part:
     video: Path
     span: Span
     video_duration: float
+    stream: int = 1
+
+    @property
+    def address(self) -> Path:
+        return address_of(self.video, self.stream)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -119,6 +126,7 @@ class Match(Moment):
     video: Path
     query: str
     video_duration: float
+    stream: int = 1  # which of the file's picture streams, if it holds several cameras
     offline: bool = False  # the file cannot be reached now, so only its index was searched
     # A search places a cut only to a few frames, so an export looks for the very frame.
     approximate: bool = field(default=False, compare=False, repr=False)
@@ -133,6 +141,10 @@ class Match(Moment):
     context_parts: tuple[Part, ...] = ()  # only if any of the context is in another file
     # The whole files of its recording that padding may reach, in order and with its own. Empty for a lone file.
     surroundings: tuple[Part, ...] = field(default=(), compare=False, repr=False)
+
+    @property
+    def address(self) -> Path:
+        return address_of(self.video, self.stream)
 
 
 AT_REST = 0.15  # a region with less motion is not moving

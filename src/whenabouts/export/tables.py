@@ -26,6 +26,7 @@ _COLUMNS = (
     "camera",
     "continues in",
     "copies",
+    "stream",
 )
 _FORMULA = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\r\n]")
 
@@ -48,6 +49,7 @@ def as_record(match: Match) -> dict[str, Any]:
         "camera": match.camera,
         **({"time_conflict": match.time_conflict} if match.time_conflict else {}),
         **({"copies": list(map(str, match.copies))} if match.copies else {}),
+        **({"stream": match.stream} if match.stream > 1 else {}),
         **({"parts": _as_records(match.parts)} if match.parts else {}),
         **({"context_parts": _as_records(match.context_parts)} if match.context_parts else {}),
         **({"words": match.words} if match.words else {}),
@@ -87,7 +89,9 @@ def as_csv(matches: Sequence[Match]) -> str:
             ", ".join(part.video.name for part in match.parts[1:]),
             ", ".join(str(copy.absolute()) for copy in match.copies),
         )
-        writer.writerow([_inert(match.video.absolute()), _inert(match.query), *numbers, *map(_inert, texts)])
+        writer.writerow(
+            [_inert(match.video.absolute()), _inert(match.query), *numbers, *map(_inert, texts), match.stream]
+        )
     return content.getvalue()
 
 

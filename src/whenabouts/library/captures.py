@@ -4,6 +4,7 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
+from whenabouts.core.addresses import file_of
 from whenabouts.core.errors import StorageError, VideoError
 from whenabouts.core.files import write_atomically
 from whenabouts.library.catalog import Row, stamp_of
@@ -83,7 +84,7 @@ def _write(store: Store, record: Record, tags: dict[str, str]) -> None:
 
 
 def _sidecar_tags(path: str) -> dict[str, str]:
-    return {SIDECAR + name: value for name, value in companion_tags(path).items()}
+    return {SIDECAR + name: value for name, value in companion_tags(file_of(path)).items()}
 
 
 def _read(file: Path) -> tuple[int, dict[str, str]]:

@@ -25,10 +25,10 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 Row = tuple[Any, ...]
 
-_VERSION = 8  # part of the file's name
+_VERSION = 9  # part of the file's name
 # Each table also has the file's name, the stamp that the row was made at, and a checksum.
 _TABLES = {
-    "videos": ("path", "fingerprint", "size", "modified_ns", "changed_ns", "device"),
+    "videos": ("path", "fingerprint", "size", "modified_ns", "changed_ns", "place"),
     "tracks": ("duration", "warnings", "has_foreground", "is_quick"),
     "tags": ("tags",),
     "summaries": ("codes_at", "mean", "frames", "stretches", "bits"),

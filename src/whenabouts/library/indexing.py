@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from whenabouts.core.addresses import file_of
 from whenabouts.core.errors import VideoError
 from whenabouts.core.files import body_hash
 from whenabouts.core.types import Floats, ResumePoint, Track
@@ -37,9 +38,9 @@ def build_track(
     save_checkpoint: Callable[[Track], None] = lambda track: None,
 ) -> Track:
     """Those of the `earlier` tracks that are of this file, or of its beginning, save work."""
-    hash_of = cache(partial(body_hash, path))
+    hash_of = cache(partial(body_hash, file_of(path)))
     try:
-        size = path.stat().st_size
+        size = file_of(path).stat().st_size
         content = size, hash_of(size)
         usable = [one for one in earlier if (at := one.resume) and at.size <= size and hash_of(at.size) == at.hash]
     except OSError as error:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from cachetools import LRUCache
 
+from whenabouts.core.addresses import address_of, file_of
 from whenabouts.core.errors import InputError, LeftOutError, StorageError, VideoError
 from whenabouts.core.types import Pixels, Track
 from whenabouts.encoders.encoder import Encoder
@@ -50,7 +51,7 @@ class Progress:
 
 @dataclass(frozen=True)
 class IndexedVideo:
-    path: Path
+    path: Path  # its address
     record: Record
     duration: float
     track_file: Path
@@ -59,6 +60,7 @@ class IndexedVideo:
     capture: Capture
     opening: str | None  # a hash of its first frames, which is the same in any container
     hashes: Callable[[], Mapping[str, str]]  # of all of its streams
+    other_cameras: tuple[Path, ...]  # the addresses of those in its file, if that is online
     warnings: tuple[str, ...] = ()  # what is wrong with the file
     offline: bool = False
     is_new: bool = False
@@ -116,22 +118,31 @@ class Library:
                 len(records) - len(ours),
                 self._encoder.name,
             )
+        paths = {record.path for record in ours if online[record]}  # a file gives its other cameras when it is opened
+        ours = [record for record in ours if (file := file_of(record.path)) == record.path or file not in paths]
         return [Path(record.path) if online[record] else record for record in ours]
 
     def videos(
         self, sources: Sequence[Source], on_error: Callable[[VideoError], None], how: Pass = Pass.FULL
     ) -> Generator[IndexedVideo]:
-        """A file named twice comes once."""
+        """A file named twice comes once. One that holds several cameras gives a video for each."""
         self.expect(len(sources))
         seen = set()
-        with self.job(sources, how) as job:
-            for at, source in enumerate(sources):
+
+        def opened(job: Job) -> Iterator[IndexedVideo]:
+            for at, source in enumerate(job.sources):
                 try:
                     if (record := self._record(source)).path not in seen:
                         seen.add(record.path)
-                        yield self._open(job, at, record)
+                        yield (video := self._open(job, at, record))
+                        if video.other_cameras:
+                            with closing(Job(video.other_cameras, how)) as further:
+                                yield from opened(further)
                 except VideoError as error:
                     on_error(error)
+
+        with self.job(sources, how) as job:
+            yield from opened(job)
 
     @contextmanager
     def job(self, sources: Sequence[Source], how: Pass) -> Iterator[Job]:
@@ -199,14 +210,24 @@ class Library:
                     release_replaced(self._store, replaced)
         for warning in (faults := tuple(json.loads(warnings))):
             log.warning("%s: %s", path, warning)
-        facts = offline, is_new, bool(has_foreground), bool(is_quick)
         tags = tags_of(self._store, record, offline, stamp)
-        capture, hashes = (
-            read_capture(record.path, tags, duration),
-            cache(partial(stream_hashes, self._store, record, offline)),
-        )
+        others = () if offline else filter(str.isdigit, tags.get("other_cameras", "").split())
         return IndexedVideo(
-            path, record, duration, file, stamp, track, capture, tags.get("opening"), hashes, faults, *facts
+            path,
+            record,
+            duration,
+            file,
+            stamp,
+            track,
+            capture=read_capture(record.path, tags, duration),
+            opening=tags.get("opening"),
+            hashes=cache(partial(stream_hashes, self._store, record, offline)),
+            other_cameras=tuple(address_of(path, int(number)) for number in others),
+            warnings=faults,
+            offline=offline,
+            is_new=is_new,
+            has_foreground=bool(has_foreground),
+            is_quick=bool(is_quick),
         )
 
     @staticmethod

@@ -9,6 +9,7 @@ from typing import Literal
 
 import numpy as np
 
+from whenabouts.core.addresses import file_of
 from whenabouts.core.errors import VideoError
 from whenabouts.core.files import PARTIAL_SUFFIX, writing_to
 from whenabouts.core.types import unit
@@ -86,7 +87,7 @@ def prune(
     states = {record: _state(store, record) for record in records}
     if paths:
         folders = [path.resolve() for path in paths]
-        gone = {record for record in records if any(map(Path(record.path).is_relative_to, folders))}
+        gone = {record for record in records if any(map(Path(file_of(record.path)).is_relative_to, folders))}
     else:
         gone = {record for record in records if states[record] != "ok" and (offline or states[record] != "offline")}
 
@@ -144,7 +145,7 @@ def _is_unwanted_checkpoint(file: Path, paths: Sequence[Path], offline: bool) ->
     video = Path(header["video"])
     if paths:
         return any(video.is_relative_to(path.resolve()) for path in paths)
-    return not os.path.isfile(video) and (offline or os.path.isdir(video.parent))  # noqa: PTH112, PTH113 (never raise)
+    return not os.path.isfile(file_of(video)) and (offline or os.path.isdir(video.parent))  # noqa: PTH112, PTH113 (never raise)
 
 
 def _is_abandoned(file: Path) -> bool:

@@ -9,6 +9,7 @@ from functools import cached_property
 from itertools import accumulate, groupby
 from pathlib import Path
 
+from whenabouts.core.addresses import split_address
 from whenabouts.core.limits import MAX_PADDING
 from whenabouts.core.types import Match, Moment, Part, Span
 from whenabouts.library.library import IndexedVideo
@@ -35,9 +36,7 @@ class Recording:
         first = self.at(span.start)
         places = range(first, max(self.at(span.end - 2 * _INSTANT), first) + 1)
         own = ((self.files[at], span.shifted(-self.starts[at])) for at in places)
-        return tuple(
-            Part(file.path, Span(max(one.start, 0), min(one.end, file.duration)), file.duration) for file, one in own
-        )
+        return tuple(_part(file, Span(max(one.start, 0), min(one.end, file.duration))) for file, one in own)
 
     def match(self, query: str, moment: Moment) -> Match:
         """From a moment in the recording's time to a match in that of the file where it begins."""
@@ -57,13 +56,20 @@ class Recording:
 
     @cached_property
     def _whole_files(self) -> tuple[Part, ...]:
-        return tuple(Part(file.path, Span(0, file.duration), file.duration) for file in self.files)
+        return tuple(_part(file, Span(0, file.duration)) for file in self.files)
+
+
+def _part(video: IndexedVideo, span: Span) -> Part:
+    file, stream = split_address(video.path)
+    return Part(file, span, video.duration, stream)
 
 
 def as_match(video: IndexedVideo, query: str, moment: Moment) -> Match:
+    file, stream = split_address(video.path)
     return Match(
         **vars(moment),
-        video=video.path,
+        video=file,
+        stream=stream,
         video_duration=video.duration,
         offline=video.offline,
         query=query,

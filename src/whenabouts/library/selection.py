@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Iterable
 from pathlib import Path, PurePath
 
+from whenabouts.core.addresses import file_of
 from whenabouts.core.errors import VideoError
 from whenabouts.core.wording import count, listed
 from whenabouts.library.store import Record, Store
@@ -23,7 +24,9 @@ def select(store: Store, paths: Iterable[Path], on_error: Callable[[VideoError],
         try:
             if path.is_dir():
                 store.note_named(path)
-            found: list[Source] = list(walk(path, on_error)) if path.is_dir() else [path] if path.exists() else []
+            found: list[Source] = (
+                list(walk(path, on_error)) if path.is_dir() else [path] if file_of(path).exists() else []
+            )
             if not found:
                 found += _offline_under(store, path.resolve())
             if not found:
@@ -66,6 +69,6 @@ def outside_system_folders(records: list[Record]) -> list[Record]:
 
 
 def _offline_under(store: Store, path: Path) -> list[Record]:
-    under = (record for record in store.records() if Path(record.path).is_relative_to(path))
+    under = (record for record in store.records() if Path(file_of(record.path)).is_relative_to(path))
     offline = (record for record in under if not record.is_online and not record.is_drive_here)
     return outside_system_folders(without_moved(offline))

@@ -19,6 +19,7 @@ from stat import S_ISREG
 
 from platformdirs import user_data_path
 
+from whenabouts.core.addresses import address_of, file_of, split_address
 from whenabouts.core.errors import StorageError, VideoError
 from whenabouts.core.files import HASH_GLOB, check_folder_writable, is_hash, short_hash, write_atomically, writing_to
 from whenabouts.library import track_file
@@ -54,6 +55,13 @@ class Record:
         device, *folders = place.split()
         return cls(os.fsdecode(path), content, size, modified_ns, changed_ns, int(device), tuple(folders))
 
+    def of_stream(self, number: int) -> "Record":
+        """Each further camera in a file is a video of its own."""
+        if number == 1:
+            return self
+        path, content = address_of(Path(self.path), number), short_hash(f"{self.fingerprint} {number}")
+        return replace(self, path=str(path), fingerprint=content)
+
     @property
     def edition(self) -> Edition:
         return Edition(self.fingerprint, None, self.modified_ns, self.changed_ns)
@@ -72,7 +80,7 @@ class Record:
 
     @property
     def is_online(self) -> bool:
-        return os.path.isfile(self.path)  # Path.is_file raises on a dead network share
+        return os.path.isfile(file_of(self.path))  # Path.is_file raises on a dead network share
 
     @property
     def is_deleted(self) -> bool:
@@ -164,6 +172,10 @@ class Store:
 
     def look_at(self, path: Path) -> Record:
         """The record for the file as it is now. An untouched file is not read, and a pruned one is restored."""
+        file, stream = split_address(path)
+        if stream > 1:
+            self.trash.restore((record := self.look_at(file).of_stream(stream)).fingerprint)
+            return record
         try:
             known, folder = self._records.get(name := str(path)), os.path.dirname(name)
             if known and self._is_current(known, os.lstat(name)) and self._has_no_links(folder):
@@ -187,8 +199,9 @@ class Store:
 
     def untouched(self, path: Path) -> Record | None:
         """Its record, if the file has not changed since that was made."""
+        file, stream = split_address(path)
         try:
-            return self._known(os.path.realpath(path), path.stat())
+            return (known := self._known(os.path.realpath(file), file.stat())) and known.of_stream(stream)
         except OSError:
             return None
 

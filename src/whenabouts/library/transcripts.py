@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from cachetools import LRUCache, cached
 
+from whenabouts.core.addresses import file_of
 from whenabouts.core.errors import StorageError, VideoError
 from whenabouts.core.files import is_hash, writing_to
 from whenabouts.core.protocols import HasFile, TextEncoder, Video
@@ -71,7 +72,7 @@ class Transcripts:
         return {name: stamp for name in names if name in present and (stamp := stamp_of(folder + name))}
 
     def of(self, video: Video, rebuild: bool = False) -> Transcript | None:
-        if not isinstance(video, HasFile):
+        if not isinstance(video, HasFile) or file_of(video.path) != video.path:  # a file's words are told once
             return None
         path, indexed = video.path, video if isinstance(video, IndexedVideo) else None
         record = indexed.record if indexed else self._store.look_at(path)

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from whenabouts.core.addresses import file_of
 from whenabouts.core.errors import StorageError
 from whenabouts.core.files import body_hash, writing_to
 from whenabouts.core.wording import count
@@ -67,5 +68,5 @@ def _contents_besides(store: Store, left_out: Collection[Record]) -> set[str]:
 
 
 def _has_grown(old: Record, track: Path) -> bool:
-    video, resume = Path(old.path), (read_header(track) or {}).get("resume")
+    video, resume = file_of(Path(old.path)), (read_header(track) or {}).get("resume")
     return bool(resume and resume["size"] < video.stat().st_size and body_hash(video, resume["size"]) == resume["hash"])

@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from whenabouts.core.addresses import file_of
 from whenabouts.library.selection import Source
 from whenabouts.library.store import Record
 
@@ -32,7 +33,7 @@ class Listed(NamedTuple):
 
 def state_of(path: Path) -> FileState | None:
     with suppress(OSError):
-        stat = path.stat()
+        stat = file_of(path).stat()
         return stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns
     return None
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from typing import Literal
 
+from whenabouts.core.addresses import split_address
 from whenabouts.core.times import format_recorded
 from whenabouts.media.metadata.dated_names import DatedName, read_dated_name
 from whenabouts.media.metadata.makes import Tags, camera_model, is_android
@@ -15,6 +16,8 @@ from whenabouts.media.metadata.pieces import read_piece
 from whenabouts.media.metadata.stamps import Source, Stamp, Zone, creation_stamp, from_name, recorded_stamps
 from whenabouts.media.metadata.time_fields import DAY
 from whenabouts.media.metadata.weighing import days_apart, start_of, weigh
+
+CameraSource = Literal["metadata", "file name", "folder"]
 
 SIDECAR = "sidecar."  # begins the names of the tags that are from one
 
@@ -40,7 +43,7 @@ class Capture:
     speed: float = 1.0  # seconds on the clock to one of video
     named_time: datetime | None = None  # the time of day that its path gives
     camera: str | None = None
-    camera_source: Literal["metadata", "file name", "folder"] | None = None
+    camera_source: CameraSource | None = None
     label: str = ""  # what its name or folder calls the camera, even if the metadata names a model
     series: tuple[object, ...] = ()  # the same for all the files of one recording
     first_timestamp: float = 0.0  # some recorders let it run on from file to file
@@ -72,18 +75,21 @@ class Capture:
 
 
 def read_capture(path: str, tags: Tags, duration: float) -> Capture:
-    folder, name = os.path.split(path)
+    file, stream = split_address(path)
+    folder, name = os.path.split(file)
     piece = read_piece(stem := os.path.splitext(name)[0], duration)
     sidecar = {name.removeprefix(SIDECAR): value for name, value in tags.items() if name.startswith(SIDECAR)}
     named, model = read_dated_name(folder, piece.name), camera_model(tags) or camera_model(sidecar)
     label, speed = "" if is_android(tags) else named.camera, _speed({**sidecar, **tags}, stem)
+    lens = tags.get("stream_name", "")
+    named_by: CameraSource = "folder" if named.is_folder_s else "file name"
     capture = Capture(
         speed=speed or 1.0,
         named_time=named.time.time if named.time and named.time.has_time_of_day else None,
-        camera=model or label or None,
-        camera_source="metadata" if model else None if not label else "folder" if named.is_folder_s else "file name",
+        camera=f"{model or label} {lens}".strip() or None,
+        camera_source="metadata" if model or lens else named_by if label else None,
         label=label,
-        series=(named.undated_folder, named.camera.casefold(), model, tags.get("size", ""), speed),
+        series=(named.undated_folder, named.camera.casefold(), model, tags.get("size", ""), speed, stream),
         first_timestamp=_number(tags, "first_timestamp"),
     )
     length, offset = (timedelta(seconds=capture.speed * one) for one in (duration, piece.offset or 0))

@@ -11,12 +11,16 @@ from av.container import InputContainer
 from av.stream import Disposition
 from av.video.stream import VideoStream
 
+from whenabouts.core.addresses import file_of, split_address
 from whenabouts.core.errors import VideoError
+from whenabouts.core.wording import count
 
 MAX_SIDE = 16_384  # pixels: 16K, past any camera
 
 _NO_LANGUAGE = {"und", "unk", "zxx", "mul"}
 _HEADER_ONLY = {"probesize": "32", "skip_frame": "all"}  # no frame is decoded, so that a folder of videos is quick
+_NO_FOOTAGE = Disposition.timed_thumbnails | Disposition.still_image | Disposition.dependent
+_FEWEST_FRAMES = 4
 _PLAYLIST_FORMATS = {"concat", "dash", "hls"}
 _TEXT_FORMATS = {"adf", "bin", "idf", "tty", "xbin"}  # FFmpeg would draw these as ANSI art
 
@@ -24,7 +28,7 @@ _TEXT_FORMATS = {"adf", "bin", "idf", "tty", "xbin"}  # FFmpeg would draw these 
 @contextmanager
 def open_video(path: Path, hardware: HWAccel | None = None) -> Iterator[tuple[InputContainer, VideoStream]]:
     try:
-        if not path.stat().st_size:
+        if not file_of(path).stat().st_size:
             raise VideoError(f"{path}: the file is empty")
         with _open(path, {}, hardware) as container:
             stream = _picture_stream(path, container)
@@ -62,7 +66,7 @@ def open_header(path: Path) -> Iterator[tuple[InputContainer, VideoStream]]:
 
 def _open(path: Path, options: dict[str, str], hardware: HWAccel | None = None) -> InputContainer:
     # Neither a colon in the name nor a playlist inside the file may open a connection.
-    url, only_files = f"file:{path.absolute()}", {"protocol_whitelist": "file"}
+    url, only_files = f"file:{file_of(path).absolute()}", {"protocol_whitelist": "file"}
     return av.open(url, "r", options=options, container_options=only_files, metadata_errors="replace", hwaccel=hardware)
 
 
@@ -91,6 +95,14 @@ def _check_size(path: Path, stream: VideoStream) -> None:
 
 
 def _picture_stream(path: Path, container: InputContainer) -> VideoStream:
+    streams, (file, number) = picture_streams(path, container), split_address(path)
+    if number > len(streams):
+        raise VideoError(f"{path}: {file.name} has only {count(len(streams), 'picture stream')}")
+    return streams[number - 1]
+
+
+def picture_streams(path: Path, container: InputContainer) -> list[VideoStream]:
+    """With the main one first, and without covers, thumbnails and depth maps."""
     name = container.format.name
     if name in _TEXT_FORMATS:
         raise VideoError(f"{path}: this is text, not a video")
@@ -105,4 +117,10 @@ def _picture_stream(path: Path, container: InputContainer) -> VideoStream:
     if not streams:
         raise VideoError(f"{path}: its video codec is not supported; convert it to H.264")
     best = container.streams.best("video")
-    return next((stream for stream in streams if stream is best), streams[0])
+    main = next((stream for stream in streams if stream is best), streams[0])
+    return [main, *(stream for stream in streams if stream is not main and _is_footage(stream))]
+
+
+def _is_footage(stream: VideoStream) -> bool:
+    is_still = stream.disposition & _NO_FOOTAGE or 0 < stream.frames < _FEWEST_FRAMES
+    return not (is_still or (stream.codec_context.pix_fmt or "").startswith("gray"))

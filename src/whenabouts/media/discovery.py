@@ -8,10 +8,12 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import groupby
 from pathlib import Path
 
 from whenabouts.core.errors import VideoError
 from whenabouts.core.wording import count, listed
+from whenabouts.media.proxy_names import proxies_among
 from whenabouts.media.system_folders import is_system_folder
 
 log = logging.getLogger(__name__)
@@ -40,15 +42,21 @@ def refuse_camera_raw(path: Path) -> None:
 def walk(folder: Path, on_error: Callable[[VideoError], None]) -> Iterator[Path]:
     """The videos under a folder. What is passed over, and might have been wanted, is logged."""
     system_folders, other_videos, misses = list[Path](), list[Path](), Counter[str]()
-    for path in all_files(folder, on_error, system_folders.append):
-        if (suffix := path.suffix.lower()) in _SEARCHED_SUFFIXES:
-            if is_video(path):
-                yield path
-        elif misses[suffix] < _MOST_MISSES:
-            if _is_video_by_another_name(path):
-                other_videos.append(path)
-            else:
-                misses[suffix] += 1
+    proxies = list[str]()
+    for _, together in groupby(all_files(folder, on_error, system_folders.append), os.path.dirname):
+        paths = list(together)
+        proxies += sorted(small := proxies_among([path.name for path in paths]))
+        for path in (path for path in paths if path.name not in small):
+            if (suffix := path.suffix.lower()) in _SEARCHED_SUFFIXES:
+                if is_video(path):
+                    yield path
+            elif misses[suffix] < _MOST_MISSES:
+                if _is_video_by_another_name(path):
+                    other_videos.append(path)
+                else:
+                    misses[suffix] += 1
+    if proxies:
+        log.info("Passed over the camera's small copy of %s: %s.", count(len(proxies), "video"), listed(proxies))
     if system_folders:
         log.info(
             "Passed over %s of deleted files, snapshots or previews (%s). Name one to search it.",

@@ -1,7 +1,6 @@
 """Finds the small copy that a camera records beside a video."""
 
 import os
-import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,13 +11,12 @@ from whenabouts.core.errors import VideoError
 from whenabouts.core.files import lies_in
 from whenabouts.media.container import open_video
 from whenabouts.media.frame_conversion import FrameConverter
+from whenabouts.media.proxy_names import proxy_names
 from whenabouts.media.spaced_decoding import SpacedDecoder
 from whenabouts.media.sparse_decoding import has_usable_keyframes
 from whenabouts.media.stills import read_duration, read_stills
 from whenabouts.media.thumbnails import CELLS
 
-_SUFFIXES = (".LRV", ".lrv", ".LRF", ".lrf")  # GoPro's and DJI's
-_GOPRO = re.compile(r"^(G)[HX](?=\d{6}$)", re.IGNORECASE)  # GX010001.MP4 has GL010001.LRV
 _SAME_LENGTH = 0.25  # seconds
 _SAME_SHAPE = 0.03
 _SAME_PICTURE = 8.0  # levels of 255, on average
@@ -36,8 +34,7 @@ def matching_proxy(video: Path) -> Path | None:
 
 def proxies_beside(video: Path) -> list[Path]:
     """By their names alone. A link out of the video's folder is never one: a server may not read there."""
-    stems = [video.stem, *(_GOPRO.sub(rf"\1{letter}", video.stem) for letter in "Ll")]
-    named = dict.fromkeys(video.with_name(stem + suffix) for stem in stems for suffix in _SUFFIXES)
+    named = map(video.with_name, proxy_names(video.stem))
     return [one for one in named if one != video and os.path.isfile(one) and lies_in(one, [video.parent])]  # noqa: PTH113
 
 

@@ -7,6 +7,7 @@ from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
+from whenabouts.core.addresses import file_of
 from whenabouts.core.errors import InputError
 from whenabouts.core.limits import MAX_QUERY_CHARACTERS
 from whenabouts.core.times import format_recorded
@@ -56,7 +57,9 @@ class Filters:
         notes = list[str]()
         if self.only is not None:
             paths = set(map(str, self.only))
-            videos = [video for video in videos if video.record.path in paths]
+            videos = [
+                video for video in videos if not paths.isdisjoint((video.record.path, file_of(video.record.path)))
+            ]
         if self.cameras:
             notes += _left_out([video for video in videos if not video.capture.camera], "no camera's name")
             videos = _from_cameras(videos, self.cameras, notes)

@@ -124,7 +124,7 @@ class Pipeline:
         results = _ranked(found, chunks, query, top, min_score, calibration.shown)
         notes += [] if results.matches else hints
         notes += scope.notes_on(results.matches)
-        shown = {match.video for match in results.matches if not (match.words or match.written)}
+        shown = {match.address for match in results.matches if not (match.words or match.written)}
         having = (chunks[at] for at in found if any(file.path in shown for file in chunks[at].files))
         notes += unseen_context(query, having, reader) if reader else []
         return replace(results, matches=scope.with_copies(results.matches), notes=notes, searched=searched)

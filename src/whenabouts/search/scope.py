@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from whenabouts.core.addresses import file_of
 from whenabouts.core.types import Match
 from whenabouts.library.copies import copies_among
 from whenabouts.library.library import IndexedVideo
@@ -19,10 +20,10 @@ class Scope:
     notes: Sequence[str]
 
     def with_copies(self, matches: Iterable[Match]) -> list[Match]:
-        return [replace(one, copies=self.copies[one.video]) if one.video in self.copies else one for one in matches]
+        return [replace(one, copies=self.copies[one.address]) if one.address in self.copies else one for one in matches]
 
     def notes_on(self, matches: Iterable[Match]) -> list[str]:
-        disputed = {match.video for match in matches if match.time_conflict}
+        disputed = {match.address for match in matches if match.time_conflict}
         return conflicting_times(video for video in self.videos if video.path in disputed) if disputed else []
 
 
@@ -47,6 +48,6 @@ def scope_of(
     for group in groups:
         if own := [video for video in group if id(video) in wanted]:
             best = min(own, key=rank)
-            copies[best.path] = tuple(video.path for video in group if video is not best)
+            copies[best.path] = tuple(file_of(video.path) for video in group if video is not best)
             wanted -= {id(video) for video in own if video is not best}
     return Scope(recordings, [video for video in chosen if id(video) in wanted], copies, notes)

@@ -6,12 +6,14 @@ from pathlib import Path
 
 import av
 
+from whenabouts.core.addresses import file_of
 from whenabouts.core.errors import VideoError
 from whenabouts.media.container import open_header
 from whenabouts.media.metadata import embedded
 from whenabouts.media.metadata.makes import MAKES, MODELS
 from whenabouts.media.metadata.stamps import RECORDED
 from whenabouts.media.packet_hashes import packets_hash
+from whenabouts.media.picture_streams import camera_tags
 
 _CLOCKS = ("creation_time", "modification_date", "com.samsung.android.utc_offset")
 _SPEEDS = ("com.android.capture.fps", "com.apple.photos.capturemode")
@@ -36,10 +38,13 @@ def read_tags(path: Path) -> dict[str, str] | None:
                 is_camcorder_s |= any(_AVCHD_MARK in bytes(one) for one in packets)
             tags |= {"format": container.format.name, "size": f"{stream.width}x{stream.height}"}
             tags["rate"] = f"{float(stream.average_rate or 0):.3f}"
+            has_several = len(container.streams.video) > 1
+        if has_several:
+            tags |= camera_tags(path)
         if is_camcorder_s:
-            tags |= embedded.from_stream(path)
+            tags |= embedded.from_stream(file_of(path))
         if "mp4" in tags["format"]:
-            tags = embedded.from_boxes(path) | tags
+            tags = embedded.from_boxes(file_of(path)) | tags
         return {name: value[:_LONGEST_TAG] for name, value in tags.items()}
     except OSError:
         return None
