@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from whenabouts import InputError
-from whenabouts.media.capture import read_capture
+from whenabouts.media.metadata.capture import read_capture
 from whenabouts.media.metadata.layouts import makers_table
 
 pytestmark = pytest.mark.usefixtures("in_berlin")

@@ -1,12 +1,17 @@
 """A copy or a remux of a video gives one result."""
 
+import re
 import shutil
+import threading
 from pathlib import Path
 
 import av
 import numpy as np
 import pytest
-from filming import BLUE, RED, add_sound_stream, copy_packets, film, hum, plain, remux, stream_like, with_sound
+from browsing import opened
+from filming import BLUE, RED, add_sound_stream, copy_packets, film, hum, plain, remux, retake, stream_like, with_sound
+from playwright.sync_api import expect
+from serving import serving, wait_until_indexed
 
 import whenabouts
 
@@ -65,3 +70,30 @@ def test_the_copy_that_is_searched_is_the_one_in_a_recording(base, tmp_path):
     film(tmp_path / "camera" / "20260301_020020.mp4", lambda time: plain(BLUE), range(50), rate=5)
     (match,) = whenabouts.find(COUNT, tmp_path)
     assert (match.video.parent.name, match.copies[0].parent.name) == ("camera", "best")
+
+
+def test_the_page_shows_a_moment_once_with_its_copies(browser, video, tmp_path, encoder):
+    copy = shutil.copy(video, tmp_path / "backup.mp4")
+    with serving([video, copy], tmp_path, encoder) as client:
+        wait_until_indexed(client)
+        with opened(browser, str(client.base_url), tmp_path) as page:
+            page.goto("/?q=a+red+screen")
+            expect(page.locator(".card[data-moment^=found]")).to_have_text([re.compile(r"b\.mp4Also at backup\.mp4")])
+
+
+def test_watching_tells_nothing_when_a_copy_arrives(video, tmp_path):
+    stop = threading.Event()
+    matches = whenabouts.watch("a red screen", tmp_path, stop=stop)
+    assert next(matches).video == video
+    shutil.copy(video, tmp_path / "a copy.mp4")
+    retake(tmp_path / "another.mp4", 0)
+    assert next(matches).video.name == "another.mp4"
+    stop.set()
+    assert not list(matches)
+
+
+def test_a_camera_s_small_copy_is_no_video_of_its_own(base, tmp_path):
+    kept = ["240915_143027_001_FH.MP4", "LRV_20260301_150000_01_014.mp4", "VID_20260301_140532_00_013.insv"]
+    for name in (*kept, "LRV_20260301_140532_01_013.mp4", "240915_143027_001_FL.MP4"):
+        shutil.copy(base, tmp_path / name)
+    assert [one.video.name for one in whenabouts.index(tmp_path)] == kept

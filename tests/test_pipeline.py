@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from whenabouts import Answer, Moment, Span
 from whenabouts.core.protocols import Shortlist
-from whenabouts.media.capture import Capture
+from whenabouts.media.metadata.capture import Capture
 from whenabouts.search.evidence import Bounds
 from whenabouts.search.fusion import fuse
 from whenabouts.search.pipeline import Pipeline

@@ -14,7 +14,6 @@ import whenabouts
 from whenabouts import Line, Span, Speech
 from whenabouts.cli.served import check_paths
 from whenabouts.datasets.formats import read_dataset
-from whenabouts.library.exported import note_export
 from whenabouts.library.library import Library
 from whenabouts.library.store import Store
 from whenabouts.library.transcript_file import read_transcript, write_transcript
@@ -195,7 +194,6 @@ def test_an_export_is_known_by_its_content_under_any_name(video, tmp_path):
     video.with_suffix(".en.srt").write_text(srt(HARBOUR["en"]))
     assert said(video) == [HARBOUR["en"]]
     whenabouts.save(whenabouts.find("a red screen", video), tmp_path / "download.srt")
-    note_export(tmp_path / "download.srt")
     (tmp_path / "download.srt").rename(video.with_suffix(".srt"))
     assert heard("harbour", video) == said(video) == [HARBOUR["en"]]
 

@@ -4,10 +4,12 @@ import logging
 import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from whenabouts.api.videos import Failures, as_paths, log_notes, opened, sources_at
+from whenabouts.core.addresses import file_of
 from whenabouts.core.errors import InputError, VideoError
 from whenabouts.core.limits import check_search
 from whenabouts.core.protocols import Grounder
@@ -93,6 +95,9 @@ def find(
     else:
         pipeline, query = _image_pipeline(Path(query), store, frame_encoder()), f"like {Path(query).name}"
     videos = opened(store, frame_encoder(), named, failures, on_progress, Pass.FULL_IF_NEW, narrowing.filters)
+    if (files := narrowing.filters.only) is not None:  # each camera in them
+        wanted = {*files, *(Path(one.record.path) for one in videos if Path(file_of(one.record.path)) in files)}
+        narrowing = replace(narrowing, filters=replace(narrowing.filters, only=wanted))
     results = pipeline.search(query, videos, top, min_score, failures.add, narrowing)
     failures.settle(videos)
     log_notes(results)
@@ -148,7 +153,7 @@ def _filters(
     camera: str | Sequence[str] | None,
     only: StrPath | Iterable[StrPath] | None = None,
 ) -> Filters:
-    filters = Filters.of(since, until, camera, None if only is None else [path.resolve() for path in as_paths(only)])
+    filters = Filters.of(since, until, camera, None if only is None else {path.resolve() for path in as_paths(only)})
     if filters.period:
         log.info("Searching what was recorded %s.", filters.period)
     return filters

@@ -7,6 +7,7 @@ from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
 
+from whenabouts.core.addresses import file_of
 from whenabouts.core.errors import VideoError
 from whenabouts.core.files import fingerprint, is_sampled
 from whenabouts.datasets.dataset import Content, Dataset
@@ -57,9 +58,10 @@ def _find(wanted: Collection[Content], files: Iterable[Path], stores: Iterable[S
     found, sizes = dict[Content, Path](), {content.size for content in wanted}
     for file in files if wanted else ():
         with suppress(OSError, VideoError):
-            if (size := file.stat().st_size) in sizes:
-                # An index has a name of its own for a large file that was edited between the samples.
-                names = {fingerprint(file), *(store.look_at(file).fingerprint for store in stores if is_sampled(size))}
+            if (size := file_of(file).stat().st_size) in sizes:
+                # An index has names of its own for a second camera, and for a large file that was edited in place.
+                names = {fingerprint(file)} if file_of(file) == file else set()
+                names |= {store.look_at(file).fingerprint for store in stores if is_sampled(size) or not names}
                 found = {one: file for name in names if (one := Content(name, size)) in wanted} | found
         if len(found) == len(wanted):
             break

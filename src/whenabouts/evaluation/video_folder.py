@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 
+from whenabouts.core.addresses import file_of
 from whenabouts.core.errors import VideoError
 from whenabouts.datasets.dataset import Dataset
 from whenabouts.datasets.finder import Finder, files_under
@@ -44,7 +45,7 @@ class VideoFolder:
 
     def _named(self, video: str) -> Path:
         for path in (self._folder / video, self._folder / video.replace("\\", "/")):
-            if os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on a name that is too long)
+            if os.path.isfile(file_of(path)):  # noqa: PTH113 (Path.is_file raises on a name that is too long)
                 return path
         if self._may_search and (found := self._finder.find(video)):
             return self._folder / found

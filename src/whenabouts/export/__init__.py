@@ -8,6 +8,7 @@ from whenabouts.core.errors import InputError
 from whenabouts.core.files import write_atomically
 from whenabouts.core.limits import MAX_PADDING
 from whenabouts.core.types import Line, Match
+from whenabouts.core.wording import listed
 from whenabouts.export.parts import by_file
 from whenabouts.export.pieces import pieces_of
 
@@ -67,6 +68,8 @@ def _content(suffix: str, title: str, matches: Sequence[Match]) -> bytes:
     if suffix in _EDIT_LISTS:
         from whenabouts.export import edl, fcpxml, final_cut, timeline
 
+        if others := sorted({match.address.name for match in matches if match.stream > 1}):
+            log.warning("an edit list names files; choose the picture stream in your editor: %s", listed(others))
         edit = timeline.Edit.of(title, matches)
         lists = {".otio": timeline.as_otio, ".edl": edl.as_edl, ".xml": final_cut.as_xml, ".fcpxml": fcpxml.as_fcpxml}
         text = lists[suffix](edit)

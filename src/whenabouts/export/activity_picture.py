@@ -43,7 +43,7 @@ def write_picture(path: Path, videos: Sequence[tuple[IndexedVideo, Floats]], mat
     parts = by_file(matches)
     pen, names = ImageDraw.Draw(sheet), distinct_names({video.path for video, _ in videos})
     for number, (video, boxes) in enumerate(videos):
-        top, own = _GAP + number * row_height, [match for match in parts if match.video == video.path]
+        top, own = _GAP + number * row_height, [match for match in parts if match.address == video.path]
         still = _heat_map(video, boxes)
         sheet.paste(still, (_GAP + (_STILL[0] - still.width) // 2, top))
         moving = format_time(sum(match.span.length for match in own))

@@ -20,7 +20,7 @@ def clip_paths(folder: Path, matches: Sequence[Match]) -> list[Path]:
 
 
 def write_joined(path: Path, matches: Sequence[Match]) -> None:
-    write_reel(path, [(match.video, match.span) for match in matches])
+    write_reel(path, [(match.address, match.span) for match in matches])
 
 
 def _plain(name: str) -> str:

@@ -33,13 +33,13 @@ def contact_sheet(matches: Sequence[Match]) -> bytes:
     width, row_height = _GAP + _STILLS * (_CELL[0] + _GAP), _CAPTION + _CELL[1] + _GAP
     sheet = Image.new("RGB", (width, _GAP + row_height * len(matches)), PAPER)
     pen, large, small = ImageDraw.Draw(sheet), font(17), font(13)
-    names = distinct_names({match.video for match in matches})
+    names = distinct_names({match.address for match in matches})
     for number, match in enumerate(matches):
         top = _GAP + number * row_height
         times = f"{format_time(match.start)} - {format_time(match.end)}"
         pen.text((_GAP, top), one_line(f"{number + 1}. {match.query}")[:300], INK, large)
         recorded = format_recorded(match.recorded_at) if match.recorded_at else None
-        details = times, recorded, _source_timecodes(match), f"score {match.score:.2f}", names[match.video]
+        details = times, recorded, _source_timecodes(match), f"score {match.score:.2f}", names[match.address]
         pen.text((_GAP, top + 24), one_line(" | ".join(filter(None, details))), DIM, small)
         stills = _stills(match)
         for column in range(_STILLS):
@@ -66,7 +66,7 @@ def _source_timecodes(match: Match) -> str | None:
 
 def _stills(match: Match) -> list[Image.Image]:
     try:
-        return list(map(Image.fromarray, read_stills(match.video, even_times(match.span, _STILLS), _CELL[0])))
+        return list(map(Image.fromarray, read_stills(match.address, even_times(match.span, _STILLS), _CELL[0])))
     except VideoError as error:
         log.warning("no stills from %s", error)
         return []

@@ -23,13 +23,13 @@ def with_exact_ends(matches: Sequence[Match], only_if_quick: bool = False) -> li
     """`only_if_quick` passes over videos that can be read only from their start."""
     ends: dict[Path, set[float]] = {}
     for match in matches:
-        ends.setdefault(match.video, set()).update(_rough_ends(match))
+        ends.setdefault(match.address, set()).update(_rough_ends(match))
     cuts: dict[Path, dict[float, float]] = {}
     for video, times in ends.items():
         with suppress(VideoError):  # the writer names a video that it cannot read
             if times and ((info := probe(video)).can_seek or not only_if_quick):
                 cuts[video] = nearest_shot_changes(video, times, float(info.rate))
-    return [_moved(match, cuts.get(match.video, {})) for match in matches]
+    return [_moved(match, cuts.get(match.address, {})) for match in matches]
 
 
 def _rough_ends(match: Match) -> set[float]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from whenabouts import export
 from whenabouts.core.types import Match
 from whenabouts.export.pieces import padded, pieces_of
+from whenabouts.library.exported import note_export
 from whenabouts.outputs import Output, check_outputs
 
 
@@ -19,6 +20,7 @@ def save(
     export.check_format(path)
     check_exports([path], (piece.video for match in shown for piece in padded(match, padding)), overwrite)
     export.write(path, shown, padding)
+    note_export(path)
 
 
 def save_clips(

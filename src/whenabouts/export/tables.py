@@ -4,9 +4,11 @@ import csv
 import io
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
+from whenabouts.core.addresses import file_of
 from whenabouts.core.types import Match, Part
 
 _COLUMNS = (
@@ -31,9 +33,14 @@ _COLUMNS = (
 _FORMULA = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\r\n]")
 
 
-def as_record(match: Match) -> dict[str, Any]:
+def as_record(match: Match, name: Callable[[Path], str | None] = lambda video: str(file_of(video))) -> dict[str, Any]:
+    """`name` gives what a video is called, from its address."""
+
+    def as_records(parts: Sequence[Part]) -> list[dict[str, Any]]:
+        return [{"video": name(part.address), "start": part.span.start, "end": part.span.end} for part in parts]
+
     return {
-        "video": str(match.video),
+        "video": name(match.address),
         "query": match.query,
         "start": match.start,
         "end": match.end,
@@ -48,17 +55,13 @@ def as_record(match: Match) -> dict[str, Any]:
         "zone_is_guessed": match.zone_is_guessed,
         "camera": match.camera,
         **({"time_conflict": match.time_conflict} if match.time_conflict else {}),
-        **({"copies": list(map(str, match.copies))} if match.copies else {}),
+        **({"copies": list(filter(None, map(name, match.copies)))} if match.copies else {}),
         **({"stream": match.stream} if match.stream > 1 else {}),
-        **({"parts": _as_records(match.parts)} if match.parts else {}),
-        **({"context_parts": _as_records(match.context_parts)} if match.context_parts else {}),
+        **({"parts": as_records(match.parts)} if match.parts else {}),
+        **({"context_parts": as_records(match.context_parts)} if match.context_parts else {}),
         **({"words": match.words} if match.words else {}),
         **({"offline": True} if match.offline else {}),
     }
-
-
-def _as_records(parts: Sequence[Part]) -> list[dict[str, Any]]:
-    return [{"video": str(part.video), "start": part.span.start, "end": part.span.end} for part in parts]
 
 
 def as_json(matches: Sequence[Match]) -> str:

@@ -9,7 +9,7 @@ from whenabouts.core.errors import StorageError, VideoError
 from whenabouts.core.files import write_atomically
 from whenabouts.library.catalog import Row, stamp_of
 from whenabouts.library.store import TAGS_SUFFIX, Record, Store
-from whenabouts.media.capture import SIDECAR, Capture, read_capture
+from whenabouts.media.metadata.capture import SIDECAR, Capture, read_capture
 from whenabouts.media.metadata.companions import companion_tags
 
 FORMAT_VERSION = 2

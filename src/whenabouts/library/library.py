@@ -23,8 +23,8 @@ from whenabouts.library.selection import Source, outside_system_folders, without
 from whenabouts.library.store import Record, Store
 from whenabouts.library.track_file import read_track
 from whenabouts.library.upkeep import forget_deleted, release_replaced, tidy
-from whenabouts.media.capture import Capture, read_capture
 from whenabouts.media.discovery import refuse_camera_raw
+from whenabouts.media.metadata.capture import Capture, read_capture
 
 if TYPE_CHECKING:
     from whenabouts.library.read_ahead import Work

@@ -19,7 +19,7 @@ from whenabouts.library.moves import find_moved
 from whenabouts.library.selection import without_moved
 from whenabouts.library.store import Record, Store
 from whenabouts.library.track_file import read_header, read_track
-from whenabouts.media.capture import Capture
+from whenabouts.media.metadata.capture import Capture
 
 State = Literal["ok", "changed", "deleted", "offline", "damaged"]
 

@@ -7,7 +7,6 @@ from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
-from whenabouts.core.addresses import file_of
 from whenabouts.core.errors import InputError
 from whenabouts.core.limits import MAX_QUERY_CHARACTERS
 from whenabouts.core.times import format_recorded
@@ -17,7 +16,7 @@ from whenabouts.language.dates import When, read_period
 from whenabouts.library.captures import unindexed_capture
 from whenabouts.library.library import IndexedVideo
 from whenabouts.library.recordings import GOPRO_NAME, Recording
-from whenabouts.media.capture import Capture
+from whenabouts.media.metadata.capture import Capture
 
 _DAY_SECONDS = 24 * 3600
 _NEAR_SECONDS = 300  # a file so near the period may hold a context, or the start of a visit
@@ -57,9 +56,7 @@ class Filters:
         notes = list[str]()
         if self.only is not None:
             paths = set(map(str, self.only))
-            videos = [
-                video for video in videos if not paths.isdisjoint((video.record.path, file_of(video.record.path)))
-            ]
+            videos = [video for video in videos if video.record.path in paths]
         if self.cameras:
             notes += _left_out([video for video in videos if not video.capture.camera], "no camera's name")
             videos = _from_cameras(videos, self.cameras, notes)

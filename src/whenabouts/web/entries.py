@@ -35,6 +35,11 @@ class Entry:
         source = file.source if isinstance(file.source, Record) else file.real
         return cls(short_hash(str(file.real))[:12], file.real, source, file.state, not file.is_settled)
 
+    def other_cameras(self) -> list["Entry"]:
+        """New entries for those in its file, once that has been opened."""
+        addresses = video.other_cameras if (video := self.video) else ()
+        return [Entry.of(Listed(address, address, self.file_state, True)) for address in addresses]
+
     @property
     def is_pending(self) -> bool:
         return self.state not in ("ready", "failed")

@@ -33,12 +33,14 @@ class Indexer:
     def __init__(
         self,
         entries: Callable[[], Sequence[Entry]],
+        on_other_cameras: Callable[[Entry], None],
         store: Store,
         encoder: Encoder,
         speech: bool | Speech | None,
         ocr: bool | None,
     ) -> None:
         self._entries, self._pipeline = entries, load_pipeline(store, lambda: encoder)
+        self._on_other_cameras = on_other_cameras
         self._library = Library(store, encoder, self._report, may_be_read_only=True)
         self._words: dict[State, Transcripts | ScreenTexts] = {}
         if speech:
@@ -114,6 +116,8 @@ class Indexer:
             if video.record.path != str(entry.path):
                 raise VideoError(f"{entry.path}: it has become a link")
             entry.video = video
+            if video.other_cameras:  # before it counts as ready, so that no search is taken for complete without them
+                self._on_other_cameras(entry)
             entry.state, entry.progress = ("waiting", 0.0) if video.is_quick and not video.offline else ("ready", 1.0)
 
         with self._library.job([entry.source for entry in entries], how) as job:

@@ -38,9 +38,9 @@ def routes(served: ServedVideos, label_store: LabelStore, history: UndoHistory) 
         context = change.context.span if change.context else None
         if change.replaces:
             return label_store.accept(
-                match.video, change.query, by_file([match])[0].span, context, _exact(change.replaces)
+                match.address, change.query, by_file([match])[0].span, context, _exact(change.replaces)
             )
-        parts = [(one.video, one.span) for one in by_file([match])]
+        parts = [(one.address, one.span) for one in by_file([match])]
         return label_store.accept_parts(parts, change.query, context, change.ids or (), may_overlap=change.ids is None)
 
     @router.get("/labels", response_model=list[schemas.Label])

@@ -58,6 +58,7 @@ def described(served: ServedVideos) -> list[schemas.Video]:
         about.warnings = list(map(one_line, video.warnings))
         about.recorded_at = time.isoformat() if (time := capture.at(0)) else None
         about.camera, about.recorded = capture.camera and one_line(capture.camera), one_line(capture.describe())
+        about.zone_is_guessed, about.speed = capture.zone_is_guessed, capture.speed
         about.camera_id = cameras.get(entry.path)
         about.next = served.id_of(recording.files[at + 1].path) if at + 1 < len(recording.files) else None
         return about

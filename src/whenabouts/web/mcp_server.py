@@ -48,7 +48,7 @@ _WRITES = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_wor
 _PATIENCE_SECONDS = 40  # for indexing; clients give up on a call after about a minute
 _BRIEF_SECONDS = 6
 _STILL_SIDE = 768
-_LISTED = {"path", "state", "duration", "offline", "error", "warnings", "recorded_at", "camera"}
+_LISTED = {"path", "state", "duration", "offline", "error", "warnings", "recorded_at", "recorded", "camera"}
 _FILE_NAME = re.compile(r"\w[\w .-]{0,100}")
 
 
@@ -221,7 +221,7 @@ def _as_moment(match: Match) -> Reply:
             return list(map(with_texts, value))
         return path_text(value) if isinstance(value, str) else value
 
-    return dict(with_texts(as_record(match)))
+    return dict(with_texts(as_record(match, str)))
 
 
 def _as_reply(results: Results, top: int, sort: Sort, filters: Filters, problems: Sequence[object]) -> Reply:

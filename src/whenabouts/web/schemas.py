@@ -56,6 +56,8 @@ class Video(BaseModel):
     is_fixed: bool = Field(default=False, description="It is from a fixed camera, so it has regions")
     warnings: list[str] = Field(default=[], description="What is wrong with the file")
     recorded_at: str | None = None
+    zone_is_guessed: bool = False
+    speed: float = Field(default=1, description="Seconds on the clock to one of video")
     camera: str | None = None
     camera_id: str | None = Field(default=None, description="The same for the videos that `camera_of` chooses")
     recorded: str | None = Field(default=None, description="Its date and camera in words, with where each is from")
@@ -92,7 +94,10 @@ class Moment(BaseModel):
     written: str | None
     sources: list[str] = Field(description="Which of seen, said and written matched")
     recorded_at: str | None = Field(description="ISO 8601, at its start. A date alone if only the day is known.")
-    recorded_from: str | None = Field(description="metadata or file name")
+    recorded_from: str | None = Field(description="metadata, file name or sidecar")
+    zone_is_guessed: bool
+    time_conflict: str | None = Field(default=None, description="What another source says of its video's start")
+    copies: list[str] = Field(default=[], description="The other videos that hold the same recording")
     camera: str | None
     parts: list[Part] = Field(description="Only if it goes on in the camera's next file")
     context_parts: list[Part] = Field(description="Only if any of the context is in another file")

@@ -1,7 +1,6 @@
 """The routes that find moments."""
 
 from dataclasses import replace
-from pathlib import Path
 from typing import Annotated, Any
 
 import numpy as np
@@ -68,10 +67,8 @@ def routes(searches: Searches) -> APIRouter:
     Filtered = Annotated[Filters, Depends(filters_for_others)]
 
     def as_moment(match: Match) -> schemas.Moment:
-        record: dict[str, Any] = {"words": None} | as_record(match) | {"video": served.id_of(match.video)}
-        for name in ("parts", "context_parts"):
-            record[name] = [part | {"video": served.id_of(Path(part["video"]))} for part in record.get(name, ())]
-        return schemas.Moment.model_validate(record)
+        unsaid: dict[str, Any] = {"words": None, "parts": [], "context_parts": []}
+        return schemas.Moment.model_validate(unsaid | as_record(match, served.id_of))
 
     def as_found(results: Results, top: int, sort: Sort, filters: Filters, problems: list[Exception]) -> schemas.Found:
         return schemas.Found(

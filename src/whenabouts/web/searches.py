@@ -98,7 +98,7 @@ class Searches:
 
         def attempt() -> Results:
             results = search(self.served.videos)
-            shown = {one.video for one in by_file([*results.matches, *filter(None, [results.best_guess])])}
+            shown = {one.address for one in by_file([*results.matches, *filter(None, [results.best_guess])])}
             self.served.check(shown)
             return results
 

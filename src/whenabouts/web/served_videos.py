@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
+from whenabouts.core.addresses import file_of
 from whenabouts.core.errors import InputError, VideoError, WhenaboutsError
 from whenabouts.core.types import Line, Match, Moment, Span
 from whenabouts.core.wording import listed
@@ -49,11 +50,12 @@ class ServedVideos:
         """With no `paths`, all that is indexed. Only a link that is there at the start may lead out of them."""
         self.store, self._paths, self._library = store, paths, Library(store, encoder)
         self._transcripts, self._texts = load_transcripts(store, None, None, True), ScreenTexts(store)
-        self.indexer = Indexer(lambda: self.entries, store, encoder, speech, ocr)
+        self.indexer = Indexer(lambda: self.entries, self._add_other_cameras, store, encoder, speech, ocr)
         self.problems: list[str] = []  # with its folders
         self._errors: list[WhenaboutsError] = []
         self._entries: dict[Path, Entry] = {}  # these two are replaced whole, so that readers need no lock
         self._by_id: dict[str, Entry] = {}
+        self._replacing = threading.Lock()
         self._places: tuple[list[IndexedVideo], dict[Path, tuple[Recording, int]]] = [], {}
         self._last_seen = {Path(record.path): record.fingerprint for record in store.records()}
         self._watcher = FolderWatcher(paths or [store.folder], self._list)
@@ -129,14 +131,14 @@ class ServedVideos:
             raise InputError(f"{span.start:g} s is past the end of {video.path.name}")
         match = recording.match(query, Moment(Span(start, end), score))
         try:
-            self.check(piece.video for piece in padded(match, padding))
+            self.check(piece.address for piece in padded(match, padding))
         except VideoError:  # that file is no longer served, so the recording is now shorter
             return self.match(id_, query, span, score, padding)
         parts = by_file([match])
         return ChosenMatch(
             **vars(match),
-            is_start_set=not self._is_on_track(parts[0].video, parts[0].start),
-            is_end_set=not self._is_on_track(parts[-1].video, parts[-1].end),
+            is_start_set=not self._is_on_track(parts[0].address, parts[0].start),
+            is_end_set=not self._is_on_track(parts[-1].address, parts[-1].end),
         )
 
     def frame_at(self, id_: str, time: float) -> tuple[IndexedVideo, float]:
@@ -185,12 +187,22 @@ class ServedVideos:
 
     def _follow(self) -> None:
         for files in self._watcher.follow(self._stopping):
-            self._update(files)
+            with self._replacing:
+                self._update(files)
+
+    def _add_other_cameras(self, entry: Entry) -> None:
+        with self._replacing:
+            if not entry.is_dropped:
+                new = [one for one in entry.other_cameras() if one.path not in self._entries]
+                self._entries = self._entries | {one.path: one for one in new}
+                self._by_id = self._by_id | {one.id: one for one in new}
+                if new:
+                    self.indexer.wake()
 
     def _leads_out(self, file: Listed) -> bool:
         if not self._paths:  # the index has real paths
             return isinstance(file.source, Path) and file.source != file.real
-        return self._roots.isdisjoint((file.real, *file.real.parents))
+        return self._roots.isdisjoint((file.real, file_of(file.real), *file.real.parents))
 
     def _update(self, files: Sequence[Listed]) -> None:
         old, entries, outside = self._entries, {}, []
@@ -200,6 +212,9 @@ class ServedVideos:
             elif file.real not in entries:
                 known = old.get(file.real)
                 entries[file.real] = known if known and known.is_of(file) and not known.is_dropped else Entry.of(file)
+                for other in entries[file.real].other_cameras():
+                    kept = old.get(other.path)
+                    entries[other.path] = kept if kept and not kept.is_dropped else other
         for path, entry in old.items():
             entry.is_dropped = entries.get(path) is not entry
             self._note_content(entry)

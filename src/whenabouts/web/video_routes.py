@@ -10,6 +10,7 @@ from fastapi import APIRouter, Query, Response
 from fastapi.responses import FileResponse
 from filelock import FileLock
 
+from whenabouts.core.addresses import file_of
 from whenabouts.core.errors import InputError
 from whenabouts.core.jpeg import as_jpeg
 from whenabouts.core.types import Span
@@ -56,7 +57,7 @@ def routes(served: ServedVideos, scratch: tempfile.TemporaryDirectory[str]) -> A
         path = online(video).path
         # Never a type guessed from the name, which could make a browser run the file as a page.
         kind = "video/webm" if path.suffix.lower() == ".webm" else "video/mp4"
-        return FileResponse(path, media_type=kind, headers=_caching(content))
+        return FileResponse(file_of(path), media_type=kind, headers=_caching(content))
 
     @router.get("/preview", response_class=FileResponse, responses={200: {"content": {"video/mp4": {}}}})
     def preview(video: str, start: Seconds, content: Content = None) -> FileResponse:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from whenabouts.core.addresses import file_of
 from whenabouts.datasets.dataset import Content
 from whenabouts.library.library import IndexedVideo
 
@@ -31,4 +32,4 @@ class Whereabouts:
         # A recording may have grown between being labelled and being moved.
         places = (self.any_copy(path, one) for one in (fingerprint, self._last_seen.get(path)))
         elsewhere = next((place for place in places if place != path), None)
-        return elsewhere if elsewhere and not os.path.isfile(path) else path  # noqa: PTH113 (a share may be dead)
+        return elsewhere if elsewhere and not os.path.isfile(file_of(path)) else path  # noqa: PTH113 (a share may be dead)

@@ -3,7 +3,7 @@ import { url } from "./api.js";
 import { overlay } from "./boxes.js";
 import { element, entry, text } from "./dom.js";
 import { clock, times } from "./format.js";
-import { isCutShort, isReady, placeOf, recordedAt } from "./recordings.js";
+import { copiesOf, isCutShort, isReady, placeOf, recordedAt } from "./recordings.js";
 import { choose } from "./selection.js";
 import { state, watch } from "./state.js";
 
@@ -59,8 +59,9 @@ export const card = (moment, verdict) =>
     if (!verdict) score.title = "How likely it is that this is what you asked for";
     const head = element("span", { className: "row spread" }, text("times", times(moment)), score);
     const said = matchedWords(moment) && text("said", matchedWords(moment));
+    const copies = copiesOf(moment) && Object.assign(text("dim name", copiesOf(moment)), { title: copiesOf(moment) });
     const picture = moment.box ? framed(middle(moment), moment.box) : middle(moment);
-    return opener(moment.id, "card", picture, lines(head, recorded && text("recorded", recorded), text("dim name", place), said));
+    return opener(moment.id, "card", picture, lines(head, recorded && text("recorded", recorded), text("dim name", place), copies, said));
   });
 
 // Each of the `buttons` is a symbol, its meaning, and what it does.

@@ -31,8 +31,11 @@ export const isCutShort = (moment) => isReady(moment.video) && moment.end > file
 export function recordedAt(video, time) {
   if (!isReady(video)) return "";
   const { file, start } = fileAt(video, time);
-  return timeOfDay(file.recorded_at, time - start);
+  const shown = timeOfDay(file.recorded_at, (time - start) * file.speed);
+  return file.zone_is_guessed && shown.includes("UTC") ? `${shown} (guessed)` : shown;
 }
+
+export const copiesOf = ({ copies }) => copies?.length > 0 && `Also at ${copies.map(nameOf).join(", ")}`;
 
 export function placeOf(moment) {
   const files = isReady(moment.video) ? filesOf(moment) : [];
