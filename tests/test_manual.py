@@ -14,7 +14,7 @@ from lecture import film_lecture
 from whenabouts.media.stills import read_stills
 
 PROJECT = Path(__file__).parents[1]
-PAGES = [PROJECT / "README.md", *sorted(PROJECT.glob("docs/*.md"))]
+PAGES = [PROJECT / "README.md", PROJECT / "CHANGELOG.md", *sorted(PROJECT.glob("docs/*.md"))]
 COMMANDS = re.findall(r"(?:^    |&& )whenabouts (.*)", PAGES[0].read_text(), re.MULTILINE)
 FIRST_MOMENTS = {
     "a cat": [(0, 4), (12, 16)],

@@ -115,6 +115,20 @@ def test_version_1_tags_date_an_offline_video(index_v1):
     assert match.recorded_at.isoformat()[:18] == "2026-03-01T08:00:0"
 
 
+def test_version_2_tags_keep_what_a_sidecar_said(index_v1):
+    shutil.copytree(STORED / "tags-v2", index_v1 / "tags")
+    (match,) = whenabouts.find("a cup of coffee", camera="sony")
+    assert (match.recorded_at.isoformat()[:18], match.recorded_from) == ("2019-07-04T14:05:3", "sidecar")
+
+
+def test_version_1_tags_of_a_video_that_is_there_are_completed(index_dir, video):
+    whenabouts.index(video)
+    (file,) = (index_dir / "tags").iterdir()
+    file.write_text('{"version": 1, "tags": {"size": "320x240"}}')
+    whenabouts.find("a red screen", video)
+    assert json.loads(file.read_text())["tags"].keys() > {"size", "opening"}
+
+
 def test_a_version_2_record_and_a_version_1_edition_are_read(index_dir, tmp_path, monkeypatch):
     """Of a file of 600 kB that counted as large, and was edited between its samples."""
     store = Store(shutil.copytree(STORED / "record-v2", index_dir, dirs_exist_ok=True))
