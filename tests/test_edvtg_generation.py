@@ -26,8 +26,8 @@ def vocabulary():
 def memorise(model, world, sample):
     objective, batch = model.objective(), model.collate([draw(model, world, sample)])
     optimiser = torch.optim.Adam([one for one in model.network.parameters() if one.requires_grad])
-    for step in range(200):
-        optimiser.param_groups[0]["lr"] = 4e-3 * (1 - step / 200)
+    for step in range(300):
+        optimiser.param_groups[0]["lr"] = 4e-3 * (1 - step / 300)
         optimiser.zero_grad()
         objective(batch)["loss"].sum().backward()
         torch.nn.utils.clip_grad_norm_(model.network.parameters(), 1)

@@ -111,13 +111,13 @@ def test_an_intel_gpu_is_offered_once(fresh, caplog, tmp_path, monkeypatch):
     assert caplog.text.count("try --runtime intel-gpu") == 1
 
 
-def test_the_model_for_an_intel_gpu_gives_the_same_vectors(fresh, encoder, monkeypatch):
+def test_the_model_for_an_intel_gpu_gives_the_same_vectors(fresh, monkeypatch):
     monkeypatch.setattr(openvino_runtime, "intel_gpu", lambda: None)
     with pytest.raises(ModelError, match="finds no Intel GPU"):
         fresh("intel-gpu").load_frames()
     monkeypatch.setattr(openvino_runtime, "intel_gpu", lambda: ("CPU", "a processor in its place"))
     (vector,) = fresh("intel-gpu").encode_frames([PICTURE])
-    assert vector @ next(encoder.encode_frames([PICTURE])) > 0.99
+    assert vector @ next(fresh("fp32").encode_frames([PICTURE])) > 0.99
 
 
 def test_the_model_is_loaded_in_the_thread_that_chose_the_card(video, fresh, monkeypatch):

@@ -24,7 +24,7 @@ from whenabouts.media.metadata.capture import Capture
 State = Literal["ok", "changed", "deleted", "offline", "damaged"]
 
 _FEWEST_FRAMES, _CLIP_SECONDS = 4, 30
-_ONE_VIEW_COSINE, _ONE_CLIP_VIEW_COSINE = 0.92, 0.975  # of a usual frame and the mean; any short clip changes little
+_ONE_VIEW_COSINE, _ONE_CLIP_VIEW_COSINE = 0.905, 0.975  # of a usual frame and the mean; a short clip changes little
 _ABANDONED_SECONDS = 3600  # a younger partial file may belong to a process that is still writing
 
 
