@@ -49,6 +49,8 @@ def start_of(name, tags=()):
         ("2026030114/shed/0532.mp4", "shed"),
         ("shed/1772370332-1772370340.mp4", "shed"),
         ("shed_1772370332123.mp4", "shed"),
+        ("segment_1772370332.mp4", "segment"),
+        ("shed_part_20260301140532.mp4", "shed part"),
         ("shed 1 March 2026 14.05.32.mp4", "shed"),
         ("shed Mar 1, 2026 at 2.05.32 PM.mp4", "shed"),
         ("shed_20260301_140532 (1).mp4", "shed"),

@@ -7,7 +7,7 @@ import av
 import numpy as np
 import pytest
 from av.sidedata.sidedata import Type
-from filming import BLUE, RED, SAMPLE_RATE, WHITE, add_picture_stream, encode, film, plain, remux
+from filming import BLUE, RED, SAMPLE_RATE, WHITE, add_picture_stream, encode, film, plain, remux, retake
 
 import whenabouts
 from whenabouts import Match, Span, save, save_clips
@@ -128,7 +128,8 @@ def test_a_360_clip_keeps_its_projection(stereo_mode, video, tmp_path):
 
 def test_a_projection_that_is_lost_is_named(video, base, tmp_path, run):
     as_spherical(video)
-    assert "b.mp4 is a 360° video" in run("find", "a red screen", video, base, "--export", tmp_path / "r.mp4").err
+    flat = retake(tmp_path / "flat.mp4", 0)
+    assert "b.mp4 is a 360° video" in run("find", "a red screen", video, flat, "--export", tmp_path / "r.mp4").err
     assert not projection(tmp_path / "r.mp4")
     unstitched = remux(base, tmp_path / "a.360", format="mp4")
     assert "not stitched" in run("find", "a red screen", unstitched, "--clips", tmp_path / "clips").err

@@ -12,6 +12,7 @@ from PIL import Image
 import whenabouts
 from whenabouts import InputError
 from whenabouts.media.discovery import walk
+from whenabouts.media.stills import read_stills
 
 LITTER = [
     "#recycle",
@@ -129,14 +130,15 @@ def test_a_read_only_index_is_searched_and_what_it_lacks_is_named(video, tmp_pat
 
     monkeypatch.setattr(Path, "mkdir", mkdir)
     result = run("find", "a red screen", tmp_path, "--json")
-    assert {Path(row["video"]).name for row in result.rows} == {"b.mp4", "copy.mp4"}
+    assert [(row["video"], row["copies"]) for row in result.rows] == [(str(video), [str(tmp_path / "copy.mp4")])]
     assert result.status == 2 and "new.mp4: left out" in result.err
     assert "Read-only file system" in run("index", tmp_path).err
 
 
 def test_moments_are_sorted_by_time_on_screen_and_in_exports(sample, tmp_path, run):
-    for name in ("take 10.mp4", "take 2.mp4"):
-        put(sample, tmp_path / name)
+    put(sample, tmp_path / "take 10.mp4")
+    pictures = read_stills(sample, [at / 5 for at in range(90)])
+    film(tmp_path / "take 2.mp4", lambda time: pictures[round(5 * time)], range(len(pictures)), rate=5)
     result = run("find", "a cat", tmp_path, "--sort", "time", "--json", "--export", tmp_path / "a.jsonl")
     shown = [(Path(row["video"]).stem, round(row["start"])) for row in result.rows]
     assert shown == [("take 2", 0), ("take 2", 12), ("take 10", 0), ("take 10", 12)]

@@ -38,7 +38,7 @@ def test_a_moved_renamed_or_copied_file_is_not_indexed_again(video, tmp_path, in
     shutil.copy(moved, tmp_path / "copy.mp4")
     assert [one.is_new for one in whenabouts.index(tmp_path)] == [False, False]
     assert len(tracks(index_dir)) == 1
-    assert {match.video.name for match in whenabouts.find(QUERY)} == {"other name.MOV", "copy.mp4"}
+    assert [(match.video.name, match.copies) for match in whenabouts.find(QUERY)] == [("copy.mp4", (moved,))]
 
 
 def test_a_changed_file_is_indexed_again_even_with_its_old_date(video):

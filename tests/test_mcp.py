@@ -11,7 +11,7 @@ from pathlib import Path
 
 import anyio
 import pytest
-from filming import remux
+from filming import remux, retake
 from mcp import Client, StdioServerParameters
 from PIL import Image
 
@@ -109,11 +109,11 @@ def test_exports_at_once_get_a_file_each_even_from_two_servers(video, tmp_path, 
     assert {one.name for one in replies[0].parent.iterdir()} == {f"a red screen{end}.srt" for end in ("", "-2", "-3")}
 
 
-def test_a_path_that_is_given_works_when_given_back(base, tmp_path, encoder):
+def test_a_path_that_is_given_works_when_given_back(tmp_path, encoder):
     names = ["a b/x.mp4", "a  b/x.mp4", "a\xa0b/ y\t.mp4", os.fsdecode(b"c/caf\xe9.mp4")]
-    for name in names:
+    for number, name in enumerate(names):
         (path := tmp_path / "given" / name).parent.mkdir(parents=True)
-        remux(base, tmp_path / "made.mp4", metadata={"title": ascii(name)}).rename(path)
+        retake(tmp_path / "made.mp4", number).rename(path)
 
     async def session():
         async with assistant(tmp_path / "given", tmp_path, encoder) as call:

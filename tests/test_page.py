@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from browsing import drag_end, opened, saved_labels, tab
-from filming import remux
+from filming import remux, retake
 from playwright.sync_api import expect
 from serving import serving, wait_until_indexed
 
@@ -25,7 +25,9 @@ class Enriching:
 @pytest.fixture(scope="module")
 def server(tmp_path_factory, sample, base, encoder):
     folder = tmp_path_factory.mktemp("served")
-    mkv = remux(base, folder / "other.mkv", metadata={"creation_time": "2026-03-01T02:00:00Z"})
+    mkv = remux(
+        retake(folder / "take.mp4", 0), folder / "other.mkv", metadata={"creation_time": "2026-03-01T02:00:00Z"}
+    )
     (folder / "broken.mp4").write_text("no video")
     videos = [sample, remux(base, folder / f"{MARKUP}.ts", format="mpegts"), mkv, folder / "broken.mp4"]
     with serving(videos, folder, encoder, {"mine": Enriching()}) as client:

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from browsing import opened, saved_labels, show_cats, tab
-from filming import film, plain, remux
+from filming import film, plain, remux, retake
 from playwright.sync_api import expect
 from serving import serving, wait_until_indexed
 
@@ -65,7 +65,7 @@ def test_a_moment_that_the_full_pass_withdraws_stays_and_is_marked(
 @pytest.mark.parametrize("is_clicked", [False, True])
 def test_the_moment_and_its_label_follow_a_moved_video(is_clicked, browser, folder, base, tmp_path, encoder):
     shutil.copy(base, folder / "a.mp4")
-    remux(base, folder / "b.mp4", metadata={"title": "another"})
+    retake(folder / "b.mp4", 20)
     with serving([folder], tmp_path, encoder) as client, opened(browser, str(client.base_url), tmp_path) as page:
         wait_until_indexed(client)
         show_cats(page, "a red screen")
@@ -125,9 +125,8 @@ def test_a_drawn_region_is_of_its_own_camera(browser, folder, tmp_path, encoder)
             picture[90:170, (left := int(40 * (time - 4))) : left + 60] = plain((255, 0, 0), (60, 80))
         return picture
 
-    filmed = film(tmp_path / "fixed.mp4", scene, range(70), rate=5)
-    for name in ("hall_20260301_020000", "hall_20260302_020000", "yard_20260301_020000"):
-        remux(filmed, folder / f"{name}.mp4", metadata={"title": name})
+    for more, name in enumerate(("hall_20260301_020000", "hall_20260302_020000", "yard_20260301_020000")):
+        film(folder / f"{name}.mp4", scene, range(70 + more), rate=5)
     with (
         serving([folder], tmp_path, encoder) as client,
         opened(browser, str(client.base_url), tmp_path) as page,

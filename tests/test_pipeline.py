@@ -1,5 +1,6 @@
 """The stages of a search, with sources of evidence whose moments are known."""
 
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -34,12 +35,12 @@ class Listed:
 
 def videos(count):
     facts = {"duration": 60, "offline": False, "is_quick": False, "capture": Capture(), "opening": None}
-    return [SimpleNamespace(id=at, path=at, record=SimpleNamespace(path=at), **facts) for at in range(count)]
+    return [SimpleNamespace(id=at, path=Path(str(at)), record=SimpleNamespace(path=at), **facts) for at in range(count)]
 
 
 def search(pipeline, count, top=10, min_score=0):
     found = pipeline.search("it", videos(count), top, min_score, pytest.fail).matches
-    return [(one.video, one.span, one.score) for one in found]
+    return [(int(one.video.name), one.span, one.score) for one in found]
 
 
 def scoring(*scores):

@@ -15,7 +15,7 @@ from urllib.parse import unquote
 import av
 import httpx
 import pytest
-from filming import remux
+from filming import retake
 from serving import serving, wait_until_indexed
 
 from whenabouts import InputError, Span
@@ -58,7 +58,7 @@ def test_search_curve_and_chapters(client):
 
 
 def test_eight_clients_search_finished_videos_while_another_is_indexed(video, tmp_path, encoder, monkeypatch):
-    later, may_finish, real = remux(video, tmp_path / "later.mkv"), threading.Event(), indexing.build_track
+    later, may_finish, real = retake(tmp_path / "later.mkv", 0), threading.Event(), indexing.build_track
     monkeypatch.setattr(
         indexing, "build_track", lambda path, *rest: (path == video or may_finish.wait()) and real(path, *rest)
     )

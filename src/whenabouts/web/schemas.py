@@ -95,7 +95,7 @@ class Moment(BaseModel):
     sources: list[str] = Field(description="Which of seen, said and written matched")
     recorded_at: str | None = Field(description="ISO 8601, at its start. A date alone if only the day is known.")
     recorded_from: str | None = Field(description="metadata, file name or sidecar")
-    zone_is_guessed: bool
+    zone_is_guessed: bool = False
     time_conflict: str | None = Field(default=None, description="What another source says of its video's start")
     copies: list[str] = Field(default=[], description="The other videos that hold the same recording")
     camera: str | None
