@@ -27,16 +27,17 @@ START = datetime(2026, 3, 1)
 CAMERA_QUERIES = "a person", "a blonde woman dressed in black", "when did someone come in?", "a dog", "an empty room"
 
 
-def linked(files: Iterable[Path], folder: Path, seconds: int, is_dated: bool) -> Path:
+def linked(files: Iterable[Path], folder: Path, seconds: int, is_joined: bool) -> Path:
+    """All have times in their names, or they would count as copies. With gaps, they are not joined."""
     folder.mkdir(parents=True, exist_ok=True)
     for number, file in enumerate(files):
-        name = f"{START + timedelta(seconds=number * seconds):%Y%m%d_%H%M%S}" if is_dated else number
+        name = f"{START + timedelta(seconds=number * seconds * (1 if is_joined else 2)):%Y%m%d_%H%M%S}"
         if not (link := folder / f"{name}.mp4").exists():
             link.hardlink_to(file)
     return folder
 
 
-def waits(videos: Path, index: Path, queries: Iterable[str], is_dated: bool) -> list[str]:
+def waits(videos: Path, index: Path, queries: Iterable[str], is_joined: bool) -> list[str]:
     """The median for all of it, and for one hour."""
     run(*WHENABOUTS, "index", videos, "--index", index)
     command = [*WHENABOUTS, "serve", videos, "--index", index, "--port", "0", "--no-browser"]
@@ -50,7 +51,7 @@ def waits(videos: Path, index: Path, queries: Iterable[str], is_dated: bool) -> 
                     replies = [client.get("api/search", params={"q": one} | filters) for one in queries]
                     return f"{median(one.raise_for_status().elapsed.total_seconds() for one in replies):.2f}"
 
-                return [wait(), wait(since="2026-03-01T02:00", until="2026-03-01T03:00") if is_dated else ""]
+                return [wait(), wait(since="2026-03-01T02:00", until="2026-03-01T03:00") if is_joined else ""]
         finally:
             server.terminate()
 
@@ -64,14 +65,14 @@ def main(sets: Path, folder: Path, camera: Path) -> None:
         "24 hours, fixed": (list(islice(cycle(halves), 24 * 3600 // FILE_SECONDS)), FILE_SECONDS, CAMERA_QUERIES),
     }
     folders = {  # all first, since a new link changes a file's times
-        (name, is_dated): linked(files, folder / f"links-{seconds}-{is_dated}", seconds, is_dated)
+        (name, is_joined): linked(files, folder / f"links-{seconds}-{is_joined}", seconds, is_joined)
         for name, (files, seconds, _) in libraries.items()
-        for is_dated in (False, True)
+        for is_joined in (False, True)
     }
     with table("long-recordings", "Library", "Files", "Searched as", "All of it, s", "One hour of it, s") as row:
-        for (name, is_dated), videos in folders.items():
-            how, queries = "One recording" if is_dated else "Each file alone", libraries[name][2]
-            row(name, f"{len(libraries[name][0]):,}", how, *waits(videos, folder / SILENT, queries, is_dated))
+        for (name, is_joined), videos in folders.items():
+            how, queries = "One recording" if is_joined else "Each file alone", libraries[name][2]
+            row(name, f"{len(libraries[name][0]):,}", how, *waits(videos, folder / SILENT, queries, is_joined))
 
 
 if __name__ == "__main__":

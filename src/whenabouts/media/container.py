@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import av
 from av.audio.stream import AudioStream
 from av.codec.hwaccel import HWAccel
 from av.container import InputContainer
-from av.stream import Disposition
+from av.stream import Disposition, Stream
 from av.video.stream import VideoStream
 
 from whenabouts.core.addresses import file_of, split_address
@@ -68,6 +69,12 @@ def _open(path: Path, options: dict[str, str], hardware: HWAccel | None = None) 
     # Neither a colon in the name nor a playlist inside the file may open a connection.
     url, only_files = f"file:{file_of(path).absolute()}", {"protocol_whitelist": "file"}
     return av.open(url, "r", options=options, container_options=only_files, metadata_errors="replace", hwaccel=hardware)
+
+
+def demux(container: InputContainer, *streams: Stream) -> Iterator["av.Packet[Any]"]:
+    """Of these streams, or of all."""
+    with suppress(IndexError):  # PyAV may raise it after the last packet, if a stream appeared midway
+        yield from container.demux(*streams)
 
 
 def sound_streams(container: InputContainer) -> list[AudioStream]:

@@ -11,6 +11,7 @@ from av.video.frame import VideoFrame
 from av.video.stream import VideoStream
 
 from whenabouts.core.times import format_time
+from whenabouts.media.container import demux
 from whenabouts.media.frame_skipping import IsWanted, Skipper, can_skip
 
 _RESTART_SECONDS = 1.0  # reordered frames step back by less than this; joined recordings by more
@@ -115,7 +116,7 @@ class Decoder:
         # Every stream is read, since the header's duration is that of the longest.
         ticks = {stream.index: float(stream.time_base or 0) for stream in self._container.streams}  # fractions are slow
         try:
-            for packet in self._container.demux():
+            for packet in demux(self._container):
                 if packet.pts is not None and (tick := ticks.get(packet.stream_index)):
                     end = (packet.pts + (packet.duration or 0)) * tick
                     self._packets_end = max(self._packets_end, end - self.origin)

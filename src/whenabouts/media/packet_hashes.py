@@ -8,7 +8,7 @@ from typing import Any
 import av
 from av.stream import Stream
 
-from whenabouts.media.container import open_video, sound_streams
+from whenabouts.media.container import demux, open_video, sound_streams
 
 _ADTS_BYTES = 7
 
@@ -18,7 +18,7 @@ def whole_hashes(path: Path) -> dict[str, str]:
     with open_video(path) as (container, picture):
         sounds = sorted(sound_streams(container), key=lambda stream: stream.index)
         digests = {stream.index: hashlib.sha256() for stream in (picture, *sounds)}
-        for packet in container.demux(picture, *sounds):
+        for packet in demux(container, picture, *sounds):
             for payload in _payloads(packet.stream, packet):
                 digests[packet.stream.index].update(payload)
         own, *others = (digest.hexdigest()[:32] for digest in digests.values())

@@ -11,7 +11,7 @@ from av.video.frame import VideoFrame
 from av.video.stream import VideoStream
 
 from whenabouts.core.errors import VideoError
-from whenabouts.media.container import open_video, sound_languages, sound_streams
+from whenabouts.media.container import demux, open_video, sound_languages, sound_streams
 from whenabouts.media.decoding import Decoder
 from whenabouts.media.frame_conversion import FrameConverter
 from whenabouts.media.spherical import Projection, read_projection
@@ -71,7 +71,7 @@ def probe(path: Path) -> VideoInfo:
 
 
 def _first_frame(container: InputContainer, stream: VideoStream) -> VideoFrame | None:
-    for packet in container.demux(stream):
+    for packet in demux(container, stream):
         try:
             if frames := stream.decode(packet):
                 return frames[0]

@@ -13,7 +13,7 @@ from av.container import InputContainer
 from av.stream import Discard
 
 from whenabouts.core.types import Floats
-from whenabouts.media.container import open_video
+from whenabouts.media.container import demux, open_video
 from whenabouts.media.decoding import Decoder
 
 _DRIFT_SECONDS = 0.03  # timestamps that are off by less are only rounded
@@ -82,6 +82,6 @@ def _downmix(layout: str, channels: int) -> Floats:
 
 def _frames(container: InputContainer, stream: AudioStream) -> Iterator[AudioFrame]:
     with suppress(av.FFmpegError):  # the picture's reader reports damage
-        for packet in container.demux(stream):
+        for packet in demux(container, stream):
             with suppress(av.FFmpegError):
                 yield from stream.decode(packet)

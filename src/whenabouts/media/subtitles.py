@@ -9,7 +9,7 @@ import av
 from av.stream import Disposition
 
 from whenabouts.core.types import Line, Span
-from whenabouts.media.container import open_video
+from whenabouts.media.container import demux, open_video
 from whenabouts.media.cues import without_tags
 from whenabouts.media.decoding import Decoder
 
@@ -42,7 +42,7 @@ def read_embedded(path: Path, index: int) -> list[Line]:
         lines: list[Line] = []
         stream: Any = container.streams[index]
         origin, is_plain = Decoder(container, picture).origin, stream.codec_context.name in _PLAIN_CODECS
-        for packet in container.demux(stream):
+        for packet in demux(container, stream):
             if packet.pts is None or not packet.time_base:
                 continue
             start = max(float(packet.pts * packet.time_base) - origin, 0)

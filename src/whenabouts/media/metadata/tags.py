@@ -8,7 +8,7 @@ import av
 
 from whenabouts.core.addresses import file_of
 from whenabouts.core.errors import VideoError
-from whenabouts.media.container import open_header
+from whenabouts.media.container import demux, open_header
 from whenabouts.media.metadata import embedded
 from whenabouts.media.metadata.makes import MAKES, MODELS
 from whenabouts.media.metadata.stamps import RECORDED
@@ -32,7 +32,7 @@ def read_tags(path: Path) -> dict[str, str] | None:
             tags = {name.lower(): value for name, value in pairs if name.lower() in _NAMES}
             is_camcorder_s = stream.codec_context.name in _TAPE_CODECS
             with suppress(av.FFmpegError):
-                packets = list(islice(container.demux(stream), _FIRST_PACKETS))
+                packets = list(islice(demux(container, stream), _FIRST_PACKETS))
                 times = (one.pts * one.time_base for one in packets if one.pts is not None and one.time_base)
                 tags |= {"first_timestamp": f"{float(next(times, 0)):.3f}", "opening": packets_hash(packets)}
                 is_camcorder_s |= any(_AVCHD_MARK in bytes(one) for one in packets)
