@@ -162,6 +162,7 @@ class Library:
     def expect(self, count: int) -> None:
         """Get ready to open so many videos."""
         if count > _MANY_VIDEOS:
+            self._store.preload_records()
             self._store.catalog.preload("tracks")
             self._store.catalog.preload("tags")
 

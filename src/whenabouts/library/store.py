@@ -113,6 +113,7 @@ class Store:
         self.served: Collection[Path] | None = None  # a server's folders, out of which no link to subtitles may lead
         self._levels = cache(self._levels_to_named)
         self._records: dict[str, Record | None] = {}  # as last read or written, by path
+        self._has_listed = False
         self._track_named = cache((self.folder / "tracks").joinpath)
         self._has_no_links = cache(lambda folder: os.path.realpath(folder) == folder)
         _opened.add(self.folder.absolute())
@@ -160,7 +161,13 @@ class Store:
         rows = self._catalogued(fnmatch.filter(self.names_in("videos"), f"{HASH_GLOB}.json"))
         records = sorted(map(Record.from_row, rows), key=lambda record: record.path)
         self._records.update({record.path: record for record in records})
+        self._has_listed = True
         return iter(records)
+
+    def preload_records(self) -> None:
+        """Quicker than reading many from their files."""
+        if not self._has_listed:
+            self.records()
 
     def displaced(self) -> list[Record]:
         """Of videos on a card that is away, at whose paths another card has videos of its own."""

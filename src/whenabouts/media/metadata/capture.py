@@ -4,8 +4,10 @@
 
 import os
 import re
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
 from datetime import date, datetime, timedelta
+from functools import partial
 from typing import Literal
 
 from whenabouts.core.addresses import split_address
@@ -83,30 +85,32 @@ def read_capture(path: str, tags: Tags, duration: float) -> Capture:
     label, speed = "" if is_android(tags) else named.camera, _speed({**sidecar, **tags}, stem)
     lens = tags.get("stream_name", "")
     named_by: CameraSource = "folder" if named.is_folder_s else "file name"
-    capture = Capture(
+    named_time = named.time.time if named.time and named.time.has_time_of_day else None
+    capture = partial(
+        Capture,
         speed=speed or 1.0,
-        named_time=named.time.time if named.time and named.time.has_time_of_day else None,
+        named_time=named_time,
         camera=f"{model or label} {lens}".strip() or None,
         camera_source="metadata" if model or lens else named_by if label else None,
         label=label,
         series=(named.undated_folder, named.camera.casefold(), model, tags.get("size", ""), speed, stream),
         first_timestamp=_number(tags, "first_timestamp"),
     )
-    length, offset = (timedelta(seconds=capture.speed * one) for one in (duration, piece.offset or 0))
+    length, offset = (timedelta(seconds=(speed or 1) * one) for one in (duration, piece.offset or 0))
     if not (stamps := _by_trust(named, tags, sidecar, length, offset)):
-        return capture
+        return capture()
     best, conflict = weigh(stamps)
     # "Part 2" may be a recording of its own, unless its name has another's time. A piece's end is not the recording's.
-    is_lost = bool(capture.named_time) if piece.offset is None else bool(offset) and best.shifts[0] < timedelta(0)
+    is_lost = bool(named_time) if piece.offset is None else bool(offset) and best.shifts[0] < timedelta(0)
     other = _dated(capture, conflict, is_placed=True) if conflict else None
-    return replace(_dated(capture, best, is_placed=bool(speed) and not is_lost), conflict=other)
+    return _dated(partial(capture, conflict=other), best, is_placed=bool(speed) and not is_lost)
 
 
-def _dated(capture: Capture, stamp: Stamp, is_placed: bool) -> Capture:
+def _dated(capture: Callable[..., Capture], stamp: Stamp, is_placed: bool) -> Capture:
     """`is_placed` tells whether its moments' times of day follow from the stamp."""
     start, has_time_of_day = start_of(stamp), is_placed and stamp.precision < DAY
     start = start if has_time_of_day else start.replace(hour=0, minute=0, second=0, microsecond=0)
-    return replace(capture, start=start, has_time_of_day=has_time_of_day, time_source=stamp.source, zone=stamp.zone)
+    return capture(start=start, has_time_of_day=has_time_of_day, time_source=stamp.source, zone=stamp.zone)
 
 
 def _by_trust(named: DatedName, tags: Tags, sidecar: Tags, length: timedelta, offset: timedelta) -> list[Stamp]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from whenabouts.media.metadata.dated_folders import DatedFolder, read_dated_folder
-from whenabouts.media.metadata.layouts import layouts
+from whenabouts.media.metadata.layouts import fitting_layouts
 from whenabouts.media.metadata.time_fields import (
     HALF_DAY,
     MONTH_NAME,
@@ -63,8 +63,8 @@ def read_dated_name(folder: str, stem: str) -> DatedName:
 
 def _by_layout(folder: DatedFolder, stem: str) -> DatedName | None:
     parts = (*folder.parts, stem)
-    for layout in layouts():
-        if (fields := layout.fields(parts)) and (time := time_of(fields)):
+    for layout, fields in fitting_layouts(parts):
+        if time := time_of(fields):
             names = [value or "" for name, value in fields.items() if name.startswith("camera")]
             above = read_dated_folder("/".join(parts[: -layout.depth])).undated
             undated = tuple(part for part in above if part.lower() not in layout.folders)

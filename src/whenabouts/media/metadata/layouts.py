@@ -3,7 +3,7 @@
 import os
 import re
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -38,15 +38,12 @@ class Layout:
     has_camera: bool = True
     folders: frozenset[str] = frozenset()  # in lower case
 
-    def fields(self, parts: Sequence[str]) -> dict[str, str | None] | None:
-        """Of a path that fits, which is given without its extension."""
-        found = self.expression.fullmatch(parts[-1] if self.depth == 1 else "/".join(parts[-self.depth :]))
-        return found and found.groupdict() | ({"zone": "UTC"} if self.is_utc else {})
 
-
-def layouts() -> tuple[Layout, ...]:
-    """In the order in which they are tried."""
-    return _layouts(os.environ.get(PATTERN_VARIABLE, ""))
+def fitting_layouts(parts: Sequence[str]) -> Iterator[tuple[Layout, dict[str, str | None]]]:
+    """Each with the fields that it finds in a path, which is given without its extension. The user's come first."""
+    for layout in _layouts(os.environ.get(PATTERN_VARIABLE, "")):
+        if found := layout.expression.fullmatch(parts[-1] if layout.depth == 1 else "/".join(parts[-layout.depth :])):
+            yield layout, found.groupdict() | ({"zone": "UTC"} if layout.is_utc else {})
 
 
 def makers_table() -> list[dict[str, Any]]:

@@ -37,17 +37,17 @@ class Stamp:
 
 def from_name(named: NamedTime, offset: timedelta) -> Stamp:
     """`offset` is how far into its recording a piece begins."""
-    return replace(_stamp("file name", named.time), shifts=(offset,), precision=named.precision)
+    return _stamp("file name", named.time, (offset,), named.precision)
 
 
 def recorded_stamps(tags: Tags, sidecar: Tags, length: timedelta, offset: timedelta) -> Iterator[Stamp]:
     """Times of recording, which converting a file does not change. The more trusted is first."""
     if time := _time_in(sidecar.get("recorded")):
         # A library's time in UTC was taken from `creation_time`, and so it may be the end.
-        yield replace(_stamp("sidecar", time), shifts=(offset, *([-length] if time.utcoffset() == _UTC else [])))
+        yield _stamp("sidecar", time, (offset, -length) if time.utcoffset() == _UTC else (offset,))
     times = [time for name in RECORDED if (time := _time_in(tags.get(name)))]
     if times:
-        yield replace(_stamp("metadata", max(times, key=lambda time: bool(time.tzinfo))), shifts=_or_none(offset))
+        yield _stamp("metadata", max(times, key=lambda time: bool(time.tzinfo)), _or_none(offset))
 
 
 def creation_stamp(tags: Tags, length: timedelta, offset: timedelta) -> Stamp | None:
@@ -70,15 +70,17 @@ def _or_none(offset: timedelta) -> tuple[timedelta, ...]:
     return tuple(dict.fromkeys((offset, timedelta(0))))
 
 
-def _stamp(source: Source, time: datetime) -> Stamp:
-    return Stamp(source, time.replace(tzinfo=None), time.utcoffset(), "stated" if time.tzinfo else "local")
+def _stamp(source: Source, time: datetime, shifts: tuple[timedelta, ...], precision: timedelta = SECOND) -> Stamp:
+    zone: Zone = "stated" if time.tzinfo else "local"
+    return Stamp(source, time.replace(tzinfo=None), time.utcoffset(), zone, shifts, precision)
 
 
 def _time_in(text: str | None) -> datetime | None:
     """None for a bare date, and for a clock that was never set."""
-    with suppress(ValueError):
-        if text and ":" in text and FIRST_YEAR <= (time := datetime.fromisoformat(text.strip())).year <= LAST_YEAR:
-            return time
+    if text and ":" in text:
+        with suppress(ValueError):
+            time = datetime.fromisoformat(text.strip())
+            return time if FIRST_YEAR <= time.year <= LAST_YEAR else None
     return None
 
 
