@@ -45,8 +45,8 @@ def test_copies_and_remuxes_count_once_and_are_listed(base, tmp_path, run):
     assert "1 time." in result.err and row["video"] == str(original)
     assert sorted(Path(one).name for one in row["copies"]) == ["0.mov", "a (1).mp4", "a.flv", "a.mkv", "a.ts"]
     assert "also at" in run("find", "a red screen", tmp_path).out
-    (match,) = whenabouts.find(COUNT, tmp_path, since="2026")
-    assert match.video.name == "0.mov" and original in match.copies
+    assert not whenabouts.find(COUNT, tmp_path, since="2026")  # that is only when it was converted
+    assert "left out" not in run("find", COUNT, tmp_path, "--until", "2019").err
 
 
 def test_videos_that_only_begin_alike_or_differ_in_sound_are_no_copies(base, tmp_path):

@@ -7,10 +7,10 @@ from whenabouts.library.library import IndexedVideo
 _SAME_LENGTH = 1.0  # seconds: containers differ in where the first frame lies
 
 
-def copies_among(videos: Sequence[IndexedVideo], is_wanted: Callable[[IndexedVideo], bool]) -> list[list[IndexedVideo]]:
-    """Each group of two or more that has a wanted video."""
+def copies_among(videos: Sequence[IndexedVideo]) -> list[list[IndexedVideo]]:
+    """Each group of two or more."""
     alike = (group for group in _grouped(videos, lambda video: video.opening or video.id) if len(group) > 1)
-    candidates = (one for group in alike for one in _by_named_time(group) if any(map(is_wanted, one)))
+    candidates = (one for group in alike for one in _by_named_time(group) if len(one) > 1)
     return [group for one in candidates for group in _by_content(one) if len(group) > 1]
 
 

@@ -33,17 +33,15 @@ def scope_of(
     """`count_words` gives how many sources have a video's words, which its copies may lack."""
     recordings = recordings_of(videos)
     files = [file for recording in recordings for file in recording.files]
-    chosen, notes = filters.choose(files)
+    groups = copies_among(files)
+    misdated = {id(video) for group in groups for video in _misdated(group)} if filters.only is None else set()
+    chosen, notes = filters.choose([file for file in files if id(file) not in misdated] if filters.period else files)
     wanted, copies = set(map(id, chosen)), {}
-    groups = copies_among(files, lambda video: id(video) in wanted)
     lengths = {id(file): len(recording.files) for recording in recordings for file in recording.files} if groups else {}
 
     def rank(video: IndexedVideo) -> tuple[object, ...]:
-        """The least is searched. A conversion's time is later than the original's, and a copy's name is longer."""
-        capture = video.capture
-        when = capture.start.timestamp() if capture.start else 0
-        lacks = video.offline, -count_words(video), -lengths[id(video)], not capture.start, not capture.has_time_of_day
-        return *lacks, when, len(video.path.name)
+        """The least is searched. A copy's name is longer than the original's."""
+        return video.offline, -count_words(video), id(video) in misdated, -lengths[id(video)], len(video.path.name)
 
     for group in groups:
         if own := [video for video in group if id(video) in wanted]:
@@ -51,3 +49,14 @@ def scope_of(
             copies[best.path] = tuple(file_of(video.path) for video in group if video is not best)
             wanted -= {id(video) for video in own if video is not best}
     return Scope(recordings, [video for video in chosen if id(video) in wanted], copies, notes)
+
+
+def _misdated(copies: Sequence[IndexedVideo]) -> list[IndexedVideo]:
+    """Those that have lost the recording's time, or have the later one of their conversion."""
+
+    def doubt(video: IndexedVideo) -> tuple[bool, bool, float]:
+        start = video.capture.start
+        return not start, not video.capture.has_time_of_day, start.timestamp() if start else 0
+
+    least = min(map(doubt, copies))
+    return [video for video in copies if doubt(video) != least]

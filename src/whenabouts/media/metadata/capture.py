@@ -84,7 +84,7 @@ def read_capture(path: str, tags: Tags, duration: float) -> Capture:
     named, model = read_dated_name(folder, piece.name), camera_model(tags) or camera_model(sidecar)
     label, speed = "" if is_android(tags) else named.camera, _speed({**sidecar, **tags}, stem)
     lens = tags.get("stream_name", "")
-    named_by: CameraSource = "folder" if named.is_folder_s else "file name"
+    named_by: CameraSource = "folder" if named.is_from_folder else "file name"
     named_time = named.time.time if named.time and named.time.has_time_of_day else None
     capture = partial(
         Capture,

@@ -49,7 +49,7 @@ _FLAGS = re.compile(r"\[[^\]]*\]|(?<![^\W_])(?=[a-f]*\d)[\da-f]{6,}(?![^\W_])", 
 class DatedName(NamedTuple):
     time: NamedTime | None
     camera: str  # what the path calls it, beside a time
-    is_folder_s: bool  # that is the name of a folder
+    is_from_folder: bool
     undated_folder: tuple[str, ...]  # the same for all of one camera's files
     folder_day: NamedTime | None = None  # of a file that has only a number, which is less sure than any other time
 
@@ -57,8 +57,17 @@ class DatedName(NamedTuple):
 def read_dated_name(folder: str, stem: str) -> DatedName:
     dated = read_dated_folder(folder)
     if not any(map(str.isdigit, stem)):
-        return DatedName(None, "", False, dated.undated)
+        return _by_folder_alone(dated, stem)
     return _by_layout(dated, stem) or _by_rule(dated, _in_usual_order(stem))
+
+
+def _by_folder_alone(folder: DatedFolder, stem: str) -> DatedName:
+    """Some recorders give each recording a folder that is named for its time, and call every file `video`."""
+    if _NO_CAMERA.fullmatch(stem) and folder.parts:
+        found = _TIME.fullmatch(folder.parts[-1])
+        if (found or "second" in folder.fields) and (time := time_of(found.groupdict() if found else folder.fields)):
+            return DatedName(time, _last(folder.undated), True, folder.undated)
+    return DatedName(None, "", False, folder.undated)
 
 
 def _by_layout(folder: DatedFolder, stem: str) -> DatedName | None:
@@ -88,7 +97,7 @@ def _by_rule(folder: DatedFolder, stem: str) -> DatedName:
                 return DatedName(time, " ".join(re.sub(r"^\d{3,}", "", word) for word in words), False, folder.undated)
             return DatedName(time, _last(folder.undated), True, folder.undated)
     day = time_of(found.groupdict()) if (found := _DAY_ALONE.search(stem)) else None
-    folder_day = time_of({**folder.fields, "hour": None, "minute": None}) if stem.isdigit() else None
+    folder_day = time_of({**folder.fields, "hour": None, "minute": None, "second": None}) if stem.isdigit() else None
     return DatedName(day, "", False, folder.undated, folder_day)
 
 
@@ -111,4 +120,4 @@ def _in_usual_order(stem: str) -> str:
 
 
 def _last(parts: Sequence[str]) -> str:
-    return parts[-1] if len(parts) > 1 else ""  # the first is the root
+    return parts[-1] if parts else ""

@@ -10,7 +10,10 @@ _WITH_MILLISECONDS = re.compile(rf"[ _-]+{_ELAPSED}[._-](\d{{3}})-{_ELAPSED}[._-
 _AFTER_A_TIME = re.compile(rf"(?<=\d)[ _-]+{_ELAPSED}()s?(?:-| - |[ _]to[ _]){_ELAPSED}()s?{_SEGMENT}$")
 _ENDS_IN_A_TIME = re.compile(r"\d{4}\D?\d\d\D?\d\d\D{0,4}\d\d?\D?\d\d\D?\d\d$")
 _CLIP = re.compile(r"\d+_(.+)_(\d+\.\d)-(\d+\.\d)s")  # ours
-_UNPLACED = re.compile(r"[ ._-]+(?:(?:part|seg|segment|scene|dsme)[ _-]?\d{1,4}|(?:trim|trimmed|cut)[ _-]?\d?)$", re.I)
+_UNPLACED = re.compile(
+    r"[ ._-]+(?:(?:part|seg|segment|scene|dsme)[ _-]?\d{1,4}|(?:trim|trimmed|cut)[ _-]?\d?|(?:cut-)?merged(?:-\d+)?)$",
+    re.I,
+)
 _SAME_LENGTH = 10.0  # seconds: a cut without encoding begins at a keyframe
 
 

@@ -30,18 +30,18 @@ def read_tags(path: Path) -> dict[str, str] | None:
         with open_header(path) as (container, stream):
             pairs = (*stream.metadata.items(), *container.metadata.items())
             tags = {name.lower(): value for name, value in pairs if name.lower() in _NAMES}
-            is_camcorder_s = stream.codec_context.name in _TAPE_CODECS
+            is_from_camcorder = stream.codec_context.name in _TAPE_CODECS
             with suppress(av.FFmpegError):
                 packets = list(islice(demux(container, stream), _FIRST_PACKETS))
                 times = (one.pts * one.time_base for one in packets if one.pts is not None and one.time_base)
                 tags |= {"first_timestamp": f"{float(next(times, 0)):.3f}", "opening": packets_hash(packets)}
-                is_camcorder_s |= any(_AVCHD_MARK in bytes(one) for one in packets)
+                is_from_camcorder |= any(_AVCHD_MARK in bytes(one) for one in packets)
             tags |= {"format": container.format.name, "size": f"{stream.width}x{stream.height}"}
             tags["rate"] = f"{float(stream.average_rate or 0):.3f}"
             has_several = len(container.streams.video) > 1
         if has_several:
             tags |= camera_tags(path)
-        if is_camcorder_s:
+        if is_from_camcorder:
             tags |= embedded.from_stream(file_of(path))
         if "mp4" in tags["format"]:
             tags = embedded.from_boxes(file_of(path)) | tags
