@@ -53,6 +53,15 @@ def test_files_are_joined_only_if_one_camera_went_on(first, second, are_one, hal
     assert sorted(round(match.span.length) for match in found) == ([5] if are_one else [2, 3])
 
 
+def test_a_counted_piece_does_not_take_the_first_one_s_time_of_day(halves, tmp_path):
+    lay_out(halves, tmp_path, "hall_20260301_020000_000.mp4", "hall_20260301_020000_001.mp4")
+    found = whenabouts.find("a red screen", tmp_path, min_score=0.7, since="2026-03-01 02:00", until="04:00")
+    assert {match.video.stem[-1]: match.recorded_at.isoformat()[:16] for match in found} == {
+        "0": "2026-03-01T02:00",
+        "1": "2026-03-01",
+    }
+
+
 @pytest.mark.parametrize("suffix", ["ts", "mkv"])
 def test_undated_segments_are_joined_if_their_timestamps_run_on(suffix, halves, tmp_path):
     for number, half in enumerate(halves):

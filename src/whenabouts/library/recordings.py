@@ -2,9 +2,8 @@
 
 import re
 from bisect import bisect
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from datetime import timedelta
 from functools import cached_property
 from itertools import accumulate, groupby
 from pathlib import Path
@@ -13,11 +12,11 @@ from whenabouts.core.addresses import split_address
 from whenabouts.core.limits import MAX_PADDING
 from whenabouts.core.types import Match, Moment, Part, Span
 from whenabouts.library.library import IndexedVideo
+from whenabouts.library.numbered_pieces import with_piece_times
 
 # Names give whole seconds, and recorders lose or repeat a few between files. Short clips must fit more closely.
 _LEAST_SLACK, _MOST_SLACK, _SLACK_SHARE = 1.0, 5.0, 0.05
 _TIMESTAMP_SLACK = 0.5
-GOPRO_NAME = re.compile(r"(?:GOPR|G[HXPS](\d\d))(\d{4})", re.IGNORECASE)  # the chapter, and the recording's number
 _INSTANT = 0.002  # seconds; times are rounded to less
 
 
@@ -86,7 +85,7 @@ def as_match(video: IndexedVideo, query: str, moment: Moment) -> Match:
 def recordings_of(videos: Sequence[IndexedVideo]) -> list[Recording]:
     """In the order in which the videos come."""
     series: dict[tuple[object, ...], list[IndexedVideo]] = {}
-    for video in _with_chapter_times(videos):
+    for video in with_piece_times(videos):
         series.setdefault((_is_timed(video), *video.capture.series), []).append(video)
     chains = [chain for files in series.values() for chain in _chains(files)]
     places = {id(video.record): at for at, video in enumerate(videos)}
@@ -137,20 +136,3 @@ def _end(video: IndexedVideo) -> float:
 
 def _likeness(one: Path, other: Path) -> int:
     return sum(a == b for a, b in zip(str(one), str(other), strict=False))
-
-
-def _with_chapter_times(videos: Sequence[IndexedVideo]) -> Iterator[IndexedVideo]:
-    """Many GoPro cameras give each file of a recording the time at which the first began."""
-    chapters: dict[tuple[object, ...], list[tuple[int, IndexedVideo]]] = {}
-    for video in videos:
-        if video.capture.start and (name := GOPRO_NAME.fullmatch(video.path.stem)):
-            key = video.path.parent, name[2], video.capture.start
-            chapters.setdefault(key, []).append((int(name[1] or 0), video))
-        else:
-            yield video
-    for files in chapters.values():
-        elapsed = 0.0
-        for _, video in sorted(files, key=lambda pair: pair[0]):
-            assert video.capture.start
-            yield replace(video, capture=replace(video.capture, start=video.capture.start + timedelta(seconds=elapsed)))
-            elapsed += video.duration * video.capture.speed

@@ -15,7 +15,8 @@ from whenabouts.core.wording import count, listed
 from whenabouts.language.dates import When, read_period
 from whenabouts.library.captures import unindexed_capture
 from whenabouts.library.library import IndexedVideo
-from whenabouts.library.recordings import GOPRO_NAME, Recording
+from whenabouts.library.numbered_pieces import may_be_a_piece
+from whenabouts.library.recordings import Recording
 from whenabouts.media.metadata.capture import Capture
 
 _DAY_SECONDS = 24 * 3600
@@ -74,10 +75,10 @@ class Filters:
 
     def rules_out(self, path: Path) -> bool:
         """Whether a file is far from the period, by its header and name. It then need not be indexed."""
-        if GOPRO_NAME.fullmatch(path.stem) or not (read := unindexed_capture(path)):  # a chapter has another's time
+        if not (read := unindexed_capture(path)):
             return False
         capture, duration = read
-        near = Span(-_NEAR_SECONDS, duration + _NEAR_SECONDS)
+        near = Span(-_NEAR_SECONDS, duration + (_DAY_SECONDS if may_be_a_piece(path, capture) else _NEAR_SECONDS))
         readings = filter(None, (capture, capture.conflict))
         return bool(capture.start) and not any(self._is_in_period(one, near) for one in readings)
 

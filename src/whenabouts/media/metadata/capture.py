@@ -5,7 +5,7 @@
 import os
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from functools import partial
 from typing import Literal
@@ -62,6 +62,10 @@ class Capture:
     def dispute(self) -> str | None:
         return f"the {self.conflict.time_source} says {self.conflict.when}" if self.conflict else None
 
+    def only_the_day(self) -> "Capture":
+        midnight = self.start and self.start.replace(hour=0, minute=0, second=0, microsecond=0)
+        return replace(self, start=midnight, has_time_of_day=False)
+
     def at(self, seconds: float) -> datetime | date | None:
         if self.start and self.has_time_of_day:
             return self.start + timedelta(milliseconds=round(1000 * seconds * self.speed))
@@ -108,9 +112,8 @@ def read_capture(path: str, tags: Tags, duration: float) -> Capture:
 
 def _dated(capture: Callable[..., Capture], stamp: Stamp, is_placed: bool) -> Capture:
     """`is_placed` tells whether its moments' times of day follow from the stamp."""
-    start, has_time_of_day = start_of(stamp), is_placed and stamp.precision < DAY
-    start = start if has_time_of_day else start.replace(hour=0, minute=0, second=0, microsecond=0)
-    return capture(start=start, has_time_of_day=has_time_of_day, time_source=stamp.source, zone=stamp.zone)
+    dated = capture(start=start_of(stamp), time_source=stamp.source, zone=stamp.zone)
+    return dated if is_placed and stamp.precision < DAY else dated.only_the_day()
 
 
 def _by_trust(named: DatedName, tags: Tags, sidecar: Tags, length: timedelta, offset: timedelta) -> list[Stamp]:
