@@ -12,8 +12,10 @@ from filming import BLUE, RED, film, plain, remux
 import whenabouts
 from whenabouts.core.files import fingerprint
 from whenabouts.library import editions, volumes
+from whenabouts.library.lazy_video import LazyVideo
 from whenabouts.library.store import Store
 from whenabouts.library.trash import KEPT_DAYS
+from whenabouts.models.edvtg import features
 
 QUERY = "a red screen"
 
@@ -178,3 +180,14 @@ def test_a_large_file_that_is_only_touched_copied_or_moved_is_not(large, tmp_pat
     large.chmod(0o600)
     assert not whenabouts.index(large)[0].is_new
     assert not whenabouts.index(large.rename(tmp_path / "moved.mp4"))[0].is_new
+
+
+def test_cached_frame_features_do_not_outlast_an_edit_between_the_samples(tmp_path, monkeypatch):
+    monkeypatch.setattr("whenabouts.core.files._READ_WHOLE_BYTES", 0)
+    monkeypatch.setattr("whenabouts.core.files._SAMPLE_BYTES", 16)
+    video, keys = LazyVideo("a", tmp_path / "a.mp4", pytest.fail), set()
+    for date, middle in enumerate((b"before", b"edited")):
+        video.path.write_bytes(bytes(5000) + middle + bytes(595_000))
+        os.utime(video.path, (date, date))
+        keys.add(features._content(video))
+    assert len(keys - {None}) == 2

@@ -12,7 +12,7 @@ from safetensors import SafetensorError
 from safetensors.torch import load, save
 from torch import Tensor
 
-from whenabouts.core.files import fingerprint, short_hash, write_atomically
+from whenabouts.core.files import fingerprint, is_sampled, short_hash, write_atomically
 from whenabouts.core.protocols import HasFile, Video
 from whenabouts.encoders.cache import cache_folder
 from whenabouts.models.edvtg.towers import Tower
@@ -70,4 +70,5 @@ def _content(video: Video) -> str | None:
 
 @lru_cache(maxsize=1 << 17)
 def _fingerprint(path: Path, size: int, changed: int) -> str:
-    return fingerprint(path)
+    """An edit in place may fall between the samples of a large file, so its date counts too."""
+    return short_hash(f"{fingerprint(path)} {changed}") if is_sampled(size) else fingerprint(path)
