@@ -12,7 +12,6 @@ from filming import copy_packets, stream_like, with_sound
 
 import whenabouts
 from whenabouts import Line, Span, Speech
-from whenabouts.cli.served import check_paths
 from whenabouts.datasets.formats import read_dataset
 from whenabouts.library.library import Library
 from whenabouts.library.store import Store
@@ -21,6 +20,7 @@ from whenabouts.loading import load_transcripts
 from whenabouts.media.proxies import proxies_beside
 from whenabouts.speech.sidecars import find_sidecars, read_sidecar
 from whenabouts.speech.subtitles import is_telemetry, unrolled
+from whenabouts.web.served_videos import ServedVideos
 
 HARBOUR = {"en": "Meet me at the harbour.", "es": "Nos vemos en el puerto.", "ar": "قابلني في الميناء."}
 
@@ -244,7 +244,7 @@ def test_a_server_follows_no_link_to_subtitles_or_a_proxy_out_of_its_folders(bas
     secret.write_text(srt("The code is 4711."))
     video.with_suffix(".srt").symlink_to(secret)
     video.with_suffix(".lrv").symlink_to(base)
-    check_paths(store := Store(), [folder.parent])
+    store = ServedVideos([folder.parent], Store(), encoder, None).store
 
     def served(speech):
         transcript = load_transcripts(store, speech).of(Library(store, encoder).video(video))

@@ -19,7 +19,6 @@ from whenabouts.speech import Speech
 
 def check_paths(store: Store, paths: Sequence[Path] | None) -> None:
     """An empty folder will do, since videos may come."""
-    store.served = paths or ()
     if not paths and store.is_empty():
         raise InputError(f"nothing is indexed in {store.folder} yet; name a video or a folder")
     errors = list[VideoError]()

@@ -39,6 +39,12 @@ def write_atomically(path: Path, content: bytes) -> None:
         os.fsync(file.fileno())
 
 
+def refuse_newer(path: str | Path, version: int, known: int) -> None:
+    """Of a stored format. A later one is never taken for damage, which would be written over."""
+    if version > known:
+        raise StorageError(f"{path} was written by a newer Whenabouts; upgrade to read it")
+
+
 def write_json_lines(path: Path, rows: Iterable[object]) -> None:
     """Gzipped if its name says so."""
     content = "".join(json.dumps(row) + "\n" for row in rows).encode()

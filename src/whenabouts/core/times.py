@@ -6,6 +6,8 @@ import numpy as np
 
 from whenabouts.core.types import Span
 
+INSTANT = 0.002  # seconds; times are rounded to less
+
 
 def format_time(seconds: float) -> str:
     """`0:15.2`, or `1:02:03.0` from one hour on."""

@@ -15,7 +15,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import Field, TypeAdapter, ValidationError
 
 from whenabouts.core.errors import InputError
-from whenabouts.core.text import decode_text
+from whenabouts.core.text_encodings import decode_text
 
 T = TypeVar("T")
 

@@ -4,13 +4,11 @@ import logging
 import os
 from dataclasses import replace
 
-from whenabouts.core.times import format_time
+from whenabouts.core.times import INSTANT, format_time
 from whenabouts.core.types import Match, Part, Span
 from whenabouts.export.parts import by_file
 
 log = logging.getLogger(__name__)
-
-_INSTANT = 0.002  # seconds; times are rounded to less
 
 
 def pieces_of(match: Match, padding: float) -> list[Match]:
@@ -53,7 +51,7 @@ def _reached(files: tuple[Part, ...], seconds: float) -> list[tuple[Part, float]
     """The files that so many seconds run through, with what each has of them."""
     reached = []
     for file in files:
-        if seconds < _INSTANT or not os.path.isfile(file.video):  # noqa: PTH113
+        if seconds < INSTANT or not os.path.isfile(file.video):  # noqa: PTH113
             break
         reached.append((file, min(seconds, file.video_duration)))
         seconds -= file.video_duration

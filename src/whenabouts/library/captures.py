@@ -6,7 +6,7 @@ from pathlib import Path
 
 from whenabouts.core.addresses import file_of
 from whenabouts.core.errors import StorageError, VideoError
-from whenabouts.core.files import write_atomically
+from whenabouts.core.files import refuse_newer, write_atomically
 from whenabouts.library.catalog import Row, stamp_of
 from whenabouts.library.store import TAGS_SUFFIX, Record, Store
 from whenabouts.media.metadata.capture import SIDECAR, Capture, read_capture
@@ -91,7 +91,6 @@ def _read(file: Path) -> tuple[int, dict[str, str]]:
     """Its version and its tags. The version is 0 if it is missing or damaged."""
     with suppress(OSError, ValueError, TypeError, KeyError, AttributeError):
         content = json.loads(file.read_bytes())
-        if content["version"] > FORMAT_VERSION:
-            raise StorageError(f"{file} was written by a newer Whenabouts; upgrade to read it")
+        refuse_newer(file, content["version"], FORMAT_VERSION)
         return content["version"], {name: str(value) for name, value in content["tags"].items()}
     return 0, {}

@@ -8,7 +8,16 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from whenabouts.core.errors import StorageError
-from whenabouts.core.files import HASH_GLOB, fingerprint, is_hash, is_sampled, short_hash, whole_hash, write_atomically
+from whenabouts.core.files import (
+    HASH_GLOB,
+    fingerprint,
+    is_hash,
+    is_sampled,
+    refuse_newer,
+    short_hash,
+    whole_hash,
+    write_atomically,
+)
 
 FORMAT_VERSION = 1
 FOLDER = "editions"
@@ -79,8 +88,7 @@ class Editions:
         file = self._folder / f"{sampled}.json"
         with suppress(OSError, ValueError, TypeError, KeyError, AttributeError):
             stored = json.loads(file.read_bytes())
-            if stored["version"] > FORMAT_VERSION:
-                raise StorageError(f"{file} was written by a newer Whenabouts; upgrade to read it")
+            refuse_newer(file, stored["version"], FORMAT_VERSION)
             return {path: Edition(**one) for path, one in stored["paths"].items() if is_hash(one["content"])}
         return {}
 

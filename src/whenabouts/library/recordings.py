@@ -10,6 +10,7 @@ from pathlib import Path
 
 from whenabouts.core.addresses import split_address
 from whenabouts.core.limits import MAX_PADDING
+from whenabouts.core.times import INSTANT
 from whenabouts.core.types import Match, Moment, Part, Span
 from whenabouts.library.library import IndexedVideo
 from whenabouts.library.numbered_pieces import with_piece_times
@@ -17,7 +18,6 @@ from whenabouts.library.numbered_pieces import with_piece_times
 # Names give whole seconds, and recorders lose or repeat a few between files. Short clips must fit more closely.
 _LEAST_SLACK, _MOST_SLACK, _SLACK_SHARE = 1.0, 5.0, 0.05
 _TIMESTAMP_SLACK = 0.5
-_INSTANT = 0.002  # seconds; times are rounded to less
 
 
 class Recording:
@@ -29,11 +29,11 @@ class Recording:
 
     def at(self, time: float) -> int:
         """The place of the file that has this time."""
-        return bisect(self.starts, time + _INSTANT, 1, len(self.files)) - 1
+        return bisect(self.starts, time + INSTANT, 1, len(self.files)) - 1
 
     def parts(self, span: Span) -> tuple[Part, ...]:
         first = self.at(span.start)
-        places = range(first, max(self.at(span.end - 2 * _INSTANT), first) + 1)
+        places = range(first, max(self.at(span.end - 2 * INSTANT), first) + 1)
         own = ((self.files[at], span.shifted(-self.starts[at])) for at in places)
         return tuple(_part(file, Span(max(one.start, 0), min(one.end, file.duration))) for file, one in own)
 

@@ -21,7 +21,15 @@ from platformdirs import user_data_path
 
 from whenabouts.core.addresses import address_of, file_of, split_address
 from whenabouts.core.errors import StorageError, VideoError
-from whenabouts.core.files import HASH_GLOB, check_folder_writable, is_hash, short_hash, write_atomically, writing_to
+from whenabouts.core.files import (
+    HASH_GLOB,
+    check_folder_writable,
+    is_hash,
+    refuse_newer,
+    short_hash,
+    write_atomically,
+    writing_to,
+)
 from whenabouts.library import track_file
 from whenabouts.library.catalog import Catalog, Row, stamp_of
 from whenabouts.library.editions import Edition, Editions
@@ -323,8 +331,7 @@ def _read_record(path: str | Path) -> Record | None:
     try:
         with open(path, "rb", buffering=0) as file:
             fields = json.loads(file.read())
-        if fields.pop("version") > RECORD_VERSION:
-            raise StorageError(f"{path} was written by a newer Whenabouts; upgrade to read it")
+        refuse_newer(path, fields.pop("version"), RECORD_VERSION)
         record = Record(**fields | {"folders": tuple(" ".join(fields.get("folders", ())).split())})
         is_whole = Path(record.path).name and "\0" not in record.path and is_hash(record.fingerprint)
         return (

@@ -8,8 +8,7 @@ from pathlib import Path
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from whenabouts.core.errors import StorageError
-from whenabouts.core.files import write_atomically
+from whenabouts.core.files import refuse_newer, write_atomically
 from whenabouts.core.types import Box, Span
 from whenabouts.ocr import TextLine
 
@@ -27,8 +26,7 @@ def read_text_file(path: Path) -> list[TextLine] | None:
     try:
         with safe_open(path, "numpy") as file:
             metadata = file.metadata() or {}
-        if int(metadata["version"]) > FORMAT_VERSION:
-            raise StorageError(f"{path} was written by a newer Whenabouts; upgrade to read it")
+        refuse_newer(path, int(metadata["version"]), FORMAT_VERSION)
         if metadata["crc32"] != _checksum(metadata["lines"]):
             return None
     except (OSError, SafetensorError, KeyError, ValueError):

@@ -10,8 +10,7 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from whenabouts.core.errors import StorageError
-from whenabouts.core.files import write_atomically
+from whenabouts.core.files import refuse_newer, write_atomically
 from whenabouts.core.types import REGION, Floats, Foreground, ResumePoint, Track
 
 FORMAT_VERSION = 3
@@ -103,8 +102,7 @@ def _read(path: Path) -> tuple[dict[str, Any], dict[str, Any]] | None:
     try:
         with safe_open(path, "numpy") as file:
             metadata = file.metadata() or {}
-            if int(metadata["version"]) > FORMAT_VERSION:
-                raise StorageError(f"{path} was written by a newer Whenabouts; upgrade to read it")
+            refuse_newer(path, int(metadata["version"]), FORMAT_VERSION)
             names = _TENSORS + _FOREGROUND_TENSORS * ("regions" in file.keys())  # noqa: SIM118 (it is no dict)
             tensors = {name: file.get_tensor(name) for name in names}
         if metadata["crc32"] != _checksum(metadata["header"], tensors):

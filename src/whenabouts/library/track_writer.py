@@ -22,7 +22,9 @@ def index_video(
 
     store.trash.restore(short_hash(record.path))  # a checkpoint that was pruned
     files = [checkpoint, file]  # the second is there after a quick pass
-    if (before := store.remembered(record)) and before.size < record.size:
+    before = store.remembered(record)
+    has_grown = before and before.size < record.size
+    if before and has_grown:
         files.append(store.track_path(before, encoder.id))
     earlier = [] if rebuild else list(filter(None, map(read_track, files)))
     write_track(
@@ -30,6 +32,5 @@ def index_video(
     )
     with suppress(OSError):  # prune would remove it
         checkpoint.unlink(missing_ok=True)
-    has_grown = before and before.size < record.size
     if not (quick or has_grown or proxies_beside(path)):  # those are meant to spare reading all of it
         store.editions.note(Path(record.path), record.edition, lambda: report(track.duration, track.duration))

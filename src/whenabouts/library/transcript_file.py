@@ -9,8 +9,7 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from whenabouts.core.errors import StorageError
-from whenabouts.core.files import write_atomically
+from whenabouts.core.files import refuse_newer, write_atomically
 from whenabouts.core.types import Floats, Line, Span
 from whenabouts.speech.sentences import joined
 
@@ -64,8 +63,7 @@ def read_transcript(path: Path) -> Transcript | None:
     try:
         with safe_open(path, "numpy") as file:
             metadata = file.metadata() or {}
-            if int(metadata["version"]) > FORMAT_VERSION:
-                raise StorageError(f"{path} was written by a newer Whenabouts; upgrade to read it")
+            refuse_newer(path, int(metadata["version"]), FORMAT_VERSION)
             vectors = file.get_tensor("vectors")
         if metadata["crc32"] != _checksum(metadata["transcript"], vectors):
             return None

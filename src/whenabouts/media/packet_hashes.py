@@ -27,9 +27,8 @@ def whole_hashes(path: Path) -> dict[str, str]:
 
 
 def packets_hash(packets: "Iterable[av.Packet[Any]]") -> str:
-    return hashlib.sha256(b"".join(one for packet in packets for one in _payloads(packet.stream, packet))).hexdigest()[
-        :32
-    ]
+    payloads = (one for packet in packets for one in _payloads(packet.stream, packet))
+    return hashlib.sha256(b"".join(payloads)).hexdigest()[:32]
 
 
 def _payloads(stream: Stream, packet: "av.Packet[Any]") -> Iterator[bytes]:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from whenabouts.core.errors import InputError
 from whenabouts.core.languages import language_in
-from whenabouts.core.text import decode_text
+from whenabouts.core.text_encodings import decode_text
 from whenabouts.core.types import Line, Span
 from whenabouts.media.cues import parse_cues, without_tags
 from whenabouts.media.discovery import VIDEO_SUFFIXES

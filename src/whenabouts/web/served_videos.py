@@ -48,6 +48,7 @@ class ServedVideos:
         follows_links: bool = True,
     ) -> None:
         """With no `paths`, all that is indexed. Only a link that is there at the start may lead out of them."""
+        store.served = paths
         self.store, self._paths, self._library = store, paths, Library(store, encoder)
         self._transcripts, self._texts = load_transcripts(store, None, None, True), ScreenTexts(store)
         self.indexer = Indexer(lambda: self.entries, self._add_other_cameras, store, encoder, speech, ocr)

@@ -14,7 +14,7 @@ from whenabouts.core.addresses import split_address
 from whenabouts.core.times import format_recorded
 from whenabouts.media.metadata.dated_names import DatedName, read_dated_name
 from whenabouts.media.metadata.makes import Tags, camera_model, is_android
-from whenabouts.media.metadata.pieces import read_piece
+from whenabouts.media.metadata.piece_names import read_piece
 from whenabouts.media.metadata.stamps import Source, Stamp, Zone, creation_stamp, from_name, recorded_stamps
 from whenabouts.media.metadata.time_fields import DAY
 from whenabouts.media.metadata.weighing import days_apart, start_of, weigh

@@ -1,7 +1,6 @@
 """Reads the time and the camera from a path, such as `porch_20260301_020000.mp4` or `porch/2026/03/01/02.00.00.mp4`."""
 
 import re
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from whenabouts.media.metadata.dated_folders import DatedFolder, read_dated_folder
@@ -66,7 +65,7 @@ def _by_folder_alone(folder: DatedFolder, stem: str) -> DatedName:
     if _NO_CAMERA.fullmatch(stem) and folder.parts:
         found = _TIME.fullmatch(folder.parts[-1])
         if (found or "second" in folder.fields) and (time := time_of(found.groupdict() if found else folder.fields)):
-            return DatedName(time, _last(folder.undated), True, folder.undated)
+            return _named_by_folder(time, folder.undated)
     return DatedName(None, "", False, folder.undated)
 
 
@@ -78,7 +77,7 @@ def _by_layout(folder: DatedFolder, stem: str) -> DatedName | None:
             above = read_dated_folder("/".join(parts[: -layout.depth])).undated
             undated = tuple(part for part in above if part.lower() not in layout.folders)
             if layout.has_camera and not names:
-                return DatedName(time, _last(undated), True, undated)
+                return _named_by_folder(time, undated)
             camera = " ".join(names).replace("_", " ").strip()
             return DatedName(time, camera, bool(names) and names[0] in parts[-layout.depth : -1], undated)
     return None
@@ -87,7 +86,7 @@ def _by_layout(folder: DatedFolder, stem: str) -> DatedName | None:
 def _by_rule(folder: DatedFolder, stem: str) -> DatedName:
     candidates = (_TIME, {}), *([(_CLOCK_ALONE, folder.fields)] if folder.fields else []), (_UNIX_TIME, {})
     if time := _within_folder(folder.fields, stem):
-        return DatedName(time, _last(folder.undated), True, folder.undated)
+        return _named_by_folder(time, folder.undated)
     for expression, known in candidates:
         if (found := expression.search(stem)) and (time := time_of({**known, **found.groupdict()})):
             before, after = stem[: found.start()], _FLAGS.sub(" ", _TIME.sub(" ", stem[found.end() :]))
@@ -95,7 +94,7 @@ def _by_rule(folder: DatedFolder, stem: str) -> DatedName:
             words = [word for word in re.findall(r"[^\W_]+", rest) if not _NO_CAMERA.fullmatch(word)]
             if words or re.search(r"[^\W\d_]", rest):
                 return DatedName(time, " ".join(re.sub(r"^\d{3,}", "", word) for word in words), False, folder.undated)
-            return DatedName(time, _last(folder.undated), True, folder.undated)
+            return _named_by_folder(time, folder.undated)
     day = time_of(found.groupdict()) if (found := _DAY_ALONE.search(stem)) else None
     folder_day = time_of({**folder.fields, "hour": None, "minute": None, "second": None}) if stem.isdigit() else None
     return DatedName(day, "", False, folder.undated, folder_day)
@@ -119,5 +118,5 @@ def _in_usual_order(stem: str) -> str:
     return stem if stem.isascii() else _HALF_DAY_FIRST.sub(lambda one: f" {one[2]} {'AM' if one[1] else 'PM'}", stem)
 
 
-def _last(parts: Sequence[str]) -> str:
-    return parts[-1] if parts else ""
+def _named_by_folder(time: NamedTime, undated: tuple[str, ...]) -> DatedName:
+    return DatedName(time, undated[-1] if undated else "", True, undated)
