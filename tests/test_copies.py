@@ -14,6 +14,7 @@ from playwright.sync_api import expect
 from serving import serving, wait_until_indexed
 
 import whenabouts
+from whenabouts.library.transcripts import Transcripts
 
 COUNT = "how many times was there a red screen"
 
@@ -97,3 +98,17 @@ def test_a_camera_s_small_copy_is_no_video_of_its_own(base, tmp_path):
     for name in (*kept, "LRV_20260301_140532_01_013.mp4", "240915_143027_001_FL.MP4"):
         shutil.copy(base, tmp_path / name)
     assert [one.video.name for one in whenabouts.index(tmp_path)] == kept
+
+
+def test_a_copy_whose_words_cannot_be_read_does_not_end_the_search(video, tmp_path, monkeypatch):
+    real, errors = Transcripts.of, []
+
+    def of(transcripts, one, rebuild=False):
+        if one.path == video:
+            raise whenabouts.VideoError(f"{video}: its sound is damaged")
+        return real(transcripts, one, rebuild)
+
+    monkeypatch.setattr(Transcripts, "of", of)
+    other = retake(tmp_path / "other.mp4", 0)
+    shutil.copy(video, tmp_path / "backup.mp4")
+    assert other in {match.video for match in whenabouts.find(COUNT, tmp_path, on_error=errors.append)}

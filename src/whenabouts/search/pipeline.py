@@ -3,6 +3,7 @@
 import heapq
 import logging
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from whenabouts.core.errors import InputError, VideoError
@@ -73,7 +74,7 @@ class Pipeline:
         query, narrowing = parse_query(sentence), narrowing or Narrowing()
         reader = self._picture if isinstance(self._picture, PictureEvidence) and not self._refiners else None
         narrowing.check(is_default=reader is not None)
-        scope = scope_of(videos, narrowing.filters, lambda video: sum(one.has_words(video) for one in self._others))
+        scope = scope_of(videos, narrowing.filters, self._count_words)
         videos, notes = scope.videos, list(scope.notes)
         if not (searched := len(videos)):
             return Results([], None, min_score or 0, notes, 0 if query.is_count else None)
@@ -153,6 +154,11 @@ class Pipeline:
     def picture_grounder(self) -> Grounder:
         """The one that has the last word on the picture."""
         return self._refiners[-1] if self._refiners else self._picture
+
+    def _count_words(self, video: Video) -> int:
+        with suppress(VideoError):  # grounding it reports that
+            return sum(source.has_words(video) for source in self._others)
+        return 0
 
     def _moments(
         self,
