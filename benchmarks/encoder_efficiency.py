@@ -12,7 +12,7 @@ import torch
 from results import table
 
 from whenabouts.encoders.compute import DTYPES
-from whenabouts.encoders.openvino_runtime import ov  # imported there with its telemetry off
+from whenabouts.encoders.processor import ov  # imported there with its telemetry off
 from whenabouts.loading import load_encoder
 
 FRAMES, SIDE = 100, 3072

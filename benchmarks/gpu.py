@@ -23,6 +23,11 @@ from world.build import build
 from world.parts import make_tokenizer
 
 from whenabouts.core.types import unit
+from whenabouts.encoders.checksums import save_checksum
+from whenabouts.encoders.conversion.encoder import convert_frames
+from whenabouts.encoders.manifest import FrameWeights
+from whenabouts.encoders.openvino_runtime import OpenVinoFrames
+from whenabouts.encoders.runtimes import Runtime
 from whenabouts.encoders.torch_runtime import TorchFrames
 from whenabouts.media.stills import read_stills
 from whenabouts.training.recipe_files import read_recipe
@@ -41,7 +46,10 @@ def show_encoder(folder: Path) -> None:
     """The default config is that of the default encoder's frame tower."""
     transformers.SiglipModel(transformers.SiglipConfig()).save_pretrained(folder)
     transformers.SiglipImageProcessorPil().save_pretrained(folder)
-    exact, fast = (TorchFrames(folder, device, SIDE) for device in ("cpu", "cuda"))
+    convert_frames(folder, folder, [FrameWeights.FLOAT, FrameWeights.TORCH])
+    for file in list(folder.glob("frames-*")):
+        save_checksum(file)
+    exact, fast = OpenVinoFrames(folder, Runtime.FP32), TorchFrames(folder, "cuda", SIDE)
     stills = [np.array(Image.fromarray(one).resize((SIDE, SIDE))) for one in read_stills(VIDEO, range(16), SIDE)]
     cosines = [unit(a) @ unit(b) for a, b in zip(exact.encode(stills), fast.encode(stills), strict=True)]
     started = time.perf_counter()

@@ -62,11 +62,18 @@ def losses_and_gradients(model, examples, **options):
     )
 
 
+def shaken(model):
+    """With its biases and norms made random too, so that a mistake in any weight shows."""
+    for parameter in model.parameters():
+        parameter.data += 0.05 * torch.randn_like(parameter)
+    return model
+
+
 def save_tiny_siglip(folder):
     """SigLIP 1 has a tokeniser of its own."""
     torch.manual_seed(0)
     config = transformers.SiglipConfig(text_config=SMALL, vision_config={**SMALL, "image_size": 64})
-    transformers.SiglipModel(config).save_pretrained(folder)
+    shaken(transformers.SiglipModel(config)).save_pretrained(folder)
     transformers.SiglipImageProcessorPil(size={"height": 64, "width": 64}).save_pretrained(folder)
     for name in ("spiece.model", "tokenizer.json", "tokenizer_config.json"):
         shutil.copy(hf_hub_download("google/siglip-base-patch16-224", name), folder)

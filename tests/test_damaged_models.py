@@ -8,9 +8,11 @@ import pytest
 from modelling import save_tiny_siglip
 
 from whenabouts import ModelError
-from whenabouts.encoders import cache, checksums, sources
+from whenabouts.encoders import checksums, converted_models, sources
+from whenabouts.encoders.converted_models import converted
 from whenabouts.encoders.encoder import Encoder
 from whenabouts.encoders.openvino_runtime import OpenVinoFrames
+from whenabouts.encoders.runtimes import Runtime
 
 PICTURES = list(np.random.default_rng(0).integers(0, 256, (2, 64, 64, 3), dtype=np.uint8))
 
@@ -21,7 +23,7 @@ def original(tmp_path_factory):
     name, fresh = str(save_tiny_siglip(tmp_path_factory.mktemp("model"))), tmp_path_factory.mktemp("fresh")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("WHENABOUTS_CACHE", str(tmp_path_factory.mktemp("cache")))
-        used = cache.converted(name)
+        used = converted(name, runtime=Runtime.INT8)
         shutil.copytree(used, fresh, dirs_exist_ok=True, ignore=shutil.ignore_patterns("*.crc32"))
         return name, fresh, used, vectors(Encoder(name, used, "int8"))
 
@@ -33,14 +35,14 @@ class Model:
         self.name, self._fresh, used, self.expected = original
         self.folder, self.conversions = shutil.copytree(used, folder / used.parent.name / used.name), 0
         monkeypatch.setenv("WHENABOUTS_CACHE", str(folder))
-        monkeypatch.setattr(cache, "_convert", self._convert)
+        monkeypatch.setattr(converted_models, "_run_conversion", self._convert)
 
-    def _convert(self, name, source, target, for_speech):
+    def _convert(self, name, arguments):
         self.conversions += 1
-        shutil.copytree(self._fresh, target, dirs_exist_ok=True)
+        shutil.copytree(self._fresh, arguments[1], dirs_exist_ok=True)
 
     def load(self):
-        return Encoder(self.name, cache.converted(self.name), "int8")
+        return Encoder(self.name, converted(self.name), "int8")
 
     def damage(self, pattern, how):
         assert [how(file) for file in self.folder.glob(pattern)]
@@ -71,7 +73,8 @@ def delete(file):
 
 @pytest.mark.parametrize("how", [zero, truncate, delete])
 @pytest.mark.parametrize(
-    ("pattern", "conversions"), [("*.blob", 0), ("background-*.npy", 0), ("manifest.json", 1), ("tokenizer.json", 1)]
+    ("pattern", "conversions"),
+    [("*.blob", 0), ("background-*.npy", 0), ("manifest.json", 1), ("origin.json", 1), ("tokenizer.json", 1)],
 )
 def test_a_damaged_file_is_made_again(pattern, conversions, how, model):
     model.damage(pattern, how)
@@ -79,33 +82,32 @@ def test_a_damaged_file_is_made_again(pattern, conversions, how, model):
     assert model.conversions == conversions
 
 
-@pytest.mark.parametrize("pattern", ["frames-*.bin", "frames-*.xml", "text-*.bin"])
-def test_damaged_weights_are_never_compiled(pattern, model):
+@pytest.mark.parametrize("pattern", ["frames-*.bin", "frames-*.xml", "text.bin"])
+def test_damaged_weights_are_never_run(pattern, model):
     model.damage(pattern, zero)
-    model.damage("*.blob", delete)
     assert vectors(model.load()) == pytest.approx(model.expected, abs=1e-5)
     assert model.conversions == 1
 
 
-def test_download_reads_the_files_that_are_not_in_use_too(model, run):
-    model.damage("frames-fp16.bin", zero)
+def test_download_reads_every_file(model, run):
+    model.damage("tokenizer.json", zero)
     result = run("download", "--encoder", model.name)
-    assert (result.status, model.conversions) == (0, 1) and "frames-fp16.bin is damaged" in result.err
+    assert (result.status, model.conversions) == (0, 1) and "tokenizer.json is damaged" in result.err
     assert all(map(checksums.is_intact, checksums.checked_files(model.folder)))
 
 
 def test_a_running_program_notices_damage(model):
     encoder = model.load()
     vectors(encoder)
-    model.damage("*.blob", zero)
+    model.damage("*.bin", zero)
     assert np.stack(list(encoder.encode_frames(PICTURES))) == pytest.approx(model.expected[:2], abs=1e-5)
 
     def damaging():
         yield PICTURES[0]
-        model.damage("frames-*.blob", lambda file: file.touch())
+        model.damage("frames-*.bin", lambda file: file.touch())
 
     with pytest.raises(ModelError, match="changed while it was in use"):
-        list(OpenVinoFrames(model.folder, "int8").encode(damaging()))
+        list(OpenVinoFrames(model.folder, Runtime.INT8).encode(damaging()))
 
 
 def test_a_search_reads_no_large_file_to_check_it_but_indexing_does(model, monkeypatch):
@@ -115,27 +117,17 @@ def test_a_search_reads_no_large_file_to_check_it_but_indexing_does(model, monke
     monkeypatch.setattr(checksums, "_crc32", lambda file: read.append(file.suffix) or real(file))
     encoder = model.load()
     encoder.encode_text(["a red car"])
-    assert ".blob" not in read and ".bin" not in read
+    assert ".bin" not in read
     list(encoder.encode_frames(PICTURES))
-    assert read.count(".blob") == 1
+    assert read.count(".bin") == 1
 
 
-def test_a_conversion_with_no_checksums_is_made_again_once(model):
+def test_a_conversion_that_lost_its_checksums_is_made_again_once(model):
     model.damage("*.crc32", delete)
     model.damage("*.blob", zero)
     for _ in range(2):
         assert vectors(model.load()) == pytest.approx(model.expected, abs=1e-5)
     assert model.conversions == 1
-
-
-def test_a_conversion_with_no_checksums_still_works_offline(model, monkeypatch):
-    def offline(*arguments):
-        raise ModelError("no network")
-
-    model.damage("*.crc32", delete)
-    monkeypatch.setattr(cache, "fetch_intact", offline)
-    assert vectors(model.load()) == pytest.approx(model.expected, abs=1e-5)
-    assert checksums.has_checksum(model.folder / "manifest.json")
 
 
 def test_a_damaged_download_is_fetched_again(tmp_path, monkeypatch):
@@ -147,5 +139,5 @@ def test_a_damaged_download_is_fetched_again(tmp_path, monkeypatch):
     assert weights.is_relative_to(tmp_path)
     whole = hashlib.sha256(weights.read_bytes()).digest()
     zero(weights)
-    assert sources.fetch_intact(name, weights.parent) == weights.parent
+    assert sources.fetch_intact(name) == weights.parent
     assert hashlib.sha256(weights.read_bytes()).digest() == whole

@@ -148,7 +148,7 @@ import whenabouts
 print(len(whenabouts.find("a cat")), sorted({"av", "torch", "transformers"} & set(sys.modules)))
 """
     # CI=true would turn OpenVINO's telemetry off for us.
-    hidden = ("CI", "OPENVINO_TELEMETRY_OPTOUT", "NNCF_CI")
+    hidden = ("CI", "OPENVINO_TELEMETRY_OPTOUT", "ORT_DISABLE_TELEMETRY")
     environment = {name: value for name, value in os.environ.items() if name not in hidden}
     result = subprocess.run([sys.executable, "-c", program], env=environment, capture_output=True, text=True)
     assert (result.stdout, result.stderr) == ("2 []\n", "")

@@ -3,20 +3,26 @@ from itertools import chain
 from pathlib import Path
 
 import av
+import faster_whisper
 import numpy as np
 import pytest
+import torch
+import transformers
 from filming import BLUE, copy_packets, film, plain, stream_like, with_sound
 
 import whenabouts
 from whenabouts import Line, Span
+from whenabouts.core.types import unit
+from whenabouts.encoders.conversion.whisper import convert_whisper
+from whenabouts.encoders.sources import fetch
 from whenabouts.export.subtitles import as_srt
+from whenabouts.language.words import split_words
 from whenabouts.media.mixing import read_sound
 from whenabouts.media.stills import read_stills
-from whenabouts.speech import pauses
+from whenabouts.speech import DEFAULT_SENTENCE_MODEL, pauses
 from whenabouts.speech.sidecars import read_sidecar
 from whenabouts.speech.voice import HOP, SAMPLE_RATE, Voices
-from whenabouts.speech.whisper import Whisper
-from whenabouts.speech.word_times import token_edges
+from whenabouts.speech.whisper import Whisper, _Decoded, _whole_words, _Word
 
 SRT = """1
 00:00:01,000 --> 00:00:03,000
@@ -153,9 +159,41 @@ def test_sound_with_no_words_is_reported(run, base, tmp_path):
     assert result.status == 1 and not result.out and "a.mkv has sound, but no words were found" in result.err
 
 
-def test_tokens_share_out_time_by_their_attention():
-    attention = np.eye(3).repeat([10, 25, 15], axis=1)[None]
-    assert token_edges(attention).tolist() == [0, 10, 35, 50]
+@torch.no_grad()
+@pytest.mark.parametrize("without", ["", "tokenizer.json"])
+def test_the_converted_whisper_writes_what_transformers_does(without, voice, tmp_path):
+    source, target = fetch("openai/whisper-tiny"), tmp_path / "converted"
+    target.mkdir()
+    convert_whisper(shutil.copytree(source, tmp_path / "source", ignore=shutil.ignore_patterns(without)), target)
+    ours = faster_whisper.WhisperModel(str(target), "cpu", compute_type="int8")
+    (segment, *_), heard = ours.transcribe(sound := voice[: round(3.6 * SAMPLE_RATE)], beam_size=1)
+
+    processor = transformers.WhisperProcessor.from_pretrained(source)
+    theirs = transformers.WhisperForConditionalGeneration.from_pretrained(source)
+    mel = processor(sound, sampling_rate=SAMPLE_RATE, return_tensors="pt").input_features
+    states = np.array(ours.encode(mel.numpy())), theirs.model.encoder(mel).last_hidden_state.numpy()
+    assert np.vecdot(*map(unit, states)).mean() > 0.99 and heard.language == "en"
+    assert split_words(segment.text) == split_words(processor.decode(theirs.generate(mel)[0], skip_special_tokens=True))
+
+
+def test_pieces_join_into_words_or_into_clauses():
+    pieces = [" well", "-known", " 今", "天。", "明", "天", " "]
+    words = _whole_words([_Word(at, at + 1, text) for at, text in enumerate(pieces)])
+    assert words == [(0, 2, "well-known"), (2, 4, "今天。"), (4, 6, "明天")]
+
+
+def test_a_loop_of_the_decoders_is_decoded_again_in_halves(voice, monkeypatch):
+    whisper, hops = Whisper("openai/whisper-tiny", "en"), np.arange(len(voice) // HOP)
+    real, looping = whisper._decode, _Decoded([_Word(at, at + 1, "again") for at in range(200)], 200, repeats=True)
+    monkeypatch.setattr(whisper, "_decode", lambda window: looping if len(window.times) == len(hops) else real(window))
+    words = whisper.transcribe([pauses.Window(voice.astype(np.float32), hops / 50, hops >= 0)])
+    assert "again" not in (text := " ".join(one.text for one in words)) and "negotiations" in text
+
+
+def test_a_language_or_a_model_that_is_not_whispers(run, base, voice, tmp_path):
+    video = with_sound(base, tmp_path / "a.mkv", {"": [voice]}, SAMPLE_RATE)
+    assert "knows no language 'zu'" in run("transcript", video, "--whisper", "tiny", "--language", "Zulu").err
+    assert "speech needs Whisper" in run("transcript", video, "--whisper", DEFAULT_SENTENCE_MODEL).err
 
 
 def test_quoted_words_match_only_words_once_there_are_some(run, video):

@@ -9,12 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from whenabouts.core.errors import ModelError
+from whenabouts.core.extras import require_extra
 from whenabouts.core.files import fingerprint
 from whenabouts.core.imports import IMPORT_NAME, import_named
 from whenabouts.core.protocols import Grounder, VisionLanguageModel
 from whenabouts.encoders import DEFAULT_ENCODER
-from whenabouts.encoders.cache import converted
+from whenabouts.encoders.converted_models import converted
 from whenabouts.encoders.encoder import Encoder
+from whenabouts.encoders.manifest import Role
+from whenabouts.encoders.runtimes import Runtime, parse_runtime
 from whenabouts.encoders.sources import fetch, identify
 from whenabouts.grounding.similarity import SimilarityGrounder
 from whenabouts.library.library import Progress
@@ -56,8 +59,8 @@ def runtime_name(runtime: str | None) -> str:
 
 
 def load_encoder(name: StrPath | None = None, runtime: str | None = None) -> Encoder:
-    name = encoder_name(name)
-    return _load(name, converted(name), runtime_name(runtime))
+    name, asked = encoder_name(name), parse_runtime(runtime_name(runtime))
+    return _load(name, converted(name, runtime=asked), asked)
 
 
 def load_transcripts(
@@ -100,14 +103,16 @@ def load_vlm(name: str, concurrency: int = DEFAULT_CONCURRENCY) -> VisionLanguag
         from whenabouts.models.vlm.served import ServedModel
 
         return ServedModel(served["url"], served["model"], concurrency)
-    if not Path(name).is_dir() and not _is_hub_name(name):
-        raise ModelError(f"unknown model {name!r}; give a folder, a hub name, or MODEL@http://HOST:PORT/v1")
+    _check_local_vlm(name)
     return _load_local_vlm(name)
 
 
 def vlm_name(name: str) -> str:
     """What labels credit it as. No weights are loaded."""
-    return load_vlm(name).name if SERVED_NAME.fullmatch(name) else name
+    if SERVED_NAME.fullmatch(name):
+        return load_vlm(name).name
+    _check_local_vlm(name)
+    return name
 
 
 def enricher_name(enrich: bool | StrPath) -> str | None:
@@ -146,12 +151,18 @@ def model_hash(model: str | None) -> str | None:
 
 
 @lru_cache(maxsize=3)
-def _load(name: str, folder: Path, runtime: str) -> Encoder:
+def _load(name: str, folder: Path, runtime: Runtime) -> Encoder:
     return Encoder(name, folder, runtime)
 
 
 def load_sentence_model(name: str) -> Encoder:
-    return _load(name, converted(name, for_speech=True), "auto")
+    return _load(name, converted(name, Role.SENTENCES), Runtime.AUTO)
+
+
+def _check_local_vlm(name: str) -> None:
+    if not Path(name).is_dir() and not _is_hub_name(name):
+        raise ModelError(f"unknown model {name!r}; give a folder, a hub name, or MODEL@http://HOST:PORT/v1")
+    require_extra("train", f"running {name} on this machine")
 
 
 @lru_cache(maxsize=3)
@@ -190,12 +201,12 @@ def _folder(name: str) -> Path | None:
     if Path(name).is_dir():
         if not (Path(name) / "config.json").is_file():
             raise ModelError(f"{name} is not a checkpoint made by `whenabouts train`: it has no config.json")
-        return fetch(name)
-    if IMPORT_NAME.fullmatch(name):
+    elif IMPORT_NAME.fullmatch(name):
         return None
-    if _is_hub_name(name):
-        return fetch(name)
-    raise ModelError(f"unknown model {name!r}; give a folder, a hub name, MODEL@URL, module:Class or file.py:Class")
+    elif not _is_hub_name(name):
+        raise ModelError(f"unknown model {name!r}; give a folder, a hub name, MODEL@URL, module:Class or file.py:Class")
+    require_extra("train", f"running {name} on this machine")  # before it is downloaded
+    return fetch(name)
 
 
 def _load_checkpoint(folder: Path, encoder: Callable[[], Encoder]) -> Grounder:

@@ -1,17 +1,43 @@
-from typing import Any
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Any
 
+import typer
 from rich.text import Text
 
 from whenabouts.cli import terminal
 from whenabouts.cli.options import IndexOption, JsonOption
 from whenabouts.core.times import format_time
-from whenabouts.core.wording import count
+from whenabouts.core.wording import count, format_bytes
+from whenabouts.encoders.disk_use import disk_use
 from whenabouts.library.maintenance import Entry, list_entries
 from whenabouts.library.store import Store
 
 
-def run(as_json: JsonOption = False, index: IndexOption = None) -> None:
-    """List the indexed videos."""
+def run(
+    as_json: JsonOption = False,
+    index: IndexOption = None,
+    disk: Annotated[bool, typer.Option("--disk", help="Show only what the models take on disk.")] = False,
+) -> None:
+    """List the indexed videos, and what the models take on disk."""
+    if not disk:
+        _show_videos(as_json, index)
+    if not as_json:
+        _show_disk_use(is_alone=disk)
+    elif disk:
+        for one in disk_use():
+            terminal.print_json(asdict(one))
+
+
+def _show_disk_use(is_alone: bool) -> None:
+    if rows := [[format_bytes(one.bytes), one.what, "" if one.kind == "model" else one.path] for one in disk_use()]:
+        terminal.out.print("On disk:" if is_alone else "\nAlso on disk:")
+        terminal.print_columns(rows, right=(0,))
+    elif is_alone:
+        terminal.out.print("No model has been downloaded yet.")
+
+
+def _show_videos(as_json: bool, index: Path | None) -> None:
     store = Store(index)
     entries = list_entries(store)
     if as_json:

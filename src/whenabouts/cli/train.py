@@ -8,6 +8,7 @@ import typer
 from whenabouts.cli import options, terminal
 from whenabouts.cli.columns import print_results
 from whenabouts.core.errors import InputError
+from whenabouts.core.extras import require_extra
 
 if TYPE_CHECKING:
     from whenabouts.evaluation.results import Results
@@ -29,6 +30,7 @@ def run(
     index: options.IndexOption = None,
 ) -> None:
     """Train a model. After an interruption, the same command goes on."""
+    require_extra("train", "training")
     from whenabouts.datasets.reading import noting_files
     from whenabouts.training.recipe_files import read_recipe
 

@@ -7,11 +7,11 @@ import socket
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, TypeVar
 
 from whenabouts.core.errors import InputError, VideoError
+from whenabouts.core.extras import require_extra
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -34,8 +34,7 @@ def one_by_one(work: Callable[[T], R], jobs: Mapping[str, T]) -> Iterator[tuple[
 
 def check_address(address: str) -> None:
     """At once: Ray itself would try for minutes."""
-    if not find_spec("ray"):
-        raise InputError('--ray needs Ray; install it with: pip install "whenabouts[ray]"')
+    require_extra("ray", "--ray")
     if address == "auto":
         return
     if not (parts := re.fullmatch(r"\[?([\w.:-]+?)\]?:(\d{1,5})", address)) or int(parts[2]) > 65535:

@@ -17,6 +17,10 @@ class ModelError(WhenaboutsError):
     """A model cannot be downloaded, loaded or used for this job."""
 
 
+class MissingExtraError(ModelError, InputError):
+    """An optional part of the install is needed, for a model or for an option."""
+
+
 class GpuError(ModelError):
     """A GPU that is there cannot run a model."""
 

@@ -22,3 +22,9 @@ def distinct_names(files: Iterable[Path]) -> dict[Path, str]:
         names |= {file: str(Path(*own[-depth:])) for file, own in parts.items() if tails[own[-depth:]] == 1}
         parts, depth = {file: own for file, own in parts.items() if file not in names}, depth + 1
     return names
+
+
+def format_bytes(size: float) -> str:
+    if size >= 1e9:
+        return f"{size / 1e9:.1f} GB"
+    return f"{size / 1e6:.0f} MB" if size >= 1e7 else f"{size / 1e6:.1f} MB"

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from whenabouts.core.errors import InputError, ModelError, VideoError
+from whenabouts.core.extras import require_extra
 from whenabouts.core.protocols import HasFile, Video
 from whenabouts.core.types import Floats, Pixels, Track, unit
 from whenabouts.datasets.finder import Finder, files_under
@@ -105,6 +106,7 @@ class Features:
 
 
 def _hdf5_keys(path: Path) -> list[str]:
+    require_extra("train", "reading HDF5")
     import h5py
 
     try:
@@ -116,6 +118,7 @@ def _hdf5_keys(path: Path) -> list[str]:
 
 def _load(path: Path, key: str | None) -> tuple[Floats, Floats | None]:
     if path.suffix.lower() in _HDF5:
+        require_extra("train", "reading HDF5")
         import h5py
 
         with h5py.File(path) as file:

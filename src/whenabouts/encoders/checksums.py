@@ -65,8 +65,6 @@ def is_intact(file: Path, thorough: bool = True) -> bool:
             return True
         if _crc32(file) != saved["crc32"]:
             return False
-    except FileNotFoundError:
-        return not checked_files(file.parent)  # a read-only model from before there were checksums
     except (OSError, ValueError, KeyError, TypeError):
         return False
     if not is_unchanged:
@@ -75,9 +73,9 @@ def is_intact(file: Path, thorough: bool = True) -> bool:
     return True
 
 
-def check_intact(*files: Path) -> None:
+def check_intact(*files: Path, thorough: bool = True) -> None:
     for file in files:
-        if not is_intact(file):
+        if not is_intact(file, thorough):
             raise DamagedModelError(file)
 
 

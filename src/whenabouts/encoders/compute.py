@@ -1,7 +1,6 @@
 """Chooses where a network runs, and in which precision."""
 
 import logging
-import os
 import warnings
 from collections.abc import Callable
 from contextlib import AbstractContextManager
@@ -12,6 +11,7 @@ from typing import Any, TypeVar
 import torch
 
 from whenabouts.core.errors import GpuError
+from whenabouts.encoders.cache import tell_once
 from whenabouts.encoders.runtimes import may_use_gpu
 
 log = logging.getLogger(__name__)
@@ -81,15 +81,12 @@ def check_card() -> None:
         )
 
 
-@cache
 def explain_unused_nvidia_card() -> None:
-    if "CUDA_VISIBLE_DEVICES" in os.environ:  # it was hidden on purpose
-        return
     if torch.version.cuda:
         why = f"PyTorch cannot reach it. Its driver may be too old for CUDA {torch.version.cuda}"
     else:
         why = "this PyTorch was built without CUDA. Install its CUDA build to index much faster"
-    log.info("The NVIDIA card is not used, because %s.", why)
+    tell_once(f"The NVIDIA card is not used, because {why}.")
 
 
 @cache

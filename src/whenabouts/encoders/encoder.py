@@ -10,15 +10,14 @@ from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
-from whenabouts.core.errors import GpuError, InputError, ModelError
+from whenabouts.core.errors import GpuError, InputError, ModelError, StorageError
 from whenabouts.core.files import short_hash, write_atomically
 from whenabouts.core.types import Floats, Pixels, unit
 from whenabouts.encoders.background_sentences import background_sentences, camera_sentences
-from whenabouts.encoders.cache import repair, repair_all
 from whenabouts.encoders.checksums import DamagedModelError, check_intact, is_intact, save_checksum
-from whenabouts.encoders.manifest import MANIFEST, FrameFormat, Manifest
-from whenabouts.encoders.runtimes import Runtime, cpu_runtime, gpu_runtime, parse_runtime
-from whenabouts.encoders.sources import fetch_intact, identify
+from whenabouts.encoders.converted_models import add_weights, convert_again, has_weights, repair, repair_all
+from whenabouts.encoders.manifest import MANIFEST, ORIGIN, FrameFormat, FrameWeights, Manifest, Origin
+from whenabouts.encoders.runtimes import Runtime, cpu_runtime, extra_weights, gpu_runtime, parse_runtime
 from whenabouts.encoders.tokens import Tokenizer
 
 if TYPE_CHECKING:  # each runtime is slow to import, so it is imported where it is used
@@ -35,13 +34,11 @@ class Encoder:
         self.name = name
         self._asked_runtime = parse_runtime(runtime)
         self._folder = folder
-        if not is_intact(folder / MANIFEST):
-            repair(name, folder / MANIFEST)
-        try:
-            self._manifest = Manifest.load(folder)
-        except (OSError, ValueError) as error:
-            raise DamagedModelError(folder / MANIFEST) from error
-        self.id, self.width = self._manifest.id, self._manifest.width
+        for file in (folder / ORIGIN, folder / MANIFEST):
+            if not is_intact(file):
+                repair(name, file)
+        self._manifest = Manifest.load(folder)
+        self.id, self.width = Origin.load(folder).id, self._manifest.width
         self.logit_scale = self._manifest.logit_scale
         self._text_lock, self._frames_lock = threading.Lock(), threading.Lock()
         self._text: OpenVinoText | None = None
@@ -51,7 +48,8 @@ class Encoder:
 
     @cached_property
     def runtime(self) -> Runtime:
-        return gpu_runtime() or self._cpu_runtime() if self._asked_runtime is Runtime.AUTO else self._asked_runtime
+        is_chosen = self._asked_runtime is not Runtime.AUTO
+        return self._asked_runtime if is_chosen else gpu_runtime() or cpu_runtime(self._manifest)
 
     @property
     def frame_format(self) -> FrameFormat:
@@ -86,13 +84,21 @@ class Encoder:
         _ = self.background, self.camera_background
 
     def repair(self) -> None:
-        """Read all of the converted model, and make again whatever is damaged or missing."""
+        """Read all of the converted model, and make again whatever is damaged, missing or for another processor."""
+        from whenabouts.encoders import processor
+
+        def is_for_here() -> bool:
+            return Manifest.load(self._folder).processor == processor.kind()
+
         repair_all(self.name, self._folder)
+        if not is_for_here():
+            convert_again(self.name, self._folder, is_for_here, extra_weights(self._asked_runtime))
+        self._manifest = Manifest.load(self._folder)
         self._text = self._load_text(thorough=False)
         for sentences in (background_sentences(), list(camera_sentences())):
             self._kept_vectors(sentences)
         if self._manifest.frames:
-            self._cpu_runtime()  # which may take a measurement
+            self.load_frames()
 
     @cached_property
     def background(self) -> Floats:
@@ -138,35 +144,44 @@ class Encoder:
 
         return self._repairing(lambda: OpenVinoText(self._folder, thorough))
 
-    def _cpu_runtime(self) -> Runtime:
-        return self._repairing(lambda: cpu_runtime(self._folder, self.frame_format.side))
-
     def _load_frames_or_fall_back(self) -> "OpenVinoFrames | TorchFrames":
+        _ = self.frame_format  # which raises if there is no frame tower
         try:
             return self._load_frames()
         except GpuError as error:
             log.warning("frames are encoded on the CPU, because %s", error)
-        self.runtime = self._cpu_runtime()
+        self.runtime = cpu_runtime(self._manifest)
         return self._load_frames()
 
     def _load_frames(self) -> "OpenVinoFrames | TorchFrames":
-        if self.runtime in (Runtime.INT8, Runtime.BF16, Runtime.INTEL_GPU):
-            from whenabouts.encoders.openvino_runtime import OpenVinoFrames
+        if self.runtime.weights is FrameWeights.TORCH:
+            from whenabouts.encoders.torch_runtime import TorchFrames, check_device
 
-            return self._repairing(lambda: OpenVinoFrames(self._folder, self.runtime))
+            check_device(self.runtime)
+            self._add_missing_weights()
+            return self._repairing(lambda: TorchFrames(self._folder, self.runtime, self.frame_format.side))
 
-        from whenabouts.encoders.torch_runtime import TorchFrames
+        from whenabouts.encoders.openvino_runtime import OpenVinoFrames, check_intel_gpu
 
-        source = fetch_intact(self.name, self._manifest.unchanged_source())
-        if identify(source) != self.id:
-            raise ModelError(f"{self.name} has changed since it was converted; delete {self._folder}")
-        return TorchFrames(source, "cpu" if self.runtime is Runtime.FP32 else self.runtime, self.frame_format.side)
+        if self.runtime is Runtime.INTEL_GPU:
+            check_intel_gpu()
+        self._add_missing_weights()
+        return self._repairing(lambda: OpenVinoFrames(self._folder, self.runtime))
+
+    def _add_missing_weights(self) -> None:
+        try:
+            if not has_weights(self._folder, self.runtime.weights):
+                add_weights(self.name, self._folder, self.runtime.weights)
+        except (ModelError, StorageError) as error:
+            if self._asked_runtime is Runtime.AUTO and self.runtime.weights is FrameWeights.TORCH:
+                raise GpuError(f"the model is not ready for the GPU: {error}") from error
+            raise
 
     def _repairing(self, load: Callable[[], T]) -> T:
         try:
             return load()
         except DamagedModelError as error:
             repair(self.name, error.file)
-        if Manifest.load(self._folder).id != self.id:
+        if Origin.load(self._folder).id != self.id:
             raise ModelError(f"{self.name} has changed since it was first converted; start again to use the new one")
         return load()

@@ -2,16 +2,49 @@
 
 import json
 from dataclasses import asdict, dataclass
+from enum import StrEnum
 from pathlib import Path
 
-from whenabouts.encoders.sources import identify
+FORMAT_VERSION = 2  # part of the folder's name, so a new version converts again
 
-FORMAT_VERSION = 1  # part of the folder's name, so a new version converts again
-
-TEXT_MODELS = {"int8": "text-int8.xml", "rotated": "text-rotated.xml"}  # the second only if sentences are padded
-FRAME_MODELS = {"int8": "frames-int8.xml", "rotated": "frames-rotated.xml", "bf16": "frames-fp16.xml"}
-MANIFEST = "manifest.json"
+ORIGIN, MANIFEST, TEXT_MODEL = "origin.json", "manifest.json", "text.xml"
 MADE_ON_USE = (".blob", ".npy")  # compiled models and background vectors, which need no new conversion
+
+
+class Role(StrEnum):
+    ENCODER = "encoder"
+    SENTENCES = "sentences"
+    WHISPER = "whisper"
+
+
+class FrameWeights(StrEnum):
+    """The forms in which the frame tower can be kept. A folder has only those that were needed."""
+
+    INT8 = "int8"
+    FLOAT = "float"  # fp16, for OpenVINO's other precisions
+    TORCH = "torch"  # fp16, for PyTorch on a GPU
+
+    @property
+    def file(self) -> str:
+        return f"frames-{self}.{'safetensors' if self is FrameWeights.TORCH else 'xml'}"
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What was converted."""
+
+    name: str  # on the hub, or the whole path of a folder
+    commit: str | None  # on the hub
+    id: str  # of the weights and settings, whatever the model is called
+    role: Role
+
+    def save(self, folder: Path) -> None:
+        (folder / ORIGIN).write_text(json.dumps(asdict(self), indent=2), encoding="utf-8")
+
+    @classmethod
+    def load(cls, folder: Path) -> "Origin":
+        fields = json.loads((folder / ORIGIN).read_bytes())
+        return cls(**fields | {"role": Role(fields["role"])})
 
 
 @dataclass(frozen=True)
@@ -29,16 +62,14 @@ class FrameFormat:
 
 @dataclass(frozen=True)
 class Manifest:
-    id: str  # of the weights and settings, whatever the model is called
-    source: str  # the folder that was converted
+    """Of an encoder or a sentence model."""
+
     width: int
     logit_scale: float  # turns a cosine into the logits that the model was trained on
     tokens: TokenFormat
     frames: FrameFormat | None  # None if only the text tower can be used
-
-    def unchanged_source(self) -> Path | None:
-        source = Path(self.source)
-        return source if source.is_dir() and identify(source) == self.id else None
+    processor: str  # the kind that it was converted for
+    runtime: str  # what encodes frames quickest on that
 
     def save(self, folder: Path) -> None:
         (folder / MANIFEST).write_text(json.dumps(asdict(self), indent=2), encoding="utf-8")

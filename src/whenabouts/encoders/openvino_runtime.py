@@ -1,8 +1,5 @@
 """Runs converted models on the CPU, or on an Intel GPU."""
 
-import functools
-import os
-import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -10,153 +7,113 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import openvino as ov
 
-from whenabouts.core.errors import GpuError, ModelError
+from whenabouts.core.errors import GpuError, ModelError, StorageError
 from whenabouts.core.files import short_hash, write_atomically
 from whenabouts.core.types import Floats, Pixels
-from whenabouts.encoders.checksums import FileState, check_intact, is_intact, save_checksum, state_of
-from whenabouts.encoders.manifest import FRAME_MODELS, TEXT_MODELS
+from whenabouts.encoders import processor
+from whenabouts.encoders.checksums import check_intact, is_intact, save_checksum, state_of
+from whenabouts.encoders.manifest import TEXT_MODEL
+from whenabouts.encoders.runtimes import Runtime, thread_limit
 
-_GROUP_SIZE = "DYNAMIC_QUANTIZATION_GROUP_SIZE"
 _QUEUED = 12  # pictures, since the decoder gives them in bursts
 
 
-@functools.cache
-def _core() -> Any:
-    return ov.Core()
+def frame_settings(runtime: Runtime) -> dict[str, str]:
+    """One frame at a time on each core, which is faster than a batch spread over all of them."""
+    return {
+        "PERFORMANCE_HINT": "THROUGHPUT",
+        "INFERENCE_PRECISION_HINT": "bf16" if runtime is Runtime.BF16 else "f32",
+        processor.GROUP_SIZE: "128" if runtime is Runtime.INT8 else "0",
+        "ENABLE_CPU_PINNING": "NO",  # the decoder, and other processes, share these cores
+    } | ({"INFERENCE_NUM_THREADS": str(threads)} if (threads := thread_limit()) else {})
 
 
-@functools.cache  # OpenVINO reads weights from this memory for as long as the model lives
-def _mapped(blob: Path, state: FileState | None) -> Any:
-    return ov.Tensor(np.memmap(blob, mode="c"), shared_memory=True)
+def encode_in_parallel(model: Any, pictures: Iterable[Pixels]) -> Iterator[Floats]:
+    in_flight = _QUEUED + 2 * model.get_property("OPTIMAL_NUMBER_OF_INFER_REQUESTS")
+    running: deque[Any] = deque()
+    for picture in pictures:
+        if len(running) < in_flight:
+            request = model.create_infer_request()
+        else:
+            request = running.popleft()
+            yield _result(request)
+        request.start_async(picture[None])
+        running.append(request)
+    yield from map(_result, running)
 
 
-def compile_onnx(file: str) -> Any:
-    """A small model, in full precision."""
-    return _core().compile_model(file, "CPU", {"INFERENCE_PRECISION_HINT": "f32"})
-
-
-def cpu_capabilities() -> list[str]:
-    return list(_core().get_property("CPU", "OPTIMIZATION_CAPABILITIES"))
-
-
-def describe_cpu() -> list[Any]:
-    return [ov.__version__, _core().get_property("CPU", "FULL_DEVICE_NAME"), cpu_capabilities()]
-
-
-def intel_gpu() -> tuple[str, str] | None:
-    """OpenVINO's name for it, and its own. OpenVINO also lists other makers' cards, which it runs badly."""
-    with suppress(RuntimeError):
-        devices = [device for device in _core().available_devices if device.startswith("GPU")]
-        names = {device: _core().get_property(device, "FULL_DEVICE_NAME") for device in devices}
-        return next(((device, name) for device, name in names.items() if "Intel" in name), None)
-    return None
-
-
-@functools.cache
-def quantises_activations() -> bool:
-    """OpenVINO does so only with VNNI, which it does not list. So see whether asking for it changes a result."""
-    ops, rng = ov.opset13, np.random.default_rng(0)
-    tokens = ops.parameter([1, 16, 256], np.float32)
-    codes = ops.convert(ops.constant(rng.integers(0, 256, (64, 256), dtype=np.uint8)), "f32")
-    centred = ops.subtract(codes, ops.convert(ops.constant(rng.integers(120, 136, (64, 1), dtype=np.uint8)), "f32"))
-    weights = ops.multiply(centred, ops.constant(rng.random((64, 1), dtype=np.float32)))
-    layer = ov.Model([ops.matmul(tokens, weights, False, True)], [tokens])
-    given = rng.standard_normal((1, 16, 256), dtype=np.float32)
-    plain, quantised = (
-        _core().compile_model(layer, "CPU", {"INFERENCE_PRECISION_HINT": "f32", _GROUP_SIZE: size})(given)[0]
-        for size in ("0", "128")
-    )
-    return not np.array_equal(plain, quantised)
-
-
-class _Compiled:
-    """A model compiled for this CPU, or mapped as it was compiled before: compiling takes longer than a search.
-
-    OpenVINO's own cache is not used, because it is not written atomically.
-    """
-
-    def __init__(self, model: Path, settings: dict[str, str], thorough: bool) -> None:
-        core = _core()
-        machine = [*describe_cpu(), settings]
-        self._blob = model.with_suffix(f".{short_hash(repr(machine))[:12]}.blob")
-        try:
-            if not is_intact(self._blob, thorough):
-                check_intact(model, model.with_suffix(".bin"))
-                write_atomically(self._blob, core.compile_model(model, "CPU", settings).export_model().getvalue())
-                save_checksum(self._blob)
-            self._state = state_of(self._blob)
-            self._model = core.import_model(_mapped(self._blob, self._state), "CPU", settings)
-        except (RuntimeError, ValueError) as error:
-            raise ModelError(f"OpenVINO cannot load {model}; delete its folder to convert it again") from error
+class _Checked:
+    def __init__(self, graph: Path, thorough: bool) -> None:
+        self._weights = graph.with_suffix(".bin")
+        check_intact(graph, self._weights, thorough=thorough)
+        self._state = state_of(self._weights)
 
     @property
     def is_current(self) -> bool:
         """The weights are read from the file as they are used, so a write to it reaches a running program."""
-        return state_of(self._blob) == self._state
+        return state_of(self._weights) == self._state
 
     def _check_not_overwritten(self) -> None:
-        before, now = self._state, state_of(self._blob)
+        before, now = self._state, state_of(self._weights)
         if before and now and now.inode == before.inode and (now.size, now.modified) != (before.size, before.modified):
-            raise ModelError(f"{self._blob} was changed while it was in use; try again")
+            raise ModelError(f"{self._weights} was changed while it was in use; try again")
 
 
-class OpenVinoText(_Compiled):
+class OpenVinoText(_Checked):
     def __init__(self, folder: Path, thorough: bool) -> None:
-        settings = {"INFERENCE_PRECISION_HINT": "f32", _GROUP_SIZE: "32"}
-        kind = "rotated" if (folder / TEXT_MODELS["rotated"]).exists() and not quantises_activations() else "int8"
-        super().__init__(folder / TEXT_MODELS[kind], settings, thorough)
+        super().__init__(graph := folder / TEXT_MODEL, thorough)
+        self._model = _compile_for_cpu(graph, {"INFERENCE_PRECISION_HINT": "f32", processor.GROUP_SIZE: "32"})
 
     def encode(self, ids: list[int]) -> Floats:
         return np.array(self._model(np.array([ids], dtype=np.int64))[0][0])
 
 
-class OpenVinoFrames(_Compiled):
-    """One frame at a time on each core, which is faster than a batch spread over all of them."""
-
-    def __init__(self, folder: Path, precision: str) -> None:
-        if precision == "intel-gpu":
-            self._compile_for_gpu(folder / FRAME_MODELS["bf16"])
-        else:
-            self._compile_for_cpu(folder, precision)
-        self._in_flight = _QUEUED + 2 * self._model.get_property("OPTIMAL_NUMBER_OF_INFER_REQUESTS")
-
-    def _compile_for_gpu(self, model: Path) -> None:
-        """Each time, since what is compiled depends on the driver."""
-        if not (card := intel_gpu()):
-            raise ModelError("OpenVINO finds no Intel GPU; install its driver, or leave out --runtime")
-        check_intact(model, weights := model.with_suffix(".bin"))
-        self._blob, self._state = weights, state_of(weights)
-        try:
-            self._model = _core().compile_model(model, card[0], {"PERFORMANCE_HINT": "THROUGHPUT"})
-        except RuntimeError as error:
-            raise GpuError(f"OpenVINO cannot use {card[1]}: {str(error).strip().splitlines()[-1]}") from error
-
-    def _compile_for_cpu(self, folder: Path, precision: str) -> None:
-        settings = {
-            "PERFORMANCE_HINT": "THROUGHPUT",
-            "INFERENCE_PRECISION_HINT": "bf16" if precision == "bf16" else "f32",
-            _GROUP_SIZE: "128",
-            "ENABLE_CPU_PINNING": "NO",  # the decoder, and other processes, share these cores
-        }
-        if re.fullmatch(r"[1-9]\d*", threads := os.environ.get("OMP_NUM_THREADS", "")):  # Ray sets it for a worker
-            settings["INFERENCE_NUM_THREADS"] = threads
-        kind = "rotated" if precision == "int8" and not quantises_activations() else precision
-        super().__init__(folder / FRAME_MODELS[kind], settings, thorough=True)
+class OpenVinoFrames(_Checked):
+    def __init__(self, folder: Path, runtime: Runtime) -> None:
+        super().__init__(graph := folder / runtime.weights.file, thorough=True)
+        on_gpu = runtime is Runtime.INTEL_GPU
+        self._model = _compile_for_gpu(graph) if on_gpu else _compile_for_cpu(graph, frame_settings(runtime))
 
     def encode(self, pictures: Iterable[Pixels]) -> Iterator[Floats]:
-        running: deque[Any] = deque()
-        for picture in pictures:
-            if len(running) < self._in_flight:
-                request = self._model.create_infer_request()
-            else:
-                request = running.popleft()
-                yield _result(request)
-            request.start_async(picture[None])
-            running.append(request)
-        yield from map(_result, running)
+        yield from encode_in_parallel(self._model, pictures)
         self._check_not_overwritten()
+
+
+def check_intel_gpu() -> tuple[str, str]:
+    if not (card := processor.intel_gpu()):
+        raise ModelError("OpenVINO finds no Intel GPU; install its driver, or leave out --runtime")
+    return card
+
+
+def _compile_for_cpu(graph: Path, settings: dict[str, str]) -> Any:
+    """Compiling takes longer than a search, so its result is kept, without the weights.
+
+    OpenVINO's own cache is not used, because it is not written atomically.
+    """
+    core, settings = processor.core(), settings | {"CACHE_MODE": "OPTIMIZE_SIZE"}
+    blob = graph.with_suffix(f".{short_hash(repr([*processor.describe(), settings]))[:12]}.blob")
+    try:
+        if is_intact(blob):
+            return core.import_model(
+                blob.read_bytes(), "CPU", settings | {"WEIGHTS_PATH": str(graph.with_suffix(".bin"))}
+            )
+        model = core.compile_model(graph, "CPU", settings)
+        with suppress(StorageError):  # a read-only cache is only slower
+            write_atomically(blob, model.export_model().getvalue())
+            save_checksum(blob)
+    except (RuntimeError, ValueError) as error:
+        raise ModelError(f"OpenVINO cannot load {graph}; delete its folder to convert it again") from error
+    return model
+
+
+def _compile_for_gpu(graph: Path) -> Any:
+    """Each time, since what is compiled depends on the driver."""
+    device, name = check_intel_gpu()
+    try:
+        return processor.core().compile_model(graph, device, {"PERFORMANCE_HINT": "THROUGHPUT"})
+    except RuntimeError as error:
+        raise GpuError(f"OpenVINO cannot use {name}: {str(error).strip().splitlines()[-1]}") from error
 
 
 def _result(request: Any) -> Floats:

@@ -1,40 +1,38 @@
 """Chooses what runs the frame tower on this machine."""
 
-import logging
 import os
 import platform
 import shutil
 import sys
-import time
-from collections import deque
-from contextlib import suppress
 from enum import StrEnum
-from pathlib import Path
 
-import numpy as np
-
-from whenabouts.core.errors import InputError, StorageError
-from whenabouts.core.files import short_hash, write_atomically
-
-log = logging.getLogger(__name__)
-
-_TIMED_FRAMES = 4  # for each core
-_BF16_LEAD = 1.1  # int8 needs less memory, so bf16 must be this much faster
+from whenabouts.core.errors import InputError
+from whenabouts.core.extras import has_extra, install_line, require_extra
+from whenabouts.encoders.cache import tell_once
+from whenabouts.encoders.manifest import FrameWeights, Manifest
 
 
 class Runtime(StrEnum):
     AUTO = "auto"
-    INT8 = "int8"  # OpenVINO
-    BF16 = "bf16"  # OpenVINO
-    FP32 = "fp32"  # PyTorch on the CPU
-    CUDA = "cuda"
+    INT8 = "int8"  # OpenVINO on the CPU, as are the next two
+    BF16 = "bf16"
+    FP32 = "fp32"
+    CUDA = "cuda"  # PyTorch, as is the next
     MPS = "mps"
     INTEL_GPU = "intel-gpu"  # OpenVINO
+
+    @property
+    def weights(self) -> FrameWeights:
+        if self in (Runtime.CUDA, Runtime.MPS):
+            return FrameWeights.TORCH
+        return FrameWeights.INT8 if self is Runtime.INT8 else FrameWeights.FLOAT
 
 
 def parse_runtime(name: str) -> Runtime:
     if name not in list(Runtime):
         raise InputError(f"unknown runtime {name!r}; choose from {', '.join(Runtime)}")
+    if Runtime(name).weights is FrameWeights.TORCH:
+        require_extra("gpu", f"the runtime {name}")
     return Runtime(name)
 
 
@@ -44,10 +42,23 @@ def may_use_gpu() -> bool:
     return device == "auto"
 
 
+def thread_limit() -> int | None:
+    """Ray sets one for a worker."""
+    return int(text) or None if (text := os.environ.get("OMP_NUM_THREADS", "")).isdecimal() else None
+
+
+def extra_weights(asked: Runtime) -> list[FrameWeights]:
+    """What to convert beside the CPU's own weights, which serve when a GPU fails."""
+    return [runtime.weights] if (runtime := gpu_runtime() if asked is Runtime.AUTO else asked) else []
+
+
 def gpu_runtime() -> Runtime | None:
     # Importing PyTorch takes seconds, so it is asked only where a GPU is likely.
-    gpu = Runtime.MPS if sys.platform == "darwin" else Runtime.CUDA if shutil.which("nvidia-smi") else None
-    if not (may_use_gpu() and gpu):
+    if not (may_use_gpu() and (gpu := _likely_gpu())):
+        return None
+    if not has_extra("gpu"):
+        card = "NVIDIA card" if gpu is Runtime.CUDA else "Apple GPU"
+        tell_once(f"This computer's {card} may index much faster. To use it, run: {install_line('gpu')}")
         return None
     from whenabouts.encoders.compute import explain_unused_nvidia_card, has_device
 
@@ -58,35 +69,23 @@ def gpu_runtime() -> Runtime | None:
     return None
 
 
-def cpu_runtime(folder: Path, side: int) -> Runtime:
-    """`folder` is the converted model's, which keeps the choice. `side` is that of its pictures."""
-    if platform.machine().lower() not in ("x86_64", "amd64"):
-        return Runtime.FP32  # OpenVINO only simulates int8 on Arm
-    from whenabouts.encoders import openvino_runtime
+def cpu_runtime(manifest: Manifest) -> Runtime:
+    """The one that the model was converted for. A cache that was copied from another machine works too."""
+    from whenabouts.encoders import processor
 
-    choice = folder / f"runtime-{short_hash(repr(openvino_runtime.describe_cpu()))[:12]}.txt"
-    with suppress(OSError, ValueError):
-        return Runtime(choice.read_text(encoding="ascii"))
-    runtime = Runtime.INT8
-    if "BF16" in openvino_runtime.cpu_capabilities():  # it wins on some processors, and loses on others
-        int8, bf16 = (_seconds_a_frame(folder, one, side) for one in (Runtime.INT8, Runtime.BF16))
-        runtime = Runtime.BF16 if bf16 * _BF16_LEAD < int8 else Runtime.INT8
-    if card := openvino_runtime.intel_gpu():
-        log.info('This computer has "%s", which may index faster: try --runtime intel-gpu.', card[1])
-    with suppress(StorageError):
-        write_atomically(choice, runtime.encode())
-    return runtime
+    if card := may_use_gpu() and processor.intel_gpu():
+        tell_once(f'This computer has "{card[1]}", which may index faster: try --runtime intel-gpu.')
+    if manifest.processor != (kind := processor.kind()):
+        tell_once(
+            f"The model was converted for another kind of processor ({manifest.processor}) than this ({kind})."
+            ' "whenabouts download" converts it again, which may index faster.'
+        )
+    runtime = Runtime(manifest.runtime)
+    return Runtime.FP32 if runtime is Runtime.BF16 and not processor.has_bf16() else runtime
 
 
-def _seconds_a_frame(folder: Path, runtime: Runtime, side: int) -> float:
-    from whenabouts.encoders.openvino_runtime import OpenVinoFrames
-
-    try:
-        model = OpenVinoFrames(folder, runtime)
-    except StorageError:  # a read-only cache that has only the other one
-        return np.inf
-    pictures = np.zeros((_TIMED_FRAMES * (os.cpu_count() or 1), side, side, 3), np.uint8)
-    deque(model.encode(pictures[::_TIMED_FRAMES]), maxlen=0)  # the first ones are slow
-    started = time.perf_counter()
-    deque(model.encode(pictures), maxlen=0)
-    return (time.perf_counter() - started) / len(pictures)
+def _likely_gpu() -> Runtime | None:
+    if sys.platform == "darwin":
+        return Runtime.MPS if platform.machine() == "arm64" else None
+    is_hidden = os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1")
+    return Runtime.CUDA if shutil.which("nvidia-smi") and not is_hidden else None

@@ -1,9 +1,12 @@
-"""Finds a model's original files, in a folder or on the Hugging Face hub."""
+"""Finds a model's original files, in a folder or in the Hugging Face hub's cache, to which it adds what is missing."""
 
 import errno
 import hashlib
 import logging
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
 
@@ -22,18 +25,13 @@ def fetch(name: str) -> Path:
     """The folder with the model's files. A hub name may end in `@revision`."""
     folder = _folder(name, MODEL_FILES)
     if not any(folder.glob(_WEIGHTS)):
-        raise ModelError(
-            f"{name} has no model.safetensors, and pickled weights are never loaded."
-            " If another revision on the hub has one, name it as MODEL@REVISION"
-        )
+        raise no_weights_error(name)
     return folder
 
 
-def fetch_intact(name: str, earlier: Path | None = None) -> Path:
-    """As `fetch`, or the folder that it gave `earlier`. Files that differ from the hub's are downloaded again."""
-    if Path(name).is_dir():
-        return fetch(name)
-    folder = earlier or fetch(name)
+def fetch_intact(name: str) -> Path:
+    """As `fetch`, for a hub name. Files that differ from the hub's are downloaded again."""
+    folder = fetch(name)
     if damaged := tuple(file.name for file in folder.iterdir() if _is_damaged_download(file)):
         log.warning("%s in %s is damaged, so it is being downloaded again", damaged[0], folder)
         _download.__wrapped__(f"{name.partition('@')[0]}@{folder.name}", damaged, force=True)
@@ -45,46 +43,60 @@ def fetch_settings(name: str) -> Path:
     return _folder(name, _SETTINGS)
 
 
+def in_hub_cache(name: str) -> Path | None:
+    """The model's folder there, if it has weights. The network is not used."""
+    from huggingface_hub import try_to_load_from_cache
+
+    repository, _, revision = name.partition("@")
+    with suppress(OSError, ValueError):  # a name that the hub cannot have
+        config = try_to_load_from_cache(repository, "config.json", revision=revision or None)
+        if isinstance(config, str) and any(file.exists() for file in weight_files(Path(config).parent)):
+            return Path(config).parent
+    return None
+
+
 def identify(folder: Path) -> str:
     """The same for any copy of a model, and different if its weights or preprocessing change."""
     files = sorted({*folder.glob(_WEIGHTS), *folder.glob("*config.json")})
     return short_hash(" ".join(fingerprint(file) for file in files))[:16]
 
 
-def _is_damaged_download(file: Path) -> bool:
-    """The hub's cache links a large file to one that is named by its SHA-256."""
-    if not re.fullmatch(r"[0-9a-f]{64}", (stored := file.resolve()).name):
-        return False
-    try:
-        with stored.open("rb") as reading:
-            return hashlib.file_digest(reading, "sha256").hexdigest() != stored.name
-    except OSError:
-        return True
+def weight_files(folder: Path) -> list[Path]:
+    return sorted(file for file in folder.iterdir() if is_weights(file.name))
 
 
-def _folder(name: str, patterns: tuple[str, ...]) -> Path:
-    folder = Path(name).absolute() if Path(name).is_dir() else _download(name, patterns)
+def is_weights(file: str) -> bool:
+    return fnmatchcase(file, _WEIGHTS) and not fnmatchcase(file, _OTHER_PRECISIONS)
+
+
+def is_model_file(file: str) -> bool:
+    is_plain_name = bool(re.fullmatch(r"[^/\\:]+", file))
+    return is_plain_name and (is_weights(file) or any(fnmatchcase(file, pattern) for pattern in _SETTINGS))
+
+
+def check_has_config(name: str, folder: Path) -> None:
     if not (folder / "config.json").is_file():
         raise ModelError(f"{name} is not a transformers model: it has no config.json")
-    return folder
 
 
-@cache
-def _download(name: str, patterns: tuple[str, ...], force: bool = False) -> Path:
-    from huggingface_hub import constants, snapshot_download
+def no_weights_error(name: str) -> ModelError:
+    return ModelError(
+        f"{name} has no model.safetensors, and pickled weights are never loaded."
+        " If another revision on the hub has one, name it as MODEL@REVISION"
+    )
 
-    repository, _, revision = name.partition("@")
-    with writing_to(Path(constants.HF_HUB_CACHE)):
+
+def sha256(file: Path) -> str:
+    with file.open("rb") as reading:
+        return hashlib.file_digest(reading, "sha256").hexdigest()
+
+
+@contextmanager
+def asking_hub(name: str, target: Path) -> Iterator[None]:
+    """Turns whatever goes wrong into an error of ours."""
+    with writing_to(target):
         try:
-            return Path(
-                snapshot_download(
-                    repository,
-                    revision=revision or None,
-                    allow_patterns=list(patterns),
-                    ignore_patterns=_OTHER_PRECISIONS,
-                    force_download=force,
-                )
-            )
+            yield
         except Exception as error:  # the hub client lets its HTTP library's errors through
             if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EACCES, errno.EROFS):
                 raise
@@ -93,3 +105,36 @@ def _download(name: str, patterns: tuple[str, ...], force: bool = False) -> Path
                 f"cannot download the model {name}, and there is no folder of that name."
                 f" Check the name and the network, or give a folder instead. ({cause})"
             ) from error
+
+
+def _is_damaged_download(file: Path) -> bool:
+    """The hub's cache links a large file to one that is named by its SHA-256."""
+    if not re.fullmatch(r"[0-9a-f]{64}", (stored := file.resolve()).name):
+        return False
+    try:
+        return sha256(stored) != stored.name
+    except OSError:
+        return True
+
+
+def _folder(name: str, patterns: tuple[str, ...]) -> Path:
+    folder = Path(name).absolute() if Path(name).is_dir() else _download(name, patterns)
+    check_has_config(name, folder)
+    return folder
+
+
+@cache
+def _download(name: str, patterns: tuple[str, ...], force: bool = False) -> Path:
+    from huggingface_hub import constants, snapshot_download
+
+    repository, _, revision = name.partition("@")
+    with asking_hub(name, Path(constants.HF_HUB_CACHE)):
+        return Path(
+            snapshot_download(
+                repository,
+                revision=revision or None,
+                allow_patterns=list(patterns),
+                ignore_patterns=_OTHER_PRECISIONS,
+                force_download=force,
+            )
+        )

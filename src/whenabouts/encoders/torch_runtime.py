@@ -1,50 +1,90 @@
-"""Runs the frame tower in PyTorch: on CUDA, on Apple GPUs, and in fp32 on any CPU."""
+"""Runs the frame tower in PyTorch, on an NVIDIA or Apple GPU."""
 
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
+import transformers
+from safetensors.torch import load_file
 
 from whenabouts.core.errors import GpuError, ModelError
 from whenabouts.core.types import Floats, Pixels
+from whenabouts.encoders.checksums import check_intact
 from whenabouts.encoders.compute import check_card, gpu_error, has_device
+from whenabouts.encoders.manifest import FrameWeights
+from whenabouts.encoders.model_settings import read_settings
 from whenabouts.encoders.pretrained import quietly
-from whenabouts.encoders.towers import FrameTower, load_model
+
+_BATCH = 32
+_CLASSES = {"clip": "CLIPVisionModelWithProjection", "siglip": "SiglipVisionModel", "siglip2": "Siglip2VisionModel"}
+
+
+class FrameTower(torch.nn.Module):
+    mean: torch.Tensor
+    std: torch.Tensor
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__()
+        weights = folder / FrameWeights.TORCH.file
+        check_intact(weights, weights.with_suffix(".json"))
+        settings = read_settings(weights.with_suffix(".json"))
+        self.kind = settings["model_type"]
+        for name in ("mean", "std"):
+            self.register_buffer(name, 255 * torch.tensor(settings.pop(f"image_{name}")))
+        with quietly():
+            config = transformers.AutoConfig.for_model(**settings)
+            if self.kind == "clip":
+                config.vision_config.projection_dim = config.projection_dim
+            self.model = getattr(transformers, _CLASSES[self.kind]).from_pretrained(
+                None, config=config.vision_config, state_dict=load_file(weights), dtype=torch.float16
+            )
+
+    def forward(self, pixels: torch.Tensor) -> Any:
+        # pixels: (batch, side, side, 3) uint8
+        values = ((pixels.float() - self.mean) / self.std).to(self.model.dtype)
+        if self.kind != "siglip2":
+            output = self.model(pixel_values=values.permute(0, 3, 1, 2))
+            return output.image_embeds if self.kind == "clip" else output.pooler_output
+        batch, patch = len(pixels), self.model.config.patch_size  # NaFlex takes a list of patches
+        grid = pixels.shape[1] // patch
+        return self.model(
+            pixel_values=values.reshape(batch, grid, patch, grid, patch, 3).transpose(2, 3).reshape(batch, grid**2, -1),
+            pixel_attention_mask=torch.ones(batch, grid**2, dtype=torch.long, device=pixels.device),
+            spatial_shapes=torch.tensor([[grid, grid]] * batch),
+        ).pooler_output
+
+
+def check_device(device: str) -> None:
+    if not has_device(device):
+        raise ModelError(f"PyTorch finds no {device} device; leave out --runtime to use what is there")
+    if device == "cuda":
+        check_card()
 
 
 class TorchFrames:
     is_current = True  # its weights were checked when they were loaded
 
-    def __init__(self, source: Path, device: str, side: int) -> None:
-        """A GPU is tried with pictures of that side, and raises `GpuError` if it will not do."""
-        if not has_device(device):
-            raise ModelError(f"PyTorch finds no {device} device; leave out --runtime to use what is there")
-        if device == "cuda":
-            check_card()
-        with quietly():
-            model = load_model(source)
-        del model.text_model  # most of SigLIP 2's weights, and not needed here
-        self._batch = 8 if device == "cpu" else 32
-        self._tower = FrameTower(model.float() if device == "cpu" else model.half(), source)
-        self._device = torch.device(device)
-        if device != "cpu":
-            try:
-                # With its number, since the card that was chosen holds only for this thread.
-                self._device = torch.empty(0, device=device).device
-                self._tower.to(self._device)
-                self._encode_batch([np.zeros((side, side, 3), np.uint8)] * self._batch)
-            except RuntimeError as error:
-                raise gpu_error(error) from error
+    def __init__(self, folder: Path, device: str, side: int) -> None:
+        """The GPU is tried with pictures of that side, and raises `GpuError` if it will not do."""
+        self._tower = FrameTower(folder)
+        try:
+            # With its number, since the card that was chosen holds only for this thread.
+            self._device = torch.empty(0, device=device).device
+            self._tower.to(self._device)
+            self._encode_batch([np.zeros((side, side, 3), np.uint8)] * _BATCH)
+        except RuntimeError as error:
+            raise gpu_error(error) from error
 
     def encode(self, pictures: Iterable[Pixels]) -> Iterator[Floats]:
         """Each batch runs in a thread while the next is decoded."""
         pictures = iter(pictures)
         with ThreadPoolExecutor(1) as worker:
             running = None
-            while batch := list(islice(pictures, self._batch)):
+            while batch := list(islice(pictures, _BATCH)):
                 finished, running = running, worker.submit(self._encode_batch, batch)
                 if finished:
                     yield from finished.result()

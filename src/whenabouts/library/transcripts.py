@@ -202,7 +202,7 @@ class Transcripts:
 
 
 def _load_whisper(name: str, language: str | None) -> "Whisper":
-    from whenabouts.speech.whisper import Whisper  # loads PyTorch
+    from whenabouts.speech.whisper import Whisper  # slow
 
     return Whisper(name, language)
 

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from whenabouts.core.types import Floats
+from whenabouts.core.types import Floats, Span
 from whenabouts.speech.voice import HOP, SAMPLE_RATE, Voices
 
 _WINDOW_HOPS, _SHORTEST_HOPS = 1450, 900  # Whisper hears 30 s at once
 _BELOW_LOUD = 10 ** (-35 / 20)  # what is this far below the loud parts around it is a pause
 _PAUSE_HOPS, _LEAST_SOUND_HOPS = 15, 8
+_GAP_SECONDS = 0.15  # within a word
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,14 @@ class Window:
     def halves(self) -> tuple["Window", "Window"]:
         cut = _quietest(self.samples, len(self.times) // 3, 2 * len(self.times) // 3)
         return self.part(0, cut), self.part(cut)
+
+    def sounded_span(self, first: int, stop: int) -> Span:
+        """Of a word, in the video. It may have been given the pause beside it, so only its longest sound is kept."""
+        first = min(first, len(self.times) - 1)
+        times = self.times[first:stop][self.is_loud[first:stop]]
+        sounds = np.split(times, np.flatnonzero(np.diff(times) > _GAP_SECONDS) + 1)
+        longest = max(sounds, key=len) if len(times) else self.times[first : first + 1]
+        return Span(round(float(longest[0]), 2), round(float(longest[-1]) + HOP / SAMPLE_RATE, 2))
 
 
 def windows(blocks: Iterable[Voices]) -> Iterator[Window]:

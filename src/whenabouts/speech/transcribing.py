@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from whenabouts.core.languages import language_code
+from whenabouts.core.memory import giving_back_large_blocks
 from whenabouts.core.types import Line
 from whenabouts.media.mixing import read_channels
 from whenabouts.media.probe import probe
@@ -37,10 +38,11 @@ def transcribe_sound(
 
     tags = sorted(info.languages, key=lambda tag: not language or language_code(tag) != language)
     for tag in (tags or [""]) if info.channels else ():
-        pending = windows(voices(tag))
-        first = next(pending, None)  # without a voice, Whisper is not even loaded
-        if first and (words := whisper().transcribe(chain([first], pending))):
-            return words
+        with giving_back_large_blocks():
+            pending = windows(voices(tag))
+            first = next(pending, None)  # without a voice, Whisper is not even loaded
+            if first and (words := whisper().transcribe(chain([first], pending))):
+                return words
     if is_audible:
         log.warning("%s has sound, but no words were found in it", path)
     return []

@@ -1,22 +1,18 @@
 """Finds the voices in all the channels of a sound with Silero's detector, and mixes only those."""
 
 from collections.abc import Iterable, Iterator
-from functools import cache
-from importlib.metadata import distribution
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import binary_propagation, maximum_filter1d
 
 from whenabouts.core.types import Floats
-from whenabouts.encoders.openvino_runtime import compile_onnx
+from whenabouts.encoders.voice_detector import FRAME, voice_chances
 
 SAMPLE_RATE = 16_000
 HOP = SAMPLE_RATE // 50  # the step of Whisper's own time
 
-_MODEL = "silero_vad/data/silero_vad_16k_sequence.onnx"  # importing the package would leave PyTorch one thread
-_FRAME, _CONTEXT, _STATE = 512, 64, (1, 1, 128)  # the model's
 _RUN_UP = 16  # frames: it takes the start of any loud sound for a voice
 _BEGINS, _GOES_ON = 0.3, 0.1  # lower than Silero's own 0.5, since a lost word costs more than some noise
 _MARGIN_HOPS = 15
@@ -56,14 +52,6 @@ def _levelled(samples: Floats, levels: Floats) -> Floats:
 
 def _voiced(samples: Floats) -> NDArray[np.bool_]:
     """For each hop."""
-    padded = np.pad(samples, (_CONTEXT + _RUN_UP * _FRAME, -len(samples) % _FRAME), "reflect")
-    frames = np.lib.stride_tricks.sliding_window_view(padded, _CONTEXT + _FRAME)[::_FRAME].copy()
-    state = np.zeros(_STATE, np.float32)
-    chances = _detector()({"input": frames, "h": state, "c": state})["speech_probs"].ravel()[_RUN_UP:]
-    voiced = binary_propagation(chances > _BEGINS, mask=chances > _GOES_ON)[np.arange(0, len(samples), HOP) // _FRAME]
+    chances = voice_chances(np.pad(samples, (_RUN_UP * FRAME, -len(samples) % FRAME), "reflect"))[_RUN_UP:]
+    voiced = binary_propagation(chances > _BEGINS, mask=chances > _GOES_ON)[np.arange(0, len(samples), HOP) // FRAME]
     return np.asarray(maximum_filter1d(voiced, 2 * _MARGIN_HOPS + 1), bool)
-
-
-@cache
-def _detector() -> Any:
-    return compile_onnx(str(distribution("silero-vad").locate_file(_MODEL)))

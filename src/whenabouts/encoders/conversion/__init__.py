@@ -1,0 +1,1 @@
+"""Turns a model's safetensors into what OpenVINO or CTranslate2 runs, with no PyTorch."""
