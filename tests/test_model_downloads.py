@@ -86,7 +86,7 @@ def test_only_what_this_machine_runs_is_kept(hub, command, model, tmp_path, vide
 def test_a_download_that_broke_off_goes_on(is_damaged, hub, command, tmp_path):
     hub.bytes_allowed = CHUNK + 1000
     broken = command("download")
-    assert broken.returncode == 2 and f"cannot download the model {NAME}" in broken.stderr
+    assert broken.returncode == 2 and "Run this again, and it goes on" in broken.stderr
     assert "Unfinished downloads" in command("status").stdout
     if is_damaged:
         next(tmp_path.rglob("model.safetensors")).write_bytes(bytes(CHUNK))

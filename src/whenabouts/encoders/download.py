@@ -20,6 +20,7 @@ from whenabouts.core.wording import format_bytes
 from whenabouts.encoders.sources import asking_hub, is_model_file, is_weights, no_weights_error, sha256
 
 _LEAST_SECONDS, _MOST_SECONDS, _SHARE = 3, 30, 0.1  # between two lines of progress
+_IF_BROKEN_OFF = "The download broke off. Run this again, and it goes on from there."
 
 
 class Download:
@@ -65,7 +66,7 @@ class Download:
         path, url = self.folder / file.path, hf_hub_url(self._repository, file.path, revision=self._commit)
         for _ in range(2):  # what an earlier try left may be damaged
             here = self._bytes_here(file)
-            with asking_hub(self._repository, path), path.open("ab") as writing:
+            with asking_hub(self._repository, path, _IF_BROKEN_OFF), path.open("ab") as writing:
                 writing.truncate(here)
                 bar: Any = progress
                 http_get(

@@ -19,6 +19,7 @@ _WEIGHTS = "model*.safetensors"
 _OTHER_PRECISIONS = "model.*.safetensors"  # such as model.fp32-00001-of-00002.safetensors
 _SETTINGS = ("*config.json", "*.index.json", "*token*.json", "*.model", "*.jinja", "vocab.json", "merges.txt")
 MODEL_FILES = (_WEIGHTS, *_SETTINGS)
+_IF_UNKNOWN = "There is no folder of that name either. Check the name and the network, or give a folder instead."
 
 
 def fetch(name: str) -> Path:
@@ -92,7 +93,7 @@ def sha256(file: Path) -> str:
 
 
 @contextmanager
-def asking_hub(name: str, target: Path) -> Iterator[None]:
+def asking_hub(name: str, target: Path, advice: str = _IF_UNKNOWN) -> Iterator[None]:
     """Turns whatever goes wrong into an error of ours."""
     with writing_to(target):
         try:
@@ -101,10 +102,7 @@ def asking_hub(name: str, target: Path) -> Iterator[None]:
             if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EACCES, errno.EROFS):
                 raise
             cause = str(error).strip().partition("\n")[0]
-            raise ModelError(
-                f"cannot download the model {name}, and there is no folder of that name."
-                f" Check the name and the network, or give a folder instead. ({cause})"
-            ) from error
+            raise ModelError(f"cannot download the model {name}. {advice} ({cause})") from error
 
 
 def _is_damaged_download(file: Path) -> bool:
