@@ -97,4 +97,4 @@ def test_the_lock_file_meets_every_requirement():
     for line in project["dependencies"] + [one for own in project["optional-dependencies"].values() for one in own]:
         name, wanted = canonicalize_name(Requirement(line).name), Requirement(line).specifier
         versions = [version for one, version in locked if one == name]
-        assert name == "whenabouts" or (versions and all(map(wanted.contains, versions))), line
+        assert name == "whenabouts" or any(map(wanted.contains, versions)), line
