@@ -1,8 +1,9 @@
 """A first install beside an earlier release's, each by its own README, with nothing cached.
 
-python benchmarks/install.py SETS FOLDER
+python benchmarks/install.py FOLDER [SETS]
 
-It downloads about 4 GB, and takes 8 GB in FOLDER. The commands of the two take turns, since a machine's speed drifts.
+With SETS, both then index and transcribe. It downloads about 4 GB, and takes 8 GB in FOLDER.
+The commands of the two take turns, since a machine's speed drifts.
 """
 
 import json
@@ -18,6 +19,7 @@ from rapidfuzz.distance import Levenshtein
 from results import table
 
 EARLIER = "bbb3b63"
+COLUMNS = "Measure", f"`{EARLIER}`", "Now", "Ratio"
 TRANSCRIBINGS = 3
 PLAIN_COSINE = f"{Path(__file__).resolve().with_name('peers.py')}:SlidingWindow"
 COUNT_FOUND = """
@@ -96,15 +98,19 @@ def compare_runs(row: Callable[..., None], title: str, turns: list[list[Run]], r
     compare(row, f"{title}, peak MB", [max(one.megabytes for one in own) for own in runs])
 
 
-def main(sets: Path, folder: Path) -> None:
+def main(folder: Path, sets: Path | None = None) -> None:
     both = Install(EARLIER, folder / "earlier"), Install("HEAD", folder / "now")
-    reels, talks = sets / "reels", sets / "talks"
-    with table("install", "Measure", f"`{EARLIER}`", "Now", "Ratio") as row:
-        show, show_accuracy = partial(compare, row), partial(compare, row, places=1, has_ratio=False)
-        show("From a clean clone to the first answer, s", [one.first_answer().seconds for one in both])
-        show("Packages, GB", [one.gigabytes("clone/.venv") for one in both], 2)
-        show("Models after the first search, GB", [one.gigabytes("hub", "cache") for one in both], 2)
+    with table("install", *COLUMNS) as row:
+        compare(row, "From a clean clone to the first answer, s", [one.first_answer().seconds for one in both])
+        compare(row, "Packages, GB", [one.gigabytes("clone/.venv") for one in both], 2)
+        compare(row, "Models after the first search, GB", [one.gigabytes("hub", "cache") for one in both], 2)
+    if sets:
+        compare_work(both, sets / "reels", sets / "talks")
 
+
+def compare_work(both: tuple[Install, Install], reels: Path, talks: Path) -> None:
+    with table("install-at-work", *COLUMNS) as row:
+        show_accuracy = partial(compare, row, places=1, has_ratio=False)
         for one in both:
             one.whenabouts("download", "--speech")
             one.whenabouts("index", talks)
