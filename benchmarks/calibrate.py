@@ -1,4 +1,4 @@
-"""Fits the score's weights in grounding/constants.py on `reels-train`.
+"""Fits the score's weights in sources/shots/constants.py on `reels-train`.
 
 python benchmarks/calibrate.py SETS
 """
@@ -12,15 +12,15 @@ import numpy as np
 from common import fit_logistic
 
 from whenabouts.core.types import Sample, Track
-from whenabouts.datasets.features import FeatureVideo
-from whenabouts.datasets.formats import read_dataset
-from whenabouts.grounding import constants
-from whenabouts.grounding.confidence import measure, probabilities
-from whenabouts.grounding.similarity import CaptionGrounder
-from whenabouts.grounding.spans import propose
-from whenabouts.library.library import Library
-from whenabouts.library.store import Store
+from whenabouts.indexing.library import Library
 from whenabouts.loading import load_encoder
+from whenabouts.research.datasets.features import FeatureVideo
+from whenabouts.research.datasets.formats import read_dataset
+from whenabouts.research.models.edvtg.caption_grounder import CaptionGrounder
+from whenabouts.sources.shots import constants
+from whenabouts.sources.shots.confidence import measure, probabilities
+from whenabouts.sources.shots.spans import propose
+from whenabouts.store.store import Store
 
 
 def excerpts(track: Track, samples: list[Sample], clips: int) -> Iterator[tuple[Track, list[Sample]]]:

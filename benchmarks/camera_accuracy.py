@@ -18,7 +18,7 @@ from common import WHENABOUTS, run
 from results import table
 
 from whenabouts import Span
-from whenabouts.evaluation.statistics import difference, estimate, percent
+from whenabouts.research.evaluation.statistics import difference, estimate, percent
 
 PIXELS = 960 * 540  # the fewest at which frames are left out, so that encoding the sets takes minutes and not hours
 PICTURE = f"scale='2*ceil(sqrt({PIXELS}*a)/2)':'2*ceil(sqrt({PIXELS}/a)/2)'"

@@ -14,8 +14,8 @@ from results import table
 
 import whenabouts
 from whenabouts import Match, Moment, Span
-from whenabouts.grounding.similarity import CaptionGrounder
 from whenabouts.loading import load_encoder
+from whenabouts.research.models.edvtg.caption_grounder import CaptionGrounder
 
 
 def scores(labels: Path, answer: Callable[[dict], list[Moment]]) -> list[float]:

@@ -14,9 +14,9 @@ from results import table
 
 import whenabouts
 from whenabouts.core.types import unit
-from whenabouts.library.library import Library
-from whenabouts.library.store import Store
+from whenabouts.indexing.library import Library
 from whenabouts.loading import load_encoder
+from whenabouts.store.store import Store
 
 COLUMNS = "Right clip first", "Right clip shown", "Wrong clips shown", "Absent rejected"
 

@@ -15,12 +15,12 @@ import torch
 from results import table
 
 from whenabouts.core.types import Request, Sample, Span, Target
-from whenabouts.encoders.compute import choose_compute
-from whenabouts.library.library import Library
-from whenabouts.library.store import Store
+from whenabouts.indexing.library import Library
 from whenabouts.loading import load_encoder
-from whenabouts.models.edvtg.model import EdVtg
-from whenabouts.training.recipe_files import read_recipe
+from whenabouts.research.models.compute import choose_compute
+from whenabouts.research.models.edvtg.model import EdVtg
+from whenabouts.research.training.recipe_files import read_recipe
+from whenabouts.store.store import Store
 
 VIDEO = Path(__file__).parents[1] / "examples/sample.mp4"
 ENRICHED = "a full cup of brown coffee stands on a red saucer with a spoon, on a wooden table"

@@ -13,14 +13,14 @@ from edvtg_real import train
 from results import table
 from zeroed_state import state_zeroed
 
-from whenabouts.datasets.formats import read_dataset
-from whenabouts.evaluation.predictions import write_predictions
-from whenabouts.evaluation.running import predict
-from whenabouts.evaluation.video_folder import VideoFolder
-from whenabouts.library.library import Library
-from whenabouts.library.store import Store
+from whenabouts.indexing.library import Library
 from whenabouts.loading import load_encoder
-from whenabouts.models.opening import open_checkpoint
+from whenabouts.research.datasets.formats import read_dataset
+from whenabouts.research.evaluation.predictions import write_predictions
+from whenabouts.research.evaluation.running import predict
+from whenabouts.research.evaluation.video_folder import VideoFolder
+from whenabouts.research.models.opening import open_checkpoint
+from whenabouts.store.store import Store
 
 MODELS = {"none": "Detect only", "offline": "Offline enrichment", "always": "Enrich and detect", "mil": "With MIL"}
 LABELS = "vague", "labels"

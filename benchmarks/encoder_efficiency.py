@@ -11,9 +11,9 @@ import numpy as np
 import torch
 from results import table
 
-from whenabouts.encoders.compute import DTYPES
 from whenabouts.encoders.processor import ov  # imported there with its telemetry off
 from whenabouts.loading import load_encoder
+from whenabouts.research.models.compute import DTYPES
 
 FRAMES, SIDE = 100, 3072
 TOKENS, WIDTH, LAYERS = 196, 768, 12  # the default encoder's

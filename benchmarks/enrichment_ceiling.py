@@ -13,7 +13,7 @@ from results import table
 
 import whenabouts
 from whenabouts import Span
-from whenabouts.datasets.formats import read_dataset
+from whenabouts.research.datasets.formats import read_dataset
 
 
 def main(sets: Path) -> None:

@@ -20,16 +20,16 @@ from results import table
 from transformers import pipeline
 
 from whenabouts.core.types import Span
-from whenabouts.datasets.formats import read_dataset
-from whenabouts.evaluation.predictions import Predictions, read_predictions
-from whenabouts.evaluation.running import predict
-from whenabouts.evaluation.statistics import difference, estimate, percent
-from whenabouts.evaluation.video_folder import VideoFolder
-from whenabouts.library.library import Library
-from whenabouts.library.store import Store
+from whenabouts.indexing.library import Library
 from whenabouts.loading import load_encoder
-from whenabouts.models.edvtg.inputs import InputBuilder
-from whenabouts.models.opening import open_checkpoint
+from whenabouts.research.datasets.formats import read_dataset
+from whenabouts.research.evaluation.predictions import Predictions, read_predictions
+from whenabouts.research.evaluation.running import predict
+from whenabouts.research.evaluation.statistics import difference, estimate, percent
+from whenabouts.research.evaluation.video_folder import VideoFolder
+from whenabouts.research.models.edvtg.inputs import InputBuilder
+from whenabouts.research.models.opening import open_checkpoint
+from whenabouts.store.store import Store
 
 JUDGE = "facebook/bart-large-mnli"
 DANGLING = re.compile(r"\b(a|an|the|and|or|of|to|in|at|with|for|is|are|while|that|his|their)$")

@@ -10,12 +10,12 @@ import numpy as np
 from results import table
 
 from whenabouts.core.types import Request
-from whenabouts.datasets.formats import read_dataset
-from whenabouts.grounding.confidence import threshold
-from whenabouts.grounding.similarity import SimilarityGrounder
-from whenabouts.library.library import Library
-from whenabouts.library.store import Store
+from whenabouts.indexing.library import Library
 from whenabouts.loading import load_encoder
+from whenabouts.research.datasets.formats import read_dataset
+from whenabouts.sources.shots.confidence import threshold
+from whenabouts.sources.shots.grounder import SimilarityGrounder
+from whenabouts.store.store import Store
 
 
 def absent_captions(sets: Path) -> tuple[str, ...]:

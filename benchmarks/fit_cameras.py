@@ -1,4 +1,4 @@
-"""Fits the score's weights in grounding/camera/constants.py, and scores each camera by weights fitted without it.
+"""Fits the score's weights in sources/shots/camera/constants.py, and scores each camera by weights fitted without it.
 
 python benchmarks/fit_cameras.py SETS/cameras/labels.jsonl camera-labels.jsonl
 """
@@ -14,16 +14,16 @@ from camera_labels import KINDS, are_right, f1, kinds_of, read_rows, set_name
 from common import fit_logistic
 from results import table
 
-from whenabouts.grounding.camera import constants
-from whenabouts.grounding.camera.description import describe
-from whenabouts.grounding.camera.footage import Footage
-from whenabouts.grounding.camera.occurrences import Evidence
-from whenabouts.grounding.confidence import DEFAULT_MIN_SCORE
-from whenabouts.grounding.similarity import SimilarityGrounder
-from whenabouts.language.query import parse_query
-from whenabouts.library.library import Library
-from whenabouts.library.store import Store
+from whenabouts.combining.constants import DEFAULT_MIN_SCORE
+from whenabouts.indexing.library import Library
 from whenabouts.loading import load_encoder
+from whenabouts.query.parsing import parse_query
+from whenabouts.sources.shots.camera import constants
+from whenabouts.sources.shots.camera.description import describe
+from whenabouts.sources.shots.camera.footage import Footage
+from whenabouts.sources.shots.camera.occurrences import Evidence
+from whenabouts.sources.shots.grounder import SimilarityGrounder
+from whenabouts.store.store import Store
 
 NON_COMMERCIAL = {"living-room.mp4", "office-falls.mp4"}  # of the UR Fall Detection Dataset
 ADDED_ABSENT_WEIGHT = 0.6  # so that about a third of the queries are absent, as in the labels

@@ -1,4 +1,4 @@
-"""Fits one group of the constants in grounding/constants.py, by coordinate search on several sets' mIoU and AUROC.
+"""Fits one group of the constants in sources/shots/constants.py, by coordinate search on several sets' mIoU and AUROC.
 
 python benchmarks/fit_constants.py curve|spans|boundaries|temporal|steps SETS
 
@@ -19,14 +19,14 @@ from common import FEATURE_ENCODER, as_articles
 
 from whenabouts.core.protocols import Video
 from whenabouts.core.types import Sample
-from whenabouts.datasets.features import Features, FeatureVideo
-from whenabouts.datasets.formats import read_dataset
 from whenabouts.encoders.encoder import Encoder
-from whenabouts.grounding import constants
-from whenabouts.grounding.similarity import SimilarityGrounder
-from whenabouts.library.library import Library
-from whenabouts.library.store import Store
+from whenabouts.indexing.library import Library
 from whenabouts.loading import load_encoder
+from whenabouts.research.datasets.features import Features, FeatureVideo
+from whenabouts.research.datasets.formats import read_dataset
+from whenabouts.sources.shots import constants
+from whenabouts.sources.shots.grounder import SimilarityGrounder
+from whenabouts.store.store import Store
 
 STEP, PASSES = 0.25, 2  # a value is tried this share higher and lower
 LEAST_GAIN = 0.1  # points

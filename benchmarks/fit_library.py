@@ -12,16 +12,17 @@ from common import fit_logistic
 from reel_clips import SHORT_QUERIES, Clip, clips_of
 from results import table
 
+from whenabouts.combining.constants import DEFAULT_MIN_SCORE
 from whenabouts.core.types import Request
 from whenabouts.encoders.encoder import Encoder
-from whenabouts.grounding import constants
-from whenabouts.grounding.confidence import DEFAULT_MIN_SCORE, brevity, log_odds
-from whenabouts.grounding.similarity import SimilarityGrounder
-from whenabouts.grounding.timeline import Timeline
-from whenabouts.library.library import Library
-from whenabouts.library.store import Store
+from whenabouts.indexing.library import Library
 from whenabouts.loading import load_encoder
 from whenabouts.search.calibration import Collection
+from whenabouts.sources.shots import constants
+from whenabouts.sources.shots.confidence import brevity, log_odds
+from whenabouts.sources.shots.grounder import SimilarityGrounder
+from whenabouts.sources.shots.timeline import Timeline
+from whenabouts.store.store import Store
 
 LIBRARY_SIZES = 10, 10, 10, 10, 30, 30, 80, 200, 240
 CAPTION_STEP = 6  # of all the captions, so many apart are asked

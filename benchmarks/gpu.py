@@ -27,11 +27,11 @@ from whenabouts.encoders.checksums import save_checksum
 from whenabouts.encoders.conversion.encoder import convert_frames
 from whenabouts.encoders.manifest import FrameWeights
 from whenabouts.encoders.openvino_runtime import OpenVinoFrames
+from whenabouts.encoders.pytorch.frame_tower import TorchFrames
 from whenabouts.encoders.runtimes import Runtime
-from whenabouts.encoders.torch_runtime import TorchFrames
 from whenabouts.media.stills import read_stills
-from whenabouts.training.recipe_files import read_recipe
-from whenabouts.training.runner import train
+from whenabouts.research.training.recipe_files import read_recipe
+from whenabouts.research.training.runner import train
 
 VIDEO = Path(__file__).parents[1] / "examples/sample.mp4"
 SIDE, PASSES, BATCH, STEPS = 224, 200, 8, 6

@@ -15,14 +15,14 @@ from statistics import fmean
 from common import WHENABOUTS, best_blind, evaluate, paired_gain, run
 from results import table
 
-from whenabouts.datasets.formats import read_dataset
-from whenabouts.evaluation.video_folder import VideoFolder
-from whenabouts.grounding.frame_sampling import sample_clip
-from whenabouts.labelling import DEFAULT_VERIFIER
-from whenabouts.labelling.attempts import LabellingModels
-from whenabouts.labelling.verifying import verify
 from whenabouts.loading import load_vlm
-from whenabouts.models.vlm import DEFAULT_VLM
+from whenabouts.research.datasets.formats import read_dataset
+from whenabouts.research.evaluation.video_folder import VideoFolder
+from whenabouts.research.labelling import DEFAULT_VERIFIER
+from whenabouts.research.labelling.attempts import LabellingModels
+from whenabouts.research.labelling.verifying import verify
+from whenabouts.research.models.vlm import DEFAULT_VLM
+from whenabouts.search.refining.frame_sampling import sample_clip
 
 VERIFIED_CLIPS = 60
 LABELS = 300  # ten reels: 200 sentences that are present, and 100 that are absent

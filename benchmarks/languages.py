@@ -19,7 +19,7 @@ from voices import RATE, write_video
 import whenabouts
 from whenabouts import Span
 from whenabouts.core.languages import language_name
-from whenabouts.language.words import split_words
+from whenabouts.query.words import split_words
 
 BIRTHDAY = ["Happy birthday to you."] * 2 + ["Happy birthday, dear Anna.", "Happy birthday to you."]
 SENTENCES = {

@@ -25,14 +25,14 @@ from common import PROJECT, WHENABOUTS, run, source_of, workers
 from made_up_library import SILENT, SPOKEN, MadeUpLibrary
 from results import markdown_row, table
 
+from whenabouts.combining.fusion import fuse
 from whenabouts.core.types import Request
-from whenabouts.datasets.formats import read_dataset
-from whenabouts.library.library import Library
-from whenabouts.library.store import Store
-from whenabouts.loading import load_encoder, load_transcripts
-from whenabouts.search.fusion import fuse
-from whenabouts.search.picture import PictureEvidence
-from whenabouts.search.speech import SpeechEvidence
+from whenabouts.indexing.library import Library
+from whenabouts.loading import load_encoder
+from whenabouts.research.datasets.formats import read_dataset
+from whenabouts.sources.shots.evidence import PictureEvidence
+from whenabouts.sources.speech.source import SpeechSource
+from whenabouts.store.store import Store
 
 COMMANDS = 5
 TIMES = "Server, s: median, worst", "Command, s: median, worst", "Memory, MB: server, command", "Top ten right, %"
@@ -55,7 +55,7 @@ def best_in(videos: Path, queries: list[str]) -> dict[str, list[list[tuple[float
     if not (saved := videos.parents[1] / f"exhaustive-{videos.name}.json").exists():
         store, request = Store(videos.parents[1] / SPOKEN), Request(tuple(queries))
         picture = PictureEvidence(load_encoder, store.catalog)
-        speech = SpeechEvidence(load_transcripts(store, None), store.catalog)
+        speech = SpeechSource(store)
         best = {index: [[] for _ in queries] for index in (SILENT, SPOKEN)}
         for video in Library(store, load_encoder()).videos(sorted(videos.iterdir()), sys.exit):
             answers = zip(picture.ground(video, request), speech.ground(video, request), strict=True)

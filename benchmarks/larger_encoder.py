@@ -20,11 +20,11 @@ from whenabouts.core.times import even_times
 from whenabouts.core.types import Box, Span
 from whenabouts.encoders import DEFAULT_ENCODER
 from whenabouts.encoders.encoder import Encoder
-from whenabouts.grounding.confidence import log_odds
-from whenabouts.grounding.constants import CLIP_SOFTNESS, CLIP_WEIGHTS
+from whenabouts.indexing.foreground.crops import cut_out
 from whenabouts.loading import load_encoder
-from whenabouts.media.crops import cut_out
 from whenabouts.media.stills import read_duration, read_stills
+from whenabouts.sources.shots.confidence import log_odds
+from whenabouts.sources.shots.constants import CLIP_SOFTNESS, CLIP_WEIGHTS
 
 LARGE = "google/siglip2-large-patch16-256"
 STILLS, CANDIDATES = 3, 5

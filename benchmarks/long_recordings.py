@@ -21,7 +21,7 @@ from made_up_library import SILENT, VIDEO_SECONDS, MadeUpLibrary
 from results import table
 from split_recordings import FILE_SECONDS, split
 
-from whenabouts.datasets.formats import read_dataset
+from whenabouts.research.datasets.formats import read_dataset
 
 START = datetime(2026, 3, 1)
 CAMERA_QUERIES = "a person", "a blonde woman dressed in black", "when did someone come in?", "a dog", "an empty room"

@@ -10,14 +10,14 @@ from pathlib import Path
 import numpy as np
 
 from whenabouts.core.types import Floats, Line, Span, Track, unit
-from whenabouts.datasets.formats import read_dataset
-from whenabouts.library import transcript_file
-from whenabouts.library.library import Library
-from whenabouts.library.store import Store
-from whenabouts.library.track_file import write_track
-from whenabouts.library.transcript_file import Transcript, write_transcript
-from whenabouts.loading import load_encoder, load_transcripts
-from whenabouts.speech import DEFAULT_SENTENCE_MODEL
+from whenabouts.encoders.sentence_model import DEFAULT_SENTENCE_MODEL, load_sentence_model
+from whenabouts.indexing.library import Library
+from whenabouts.loading import load_encoder
+from whenabouts.research.datasets.formats import read_dataset
+from whenabouts.sources.speech import transcript_file
+from whenabouts.sources.speech.transcript_file import Transcript, write_transcript
+from whenabouts.store.store import Store
+from whenabouts.store.track_file import write_track
 
 VIDEO_SECONDS, WORD_SECONDS = 360, 0.4
 SCENE_SHIFT, FRAME_NOISE, SENTENCE_NOISE = 0.3, 0.1, 0.3  # lengths, beside a unit vector
@@ -52,7 +52,7 @@ class MadeUpLibrary:
     @cached_property
     def _captions(self) -> tuple[list[str], Floats]:
         captions = [row.query for row in read_dataset(self._sets / "reels-train/captions.jsonl").rows]
-        return captions, load_transcripts(Store(), None).load_encoder(DEFAULT_SENTENCE_MODEL).encode_text(captions)
+        return captions, load_sentence_model(DEFAULT_SENTENCE_MODEL).encode_text(captions)
 
     def _track(self, rng: np.random.Generator) -> Track:
         vectors, lengths = [], []

@@ -12,8 +12,8 @@ from common import evaluate, labelled_sets
 from results import table
 
 from whenabouts.core.types import Span
-from whenabouts.datasets.formats import read_dataset
-from whenabouts.evaluation.predictions import read_predictions
+from whenabouts.research.datasets.formats import read_dataset
+from whenabouts.research.evaluation.predictions import read_predictions
 
 CAUSES = "Too long", "Too short", "Shifted", "Ranked below another", "Not in the top ten"
 MOSTLY, TOUCHING_IOU, FAIR_IOU = 0.8, 0.1, 0.3

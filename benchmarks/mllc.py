@@ -18,17 +18,17 @@ from results import table
 from world import twice
 
 from whenabouts.core.files import short_hash
-from whenabouts.datasets import labels
-from whenabouts.datasets.dataset import Dataset
-from whenabouts.datasets.features import Features
-from whenabouts.datasets.formats import read_dataset
-from whenabouts.datasets.published.didemo import CANDIDATES
-from whenabouts.datasets.tempo import template_rows
-from whenabouts.evaluation.results import evaluate
-from whenabouts.evaluation.running import predict
 from whenabouts.loading import load_encoder, load_grounder
-from whenabouts.training.recipe_files import read_recipe
-from whenabouts.training.runner import train
+from whenabouts.research.datasets import labels
+from whenabouts.research.datasets.dataset import Dataset
+from whenabouts.research.datasets.features import Features
+from whenabouts.research.datasets.formats import read_dataset
+from whenabouts.research.datasets.published.didemo import CANDIDATES
+from whenabouts.research.datasets.tempo import template_rows
+from whenabouts.research.evaluation.results import evaluate
+from whenabouts.research.evaluation.running import predict
+from whenabouts.research.training.recipe_files import read_recipe
+from whenabouts.research.training.runner import train
 
 WORDS = ("plain", "before", "after", "then")
 TABLE_4 = {

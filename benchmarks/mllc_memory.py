@@ -12,9 +12,9 @@ import numpy as np
 from results import table
 
 from whenabouts.core.types import Request, Track, unit
-from whenabouts.encoders.compute import choose_compute
-from whenabouts.models.mllc.model import Mllc
-from whenabouts.training.recipe_files import read_recipe
+from whenabouts.research.models.compute import choose_compute
+from whenabouts.research.models.mllc.model import Mllc
+from whenabouts.research.training.recipe_files import read_recipe
 
 SECONDS, WIDTHS = 3600, {"rgb": 4096, "flow": 1024}
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from whenabouts.core.types import Span, Track
-from whenabouts.language.words import content_stems
-from whenabouts.library.library import Library
+from whenabouts.indexing.library import Library
+from whenabouts.query.words import content_stems
 
 SHORT_QUERIES = """a dog, a cat, a car, a woman, a man, a child, a baby, a horse, food, a kitchen, a cartoon, a stage,
 a video game, a phone, a guitar, a ball, a crowd, a beach, a bird, a computer, a road, a dance, a football match,

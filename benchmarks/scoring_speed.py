@@ -13,7 +13,7 @@ from statistics import median
 from common import WHENABOUTS, run
 from results import table
 
-from whenabouts.datasets.formats import read_dataset
+from whenabouts.research.datasets.formats import read_dataset
 
 
 def main(labels: str, format: str) -> None:

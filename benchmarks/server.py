@@ -20,7 +20,7 @@ import numpy as np
 from common import WHENABOUTS, run
 from results import table
 
-from whenabouts.library.store import Store
+from whenabouts.store.store import Store
 
 
 @contextmanager

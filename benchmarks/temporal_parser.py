@@ -9,9 +9,9 @@ from statistics import fmean
 
 from results import table
 
-from whenabouts.datasets.dataset import Row
-from whenabouts.datasets.formats import read_dataset
-from whenabouts.language.temporal import Relation, parse
+from whenabouts.query.temporal import Relation, parse
+from whenabouts.research.datasets.dataset import Row
+from whenabouts.research.datasets.formats import read_dataset
 
 
 def trigram_overlap(first: str, second: str) -> float:

@@ -1,6 +1,6 @@
 """The default grounder without boundary refinement. An ED-VTG model with `decoder.starting_span` starts from it."""
 
-from whenabouts.grounding.similarity import SimilarityGrounder
+from whenabouts.sources.shots.grounder import SimilarityGrounder
 
 
 class Unrefined(SimilarityGrounder):

@@ -4,7 +4,7 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from whenabouts.models.opening import open_checkpoint
+from whenabouts.research.models.opening import open_checkpoint
 
 
 def state_zeroed(model):

@@ -46,8 +46,8 @@ def index_dir(tmp_path_factory, monkeypatch):
     """Every test has an index of its own. Converted models are shared, in the user's cache."""
     folder = tmp_path_factory.mktemp("index")
     monkeypatch.setenv("WHENABOUTS_INDEX", str(folder))
-    monkeypatch.setattr("whenabouts.library.catalog.cache_folder", tmp_path_factory.getbasetemp)
-    monkeypatch.setattr("whenabouts.library.store._opened", set())
+    monkeypatch.setattr("whenabouts.store.catalog.cache_folder", tmp_path_factory.getbasetemp)
+    monkeypatch.setattr("whenabouts.store.store._opened", set())
     for name in ("WHENABOUTS_ENCODER", "WHENABOUTS_RUNTIME", "FORCE_COLOR"):
         monkeypatch.delenv(name, raising=False)
     return folder
@@ -155,5 +155,5 @@ def world(tmp_path_factory):
 def _files_settle_quickly():
     """The tests serve files that they have only just written."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("whenabouts.library.watching.SETTLE_SECONDS", 0.3)
+        patch.setattr("whenabouts.indexing.folder_watcher.SETTLE_SECONDS", 0.3)
         yield

@@ -15,8 +15,8 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 from torch.nn.utils.rnn import pad_sequence
 
 from whenabouts.core.types import Task
-from whenabouts.encoders.compute import choose_compute
-from whenabouts.models.edvtg import prompts
+from whenabouts.research.models.compute import choose_compute
+from whenabouts.research.models.edvtg import prompts
 from world.passages import BLANK, BLENDS, END, FACTS, LINES, WORD, any_passage, facts, words_of
 from world.scenes import any_backdrop, any_events, to_rgb
 

@@ -9,7 +9,7 @@ from functools import cache
 from typing import NamedTuple
 
 from whenabouts.core.types import Task
-from whenabouts.models.edvtg import prompts
+from whenabouts.research.models.edvtg import prompts
 from world.scenes import ACTIONS, COLOURS, SHAPES, SIZES, Event, any_events
 
 WORD = r"\n|\d|[A-Za-z]+|[^\w\s]"

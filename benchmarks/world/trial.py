@@ -9,14 +9,14 @@ from statistics import fmean
 import numpy as np
 import torch
 
-from whenabouts.datasets.formats import read_dataset
-from whenabouts.evaluation.results import evaluate
-from whenabouts.evaluation.running import predict
-from whenabouts.evaluation.video_folder import VideoFolder
-from whenabouts.models.edvtg.objective import MIL_CHOSE_ENRICHMENT
-from whenabouts.models.opening import open_checkpoint
-from whenabouts.training.recipe_files import read_recipe
-from whenabouts.training.runner import train
+from whenabouts.research.datasets.formats import read_dataset
+from whenabouts.research.evaluation.results import evaluate
+from whenabouts.research.evaluation.running import predict
+from whenabouts.research.evaluation.video_folder import VideoFolder
+from whenabouts.research.models.edvtg.objective import MIL_CHOSE_ENRICHMENT
+from whenabouts.research.models.opening import open_checkpoint
+from whenabouts.research.training.recipe_files import read_recipe
+from whenabouts.research.training.runner import train
 from world.build import TASKS
 
 _MIL_SAMPLES, _BATCH = 3000, 100

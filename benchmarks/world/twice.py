@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from whenabouts.datasets import labels
-from whenabouts.datasets.formats import read_dataset
-from whenabouts.datasets.tempo import template_rows
-from whenabouts.encoders.compute import Compute
-from whenabouts.models.edvtg.settings import EdVtgSettings
-from whenabouts.models.edvtg.towers import Tower
+from whenabouts.research.datasets import labels
+from whenabouts.research.datasets.formats import read_dataset
+from whenabouts.research.datasets.tempo import template_rows
+from whenabouts.research.models.compute import Compute
+from whenabouts.research.models.edvtg.settings import EdVtgSettings
+from whenabouts.research.models.edvtg.towers import Tower
 from world import parts, scenes
 
 SEGMENTS, SECONDS = 6, 5

@@ -2,11 +2,11 @@
 
 from whenabouts.api import Indexed, activity, align, chapters, find, index, transcript, watch, watch_videos
 from whenabouts.core.errors import InputError, ModelError, StorageError, VideoError, WhenaboutsError
+from whenabouts.core.progress import Progress
 from whenabouts.core.protocols import Grounder, TextEncoder, Video
 from whenabouts.core.types import Answer, Box, Line, Match, Moment, Part, Request, Span, Task, Track
 from whenabouts.export.saving import save, save_clips
-from whenabouts.library.library import Progress
-from whenabouts.speech import Speech
+from whenabouts.sources.speech.choice import Speech
 
 __all__ = [
     "Answer",

@@ -12,25 +12,19 @@ from whenabouts.core.errors import ModelError
 from whenabouts.core.extras import require_extra
 from whenabouts.core.files import fingerprint
 from whenabouts.core.imports import IMPORT_NAME, import_named
+from whenabouts.core.progress import Progress
 from whenabouts.core.protocols import Grounder, VisionLanguageModel
 from whenabouts.encoders import DEFAULT_ENCODER
 from whenabouts.encoders.converted_models import converted
 from whenabouts.encoders.encoder import Encoder
-from whenabouts.encoders.manifest import Role
+from whenabouts.encoders.originals import fetch, identify
 from whenabouts.encoders.runtimes import Runtime, parse_runtime
-from whenabouts.encoders.sources import fetch, identify
-from whenabouts.grounding.similarity import SimilarityGrounder
-from whenabouts.library.library import Progress
-from whenabouts.library.screen_texts import ScreenTexts
-from whenabouts.library.store import Store
-from whenabouts.library.transcripts import Transcripts
-from whenabouts.models.vlm import DEFAULT_CONCURRENCY, DEFAULT_VLM, SERVED_NAME
-from whenabouts.search.evidence import WordSource
-from whenabouts.search.picture import PictureEvidence
+from whenabouts.research.models.vlm import DEFAULT_CONCURRENCY, DEFAULT_VLM, SERVED_NAME
 from whenabouts.search.pipeline import Pipeline
-from whenabouts.search.speech import SpeechEvidence
-from whenabouts.search.written import TextEvidence
-from whenabouts.speech import Speech
+from whenabouts.sources.registry import Options, open_sources
+from whenabouts.sources.shots.evidence import PictureEvidence
+from whenabouts.sources.shots.grounder import SimilarityGrounder
+from whenabouts.store.store import Store
 
 DEFAULT_MODEL = "default"
 FRAMES_VARIABLE = "WHENABOUTS_PROMPT_FRAMES"
@@ -48,7 +42,7 @@ def encoder_for(model: StrPath | Grounder | None, name: StrPath | None) -> StrPa
     """The encoder that was named, or else the one that the model was trained with."""
     if name or not (folder := _checkpoint(model)):
         return name
-    from whenabouts.models.checkpoint import read_config
+    from whenabouts.research.models.checkpoint import read_config
 
     trained_with = read_config(folder).encoder
     return trained_with.name if trained_with else None
@@ -63,44 +57,29 @@ def load_encoder(name: StrPath | None = None, runtime: str | None = None) -> Enc
     return _load(name, converted(name, runtime=asked), asked)
 
 
-def load_transcripts(
-    store: Store,
-    speech: bool | Speech | None,
-    on_progress: Callable[[Progress], None] | None = None,
-    may_be_read_only: bool = False,
-) -> Transcripts:
-    how = Speech() if speech is True else speech or None
-    return Transcripts(store, load_sentence_model, how, on_progress, may_be_read_only)
-
-
 def load_pipeline(
     store: Store,
     encoder: Callable[[], Encoder],
     model: StrPath | Grounder | None = None,
     enrich: bool | StrPath = False,
-    speech: bool | Speech | None = None,
+    options: Options | None = None,
     on_progress: Callable[[Progress], None] | None = None,
-    ocr: bool | None = None,
 ) -> Pipeline:
-    """With `speech` or `ocr` None, what is stored is searched and nothing is made."""
-    others: list[WordSource] = []  # a new source of evidence is added here
-    if speech is not False:
-        others.append(SpeechEvidence(load_transcripts(store, speech, on_progress, True), store.catalog))
-    if ocr is not False:
-        others.append(TextEvidence(ScreenTexts(store, bool(ocr), on_progress, True)))
     refiners = [] if model is None or model == DEFAULT_MODEL else [load_grounder(model, encoder)]
     if enricher := enricher_name(enrich):
-        from whenabouts.grounding.enriching import EnrichingGrounder
+        from whenabouts.search.refining.enriching import EnrichingGrounder
 
         refiners.append(
             EnrichingGrounder(refiners[0] if refiners else SimilarityGrounder(encoder()), load_vlm(enricher))
         )
-    return Pipeline(PictureEvidence(encoder, store.catalog), others, refiners)
+    return Pipeline(
+        PictureEvidence(encoder, store.catalog), open_sources(store, options or {}, on_progress, True), refiners
+    )
 
 
 def load_vlm(name: str, concurrency: int = DEFAULT_CONCURRENCY) -> VisionLanguageModel:
     if served := SERVED_NAME.fullmatch(name):
-        from whenabouts.models.vlm.served import ServedModel
+        from whenabouts.research.models.vlm.served import ServedModel
 
         return ServedModel(served["url"], served["model"], concurrency)
     _check_local_vlm(name)
@@ -128,7 +107,7 @@ def load_grounder(model: StrPath | Grounder | None, encoder: Callable[[], Encode
     if folder := _checkpoint(model):
         return _load_checkpoint(folder, encoder)
     if _is_vlm(os.fspath(model)):
-        from whenabouts.grounding.prompting import PromptingGrounder
+        from whenabouts.search.refining.prompting import PromptingGrounder
 
         frames = _prompt_frames()
         return PromptingGrounder(load_vlm(os.fspath(model)), SimilarityGrounder(encoder()), frames)
@@ -155,10 +134,6 @@ def _load(name: str, folder: Path, runtime: Runtime) -> Encoder:
     return Encoder(name, folder, runtime)
 
 
-def load_sentence_model(name: str) -> Encoder:
-    return _load(name, converted(name, Role.SENTENCES), Runtime.AUTO)
-
-
 def _check_local_vlm(name: str) -> None:
     if not Path(name).is_dir() and not _is_hub_name(name):
         raise ModelError(f"unknown model {name!r}; give a folder, a hub name, or MODEL@http://HOST:PORT/v1")
@@ -167,7 +142,7 @@ def _check_local_vlm(name: str) -> None:
 
 @lru_cache(maxsize=3)
 def _load_local_vlm(name: str) -> VisionLanguageModel:
-    from whenabouts.models.vlm.local import LocalModel  # loads PyTorch
+    from whenabouts.research.models.vlm.local import LocalModel  # loads PyTorch
 
     return LocalModel(name)
 
@@ -210,7 +185,7 @@ def _folder(name: str) -> Path | None:
 
 
 def _load_checkpoint(folder: Path, encoder: Callable[[], Encoder]) -> Grounder:
-    from whenabouts.models.checkpoint import read_config
+    from whenabouts.research.models.checkpoint import read_config
 
     return _open_checkpoint(folder, identify(folder), encoder() if read_config(folder).needs_encoder else None)
 
@@ -218,7 +193,7 @@ def _load_checkpoint(folder: Path, encoder: Callable[[], Encoder]) -> Grounder:
 @lru_cache(maxsize=1)
 def _open_checkpoint(folder: Path, content: str, encoder: Encoder | None) -> Grounder:
     """`content` is only part of the cache's key."""
-    from whenabouts.models.opening import open_checkpoint  # loads PyTorch
+    from whenabouts.research.models.opening import open_checkpoint  # loads PyTorch
 
     return open_checkpoint(folder, encoder).grounder()
 

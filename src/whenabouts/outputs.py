@@ -9,9 +9,9 @@ from pathlib import Path
 
 from whenabouts.core.errors import InputError
 from whenabouts.core.files import check_folder_writable, writing_to
-from whenabouts.library.layout import is_kept_by_index
-from whenabouts.library.store import known_indexes, known_stores
-from whenabouts.media.discovery import is_video
+from whenabouts.media.discovery.video_files import is_video
+from whenabouts.store.layout import is_kept_by_index
+from whenabouts.store.store import known_indexes, known_stores
 
 
 @dataclass(frozen=True)

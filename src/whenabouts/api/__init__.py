@@ -3,8 +3,9 @@
 from whenabouts.api.aligning import align, place_steps
 from whenabouts.api.indexing import Indexed, index
 from whenabouts.api.searching import DEFAULT_TOP, activity, default_top, find
+from whenabouts.api.splitting import chapters
+from whenabouts.api.transcribing import transcript
 from whenabouts.api.watching import watch, watch_videos
-from whenabouts.api.words import chapters, transcript
 
 __all__ = [
     "DEFAULT_TOP",

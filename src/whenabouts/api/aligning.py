@@ -3,18 +3,19 @@
 import logging
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any
 
 from whenabouts.api.videos import Failures, one_source, opened_alone
+from whenabouts.combining.constants import DEFAULT_MIN_SCORE
 from whenabouts.core.limits import check_min_score, check_steps
+from whenabouts.core.progress import Progress
 from whenabouts.core.protocols import Grounder
 from whenabouts.core.types import Match
-from whenabouts.grounding.confidence import DEFAULT_MIN_SCORE
-from whenabouts.language.steps import parse_steps
-from whenabouts.library.library import Progress
-from whenabouts.library.store import Store
 from whenabouts.loading import StrPath, encoder_for, load_encoder, load_pipeline
-from whenabouts.search.steps import PlacedStep, align_steps
-from whenabouts.speech import Speech
+from whenabouts.query.lists.steps import parse_steps
+from whenabouts.search.step_placing import PlacedStep, align_steps
+from whenabouts.sources.registry import Options, check_options
+from whenabouts.store.store import Store
 
 log = logging.getLogger(__name__)
 
@@ -25,18 +26,17 @@ def align(
     *,
     min_score: float = DEFAULT_MIN_SCORE,
     model: StrPath | Grounder | None = None,
-    speech: bool | Speech | None = None,
-    ocr: bool | None = None,
     index_dir: StrPath | None = None,
     encoder: StrPath | None = None,
     runtime: str | None = None,
     on_progress: Callable[[Progress], None] | None = None,
+    **options: Any,
 ) -> list[Match | None]:
     """When each step happens in a video, in the steps' order, with None for one that is not shown.
 
-    `steps` is a list of sentences, or the text of a numbered or bulleted list. `speech` and `ocr` are as in `find`.
+    `steps` is a list of sentences, or the text of a numbered or bulleted list. The `options` are as in `find`.
     """
-    placed = place_steps(steps, video, min_score, model, speech, ocr, index_dir, encoder, runtime, on_progress)
+    placed = place_steps(steps, video, min_score, model, options, index_dir, encoder, runtime, on_progress)
     return [one.match if one.is_shown else None for one in placed]
 
 
@@ -45,8 +45,7 @@ def place_steps(
     video: StrPath,
     min_score: float,
     model: StrPath | Grounder | None,
-    speech: bool | Speech | None,
-    ocr: bool | None,
+    options: Options,
     index_dir: StrPath | None,
     encoder: StrPath | None,
     runtime: str | None,
@@ -59,11 +58,12 @@ def place_steps(
         steps = parsed.steps
     check_steps(steps := list(steps))
     check_min_score(min_score)
+    check_options(options)
     store, failures = Store(index_dir), Failures(None)
     sources = one_source(store, video, failures)
 
     load = partial(load_encoder, encoder_for(model, encoder), runtime)
-    pipeline, frame_encoder = load_pipeline(store, load, model, False, speech, on_progress, ocr), load()
+    pipeline, frame_encoder = load_pipeline(store, load, model, False, options, on_progress), load()
     for number, step in enumerate(steps, 1):
         if not frame_encoder.reads_whole(step):
             log.warning("step %d is longer than the encoder reads, so only its beginning counts", number)

@@ -8,18 +8,20 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from whenabouts.api.videos import Failures, as_paths, selected
 from whenabouts.core import cluster
 from whenabouts.core.addresses import file_of
 from whenabouts.core.errors import InputError, VideoError
-from whenabouts.library.job import Pass
-from whenabouts.library.library import IndexedVideo, Library, Progress
-from whenabouts.library.screen_texts import ScreenTexts
-from whenabouts.library.store import Store
-from whenabouts.library.upkeep import tidy
-from whenabouts.loading import StrPath, load_encoder, load_pipeline, load_transcripts
-from whenabouts.speech import Speech
+from whenabouts.core.progress import Progress
+from whenabouts.indexing.job import Pass
+from whenabouts.indexing.library import Library
+from whenabouts.loading import StrPath, load_encoder, load_pipeline
+from whenabouts.sources.registry import check_options, open_sources
+from whenabouts.store.indexed_video import IndexedVideo
+from whenabouts.store.store import Store
+from whenabouts.store.upkeep import tidy
 
 log = logging.getLogger(__name__)
 
@@ -39,8 +41,6 @@ def index(
     *,
     force: bool = False,
     quick: bool = False,
-    speech: bool | Speech = False,
-    ocr: bool = False,
     ray: str | None = None,
     within: StrPath | Iterable[StrPath] = (),
     index_dir: StrPath | None = None,
@@ -48,12 +48,17 @@ def index(
     runtime: str | None = None,
     on_progress: Callable[[Progress], None] | None = None,
     on_error: Callable[[VideoError], None] | None = None,
+    **options: Any,
 ) -> list[Indexed]:
-    """Index videos and folders ahead of a search. `ray` is a cluster's address. Errors are treated as in `find`.
+    """Index videos and folders ahead of a search. It gives those that the index now has.
 
+    Errors, and the `options` for speech, text and sounds, are as in `find`.
+
+    `ray` is a cluster's address.
     A `quick` pass looks at a frame every eight seconds. A later call without it completes those videos.
     What was deleted from a folder is forgotten. If `paths` are files, `within` names the folders that they came from.
     """
+    check_options(options)
     if quick and force:
         raise InputError("a forced quick pass would replace complete tracks with poorer ones; leave out one of the two")
     if ray is not None:
@@ -74,28 +79,26 @@ def index(
             index,
             force=force,
             quick=quick,
-            speech=speech,
-            ocr=ocr,
             within=folders,
             index_dir=store.folder,
             encoder=encoder,
             runtime=runtime,
+            **options,
         )
-        wanted = [one for one in sources if isinstance(one, Path) and (speech or ocr or library.is_new(one, how))]
+        has_more = any(options.values())
+        wanted = [one for one in sources if isinstance(one, Path) and (has_more or library.is_new(one, how))]
         done = {one.video: one.is_new for one in _index_on(ray, work, wanted, failures.add, on_progress)}
         failed, new = set(wanted) - set(done), {path for path, is_new in done.items() if is_new}
-        sources, force, speech, ocr = [one for one in sources if one not in failed], False, False, False
+        sources, force, options = [one for one in sources if one not in failed], False, {}
         how = Pass.QUICK if quick else Pass.FULL
 
-    transcripts, videos = load_transcripts(store, speech, on_progress), []
+    others, videos = [one for one in open_sources(store, options, on_progress) if one.asked], []
     with closing(library.videos(sources, failures.add, how)) as opened:
         for video in opened:
             videos.append(video)
             try:
-                if speech:
-                    transcripts.of(video, rebuild=force)
-                if ocr:
-                    ScreenTexts(store, True, on_progress).of(video, rebuild=force)
+                for other in others:
+                    other.index(video, rebuild=force)
             except VideoError as error:
                 (on_error or log.warning)(error)
     failures.settle(videos)

@@ -9,15 +9,17 @@ from pathlib import Path
 
 from whenabouts.core.addresses import file_of
 from whenabouts.core.errors import InputError, LeftOutError, VideoError
+from whenabouts.core.progress import Progress
 from whenabouts.core.wording import count
 from whenabouts.encoders.encoder import Encoder
-from whenabouts.library.job import Pass
-from whenabouts.library.library import IndexedVideo, Library, Progress
-from whenabouts.library.selection import Source, select
-from whenabouts.library.store import Record, Store
+from whenabouts.indexing.job import Pass
+from whenabouts.indexing.library import Library
 from whenabouts.loading import StrPath
 from whenabouts.search.filters import Filters
-from whenabouts.search.pipeline import Results
+from whenabouts.search.ranking import Results
+from whenabouts.store.indexed_video import IndexedVideo
+from whenabouts.store.named_videos import PathOrRecord, select
+from whenabouts.store.store import Record, Store
 
 log = logging.getLogger(__name__)
 
@@ -49,7 +51,9 @@ class Failures:
             log.warning("%s", error)
 
 
-def sources_at(store: Store, paths: StrPath | Iterable[StrPath] | None, failures: Failures) -> list[Source] | None:
+def sources_at(
+    store: Store, paths: StrPath | Iterable[StrPath] | None, failures: Failures
+) -> list[PathOrRecord] | None:
     """None for all that is indexed."""
     if paths is None and store.is_empty():
         raise InputError(f"nothing is indexed in {store.folder} yet; name a video or a folder")
@@ -59,7 +63,7 @@ def sources_at(store: Store, paths: StrPath | Iterable[StrPath] | None, failures
 def opened(
     store: Store,
     encoder: Encoder,
-    sources: list[Source] | None,
+    sources: list[PathOrRecord] | None,
     failures: Failures,
     on_progress: Callable[[Progress], None] | None,
     how: Pass = Pass.FULL,
@@ -78,7 +82,7 @@ def opened(
 def opened_alone(
     store: Store,
     encoder: Encoder,
-    sources: list[Source],
+    sources: list[PathOrRecord],
     failures: Failures,
     on_progress: Callable[[Progress], None] | None,
 ) -> IndexedVideo:
@@ -93,14 +97,14 @@ def as_paths(paths: StrPath | Iterable[StrPath]) -> list[Path]:
     return [Path(os.path.expanduser(path)) for path in listed]  # noqa: PTH111
 
 
-def selected(store: Store, paths: StrPath | Iterable[StrPath], failures: Failures) -> list[Source]:
+def selected(store: Store, paths: StrPath | Iterable[StrPath], failures: Failures) -> list[PathOrRecord]:
     sources = select(store, as_paths(paths), failures.add)
     if not sources:
         failures.raise_held()
     return sources
 
 
-def one_source(store: Store, video: StrPath, failures: Failures) -> list[Source]:
+def one_source(store: Store, video: StrPath, failures: Failures) -> list[PathOrRecord]:
     sources = selected(store, video, failures)
     if len({file_of(one.path) if isinstance(one, Record) else one for one in sources}) > 1:
         raise InputError(f"{video} has {len(sources)} videos; name one")

@@ -19,10 +19,10 @@ from whenabouts.core.files import body_hash
 from whenabouts.core.sorting import Sort, parse_sort, sort_matches
 from whenabouts.core.types import Match, Span
 from whenabouts.export.parts import by_file
-from whenabouts.language.dates import read_period
-from whenabouts.library.watching import FileState, FolderWatcher
+from whenabouts.indexing.folder_watcher import FileState, FolderWatcher
 from whenabouts.loading import StrPath, encoder_for
-from whenabouts.media.discovery import walk
+from whenabouts.media.discovery.video_files import walk
+from whenabouts.query.dates import read_period
 
 log = logging.getLogger(__name__)
 

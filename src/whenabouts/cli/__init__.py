@@ -3,6 +3,8 @@
 import io
 import sys
 import traceback
+from collections.abc import Callable
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -27,33 +29,46 @@ from whenabouts.cli import (
     train,
     transcript,
 )
+from whenabouts.cli.source_options import with_sources
 from whenabouts.core.errors import WhenaboutsError
+from whenabouts.search.chapters.listing import CHAPTER_SOURCES
+from whenabouts.sources.registry import registered
 
-app = typer.Typer(
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    add_completion=False,
-    rich_markup_mode=None,
-    context_settings={"max_content_width": 120},
-)
-app.command("find")(find.run)
-app.command("align")(align.run)
-app.command("chapters")(chapters.run)
-app.command("transcript")(transcript.run)
-app.command("activity")(activity.run)
-app.command("serve")(serve.run)
-app.command("mcp")(mcp.run)
-app.command("index")(index.run)
-app.command("status")(status.run)
-app.command("prune")(prune.run)
-app.command("download")(download.run)
-app.command("eval")(evaluate.run)
-app.command("inspect")(inspect.run)
-app.command("label")(label.run)
-app.command("tempo")(tempo.generate)
-app.command("temporal-words")(tempo.count)
-app.command("train")(train.run)
-app.command("recipes")(recipes.run)
+
+def create_app() -> typer.Typer:
+    app = typer.Typer(
+        callback=_options,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        add_completion=False,
+        rich_markup_mode=None,
+        context_settings={"max_content_width": 120},
+    )
+    searching = partial(with_sources, kinds=registered(), default="where indexed")
+    indexing = partial(with_sources, kinds=registered(), default="off")
+    commands: dict[str, Callable[..., None]] = {
+        "find": searching(find.run),
+        "align": searching(align.run),
+        "chapters": searching(chapters.run, kinds=CHAPTER_SOURCES),
+        "transcript": transcript.run,
+        "activity": searching(activity.run),
+        "serve": searching(serve.run),
+        "mcp": searching(mcp.run),
+        "index": indexing(index.run),
+        "status": status.run,
+        "prune": prune.run,
+        "download": indexing(download.run),
+        "eval": indexing(evaluate.run),
+        "inspect": inspect.run,
+        "label": label.run,
+        "tempo": tempo.generate,
+        "temporal-words": tempo.count,
+        "train": train.run,
+        "recipes": recipes.run,
+    }
+    for name, run in commands.items():
+        app.command(name)(run)
+    return app
 
 
 def _show_version(asked: bool) -> None:
@@ -64,7 +79,6 @@ def _show_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
 ) -> None:
@@ -76,7 +90,7 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")  # a file name may not fit the terminal's encoding
     terminal.show_log()
     try:
-        app(prog_name="whenabouts")
+        create_app()(prog_name="whenabouts")
     except (WhenaboutsError, OSError) as error:
         terminal.error(error)
         sys.exit(terminal.ERROR)

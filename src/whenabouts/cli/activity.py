@@ -7,9 +7,10 @@ from rich.text import Text
 
 from whenabouts import api
 from whenabouts.cli import columns, export_options, inputs, options, terminal
-from whenabouts.core.types import Match
+from whenabouts.core.types import SEEN, Match
 from whenabouts.export.saving import check_exports
 from whenabouts.export.tables import as_record
+from whenabouts.sources.registry import Options
 
 
 def run(
@@ -18,6 +19,9 @@ def run(
     since: options.SinceOption = None,
     until: options.UntilOption = None,
     camera: options.CameraOption = None,
+    sources: options.SourcesOption = None,
+    *,
+    asked: Options,
     picture: Annotated[
         Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Draw where and when it moved, in a PNG file.")
     ] = None,
@@ -30,7 +34,7 @@ def run(
     encoder: options.EncoderOption = None,
     runtime: options.RuntimeOption = None,
 ) -> None:
-    """List what moved before a fixed camera, and when. It needs no query."""
+    """List what moved before a fixed camera, and what was heard. It needs no query."""
 
     def files_read() -> Iterator[Path]:
         yield from [*inputs.videos_searched(paths, index), *inputs.model_files(encoder)]
@@ -47,6 +51,7 @@ def run(
             since=since,
             until=until,
             camera=camera,
+            sources=() if sources is None else sources,
             picture=picture,
             overwrite=overwrite,
             index_dir=index,
@@ -54,6 +59,7 @@ def run(
             runtime=runtime,
             on_progress=on_progress,
             on_error=bad_files.report,
+            **asked,
         )
     if as_json:
         for match in found:
@@ -70,4 +76,5 @@ def run(
 
 def _as_row(match: Match) -> list[Text | str]:
     times = Text(columns.times(match.span), "bold")
-    return [times, columns.strip(match), columns.recorded(match), match.query, columns.video(match), columns.box(match)]
+    what = match.query if SEEN in match.sources else f"{match.sources[0]}: {match.query}"
+    return [times, columns.strip(match), columns.recorded(match), what, columns.video(match), columns.box(match)]

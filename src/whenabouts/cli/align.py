@@ -7,13 +7,14 @@ from rich.text import Text
 
 from whenabouts import api
 from whenabouts.cli import columns, export_options, inputs, options, terminal
+from whenabouts.combining.constants import DEFAULT_MIN_SCORE
 from whenabouts.core import limits
 from whenabouts.core.errors import InputError
 from whenabouts.core.sorting import Sort, sort_key
 from whenabouts.core.types import Match
 from whenabouts.export.tables import as_record
-from whenabouts.grounding.confidence import DEFAULT_MIN_SCORE
-from whenabouts.library.store import Store
+from whenabouts.sources.registry import Options
+from whenabouts.store.store import Store
 
 _OF_A_SHOWN_STEP = "start", "end", "context", "recorded_at"
 _MAX_BYTES = 2_000_000
@@ -31,10 +32,8 @@ def run(
         Sort | None, typer.Option(help="The order of the steps that are shown and exported.", show_default="the list's")
     ] = None,
     model: options.ModelOption = None,
-    speech: options.SpeechOption = None,
-    whisper: options.WhisperOption = None,
-    language: options.LanguageOption = None,
-    ocr: options.OcrOption = None,
+    *,
+    asked: Options,
     export: export_options.ExportOption = None,
     clips: export_options.ClipsOption = None,
     padding: export_options.PaddingOption = 0.0,
@@ -45,7 +44,7 @@ def run(
     runtime: options.RuntimeOption = None,
 ) -> None:
     """Find when each step of a list happens in a video."""
-    from whenabouts.datasets.reading import read_text
+    from whenabouts.research.datasets.reading import read_text
 
     limits.check_min_score(min_score)
 
@@ -63,10 +62,7 @@ def run(
     if steps.stat().st_size > _MAX_BYTES:
         raise InputError(f"{steps} is too large for a list of steps; the steps come first, then the video")
     with terminal.indexing_progress() as on_progress:
-        heard = options.speech_choice(speech, whisper, language)
-        placed = api.place_steps(
-            read_text(steps), video, min_score, model, heard, ocr, index, encoder, runtime, on_progress
-        )
+        placed = api.place_steps(read_text(steps), video, min_score, model, asked, index, encoder, runtime, on_progress)
     numbered = list(enumerate(placed, 1))
     if sort:
         numbered.sort(

@@ -5,15 +5,14 @@ from rich.text import Text
 
 from whenabouts import api
 from whenabouts.cli import columns, export_options, inputs, options, terminal
-from whenabouts.library.store import Store
+from whenabouts.sources.registry import Options
+from whenabouts.store.store import Store
 
 
 def run(
     video: options.VideoArgument,
-    speech: options.SpeechOption = None,
-    whisper: options.WhisperOption = None,
-    language: options.LanguageOption = None,
-    ocr: options.OcrOption = None,
+    *,
+    asked: Options,
     export: export_options.ExportOption = None,
     clips: export_options.ClipsOption = None,
     overwrite: options.OverwriteOption = False,
@@ -33,12 +32,11 @@ def run(
     with terminal.indexing_progress() as on_progress:
         chapters = api.chapters(
             video,
-            speech=options.speech_choice(speech, whisper, language),
-            ocr=ocr,
             index_dir=index,
             encoder=encoder,
             runtime=runtime,
             on_progress=on_progress,
+            **asked,
         )
     if as_json:
         for one in chapters:

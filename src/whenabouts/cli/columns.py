@@ -8,11 +8,11 @@ from rich.text import Text
 
 from whenabouts.cli import terminal
 from whenabouts.core.times import format_recorded, format_time
-from whenabouts.core.types import Match, Span
+from whenabouts.core.types import SEEN, Match, Span
 from whenabouts.core.wording import listed
 
 if TYPE_CHECKING:
-    from whenabouts.evaluation.results import Results
+    from whenabouts.research.evaluation.results import Results
 
 _STRIP_CELLS = 24
 
@@ -43,8 +43,8 @@ def box(match: Match) -> Text:
 
 def words(match: Match) -> Text:
     """The sources that matched, unless it was the picture alone."""
-    parts = [f'{name}: "{text}"' for name, text in (("said", match.words), ("written", match.written)) if text]
-    return Text(terminal.printable(", ".join(["seen"] * bool(parts and "seen" in match.sources) + parts)), "magenta")
+    parts = [f'{name}: "{text}"' for name, text in match.texts.items()]
+    return Text(terminal.printable(", ".join([SEEN] * bool(parts and SEEN in match.sources) + parts)), "magenta")
 
 
 def strip(match: Match) -> Text:
@@ -60,7 +60,7 @@ def strip(match: Match) -> Text:
 
 
 def print_results(results: "Results") -> None:
-    from whenabouts.evaluation.table import columns, notes, table_rows
+    from whenabouts.research.evaluation.table import columns, notes, table_rows
 
     names = columns(results)
     lines: list[list[Text | str]] = [["", *(Text(name.replace("_", " "), "bold") for name in names)]]

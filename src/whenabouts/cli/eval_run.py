@@ -16,17 +16,18 @@ from whenabouts.core import cluster
 from whenabouts.core.errors import InputError, VideoError
 from whenabouts.core.files import short_hash
 from whenabouts.core.protocols import Grounder
-from whenabouts.datasets.dataset import Dataset
-from whenabouts.datasets.features import Features, Opener, opening_flow_too
 from whenabouts.encoders.cache import cache_folder
 from whenabouts.encoders.encoder import Encoder
-from whenabouts.evaluation import context
-from whenabouts.evaluation.journal import AnswerJournal
-from whenabouts.evaluation.predictions import Predictions
-from whenabouts.evaluation.running import Answered, Groups, answer_video, collect
-from whenabouts.evaluation.video_folder import VideoFolder
-from whenabouts.library.library import Library
-from whenabouts.library.store import Store
+from whenabouts.indexing.library import Library
+from whenabouts.research.datasets.dataset import Dataset
+from whenabouts.research.datasets.features import Features, Opener, opening_flow_too
+from whenabouts.research.evaluation import context
+from whenabouts.research.evaluation.journal import AnswerJournal
+from whenabouts.research.evaluation.predictions import Predictions
+from whenabouts.research.evaluation.running import Answered, Groups, answer_video, collect
+from whenabouts.research.evaluation.video_folder import VideoFolder
+from whenabouts.sources.registry import Options
+from whenabouts.store.store import Store
 
 log = logging.getLogger(__name__)
 
@@ -38,8 +39,7 @@ class GrounderRun:
     dataset: Dataset
     model: str | None
     enrich: str | bool
-    speech: bool
-    ocr: bool
+    options: Options
     videos: Path | None
     features: Path | None
     flow: Path | None
@@ -112,9 +112,7 @@ class GrounderRun:
 
     @cached_property
     def _grounder(self) -> Grounder:
-        return loading.load_pipeline(
-            Store(self.index), self._load_encoder, self.model, self.enrich, self.speech, ocr=self.ocr
-        )
+        return loading.load_pipeline(Store(self.index), self._load_encoder, self.model, self.enrich, self.options)
 
     @cached_property
     def _open(self) -> Opener:
@@ -131,8 +129,7 @@ class GrounderRun:
             "model_hash": loading.model_hash(self.model),
             "enricher": loading.enricher_name(self.enrich),
             "prompt_frames": os.environ.get(loading.FRAMES_VARIABLE),
-            "speech": self.speech or None,
-            "ocr": self.ocr or None,
+            **{option: (asked is True or repr(asked)) if asked else None for option, asked in self.options.items()},
             "encoder": loading.encoder_name(loading.encoder_for(self.model, self.encoder)),
             "runtime": None if self.features else loading.runtime_name(self.runtime),
             "labels": str(self.dataset.path.absolute()),

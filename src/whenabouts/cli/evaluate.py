@@ -9,8 +9,9 @@ from whenabouts.cli import inputs, options, terminal
 from whenabouts.cli.columns import print_results
 from whenabouts.core import cluster
 from whenabouts.core.errors import InputError
-from whenabouts.library.store import Store
 from whenabouts.outputs import check_outputs
+from whenabouts.sources.registry import Options
+from whenabouts.store.store import Store
 
 
 def _path(help: str, metavar: str = "FILE", **checks: Any) -> Any:
@@ -39,8 +40,8 @@ def run(
     model: options.ModelOption = None,
     enrich: options.EnrichOption = False,
     enricher: options.EnricherOption = None,
-    speech: Annotated[bool, typer.Option("--speech", help="Transcribe, and match what is said too.")] = False,
-    ocr: Annotated[bool, typer.Option("--ocr", help="Read the text on screen, and match that too.")] = False,
+    *,
+    asked: Options,
     context: Annotated[
         bool, typer.Option("--context", help="Also ground with the true context given, and each context alone.")
     ] = False,
@@ -58,17 +59,17 @@ def run(
     """Score a grounder or its predictions, beside blind baselines."""
     # Imported here, since pydantic would slow every other command's start.
     from whenabouts.cli.eval_run import GrounderRun
-    from whenabouts.datasets.formats import read_dataset
-    from whenabouts.evaluation import running
-    from whenabouts.evaluation.baselines import blind_baselines
-    from whenabouts.evaluation.predictions import prediction_outputs, read_predictions, write_predictions
-    from whenabouts.evaluation.report import report_output, write_report
-    from whenabouts.evaluation.results import evaluate
+    from whenabouts.research.datasets.formats import read_dataset
+    from whenabouts.research.evaluation import running
+    from whenabouts.research.evaluation.baselines import blind_baselines
+    from whenabouts.research.evaluation.predictions import prediction_outputs, read_predictions, write_predictions
+    from whenabouts.research.evaluation.report import report_output, write_report
+    from whenabouts.research.evaluation.results import evaluate
 
-    if predictions and (model or features or enrich or enricher or speech or ocr or context):
+    indexed = "".join(f" --{option}," for option, choice in asked.items() if choice)
+    if predictions and (model or features or enrich or enricher or indexed or context):
         raise InputError(
-            "--predictions scores a finished run, so leave out --model, --enrich, --speech, --ocr, --context and"
-            " --features"
+            f"--predictions scores a finished run, so leave out --model, --enrich,{indexed} --context and --features"
         )
     if features and not encoder and not model:
         raise InputError("--features needs --encoder, to name the model that made them")
@@ -103,8 +104,7 @@ def run(
         dataset,
         model,
         enricher or enrich,
-        speech,
-        ocr,
+        {option: choice or False for option, choice in asked.items()},
         videos,
         features,
         flow,

@@ -7,14 +7,15 @@ from rich.text import Text
 
 from whenabouts import api
 from whenabouts.cli import columns, export_options, inputs, options, terminal
+from whenabouts.combining.constants import DEFAULT_MIN_SCORE
 from whenabouts.core import limits
 from whenabouts.core.errors import InputError
 from whenabouts.core.sorting import Sort, sort_matches
 from whenabouts.core.types import Match
 from whenabouts.core.wording import count
 from whenabouts.export.tables import as_record
-from whenabouts.grounding.confidence import DEFAULT_MIN_SCORE
-from whenabouts.language.questions import read_question
+from whenabouts.query.questions import read_question
+from whenabouts.sources.registry import Options
 
 
 def run(
@@ -48,13 +49,9 @@ def run(
     model: options.ModelOption = None,
     enrich: options.EnrichOption = False,
     enricher: options.EnricherOption = None,
-    speech: options.SpeechOption = None,
-    whisper: options.WhisperOption = None,
-    language: options.LanguageOption = None,
-    ocr: options.OcrOption = None,
-    sources: Annotated[
-        str | None, typer.Option("--in", metavar="SOURCES", help="Any of seen,said,written.", show_default="all")
-    ] = None,
+    *,
+    asked: Options,
+    sources: options.SourcesOption = None,
     watch: Annotated[bool, typer.Option("--watch", help="Go on, and print each new match as it arrives.")] = False,
     export: export_options.ExportOption = None,
     clips: export_options.ClipsOption = None,
@@ -75,13 +72,11 @@ def run(
         api.default_top(wanted) if top is None else top,
     )
     limits.check_search(wanted, top, min_score)
-    heard = options.speech_choice(speech, whisper, language)
 
     def files_read() -> Iterator[Path]:
         videos = inputs.videos_searched(paths, index)
         yield from filter(None, [like, *videos, *inputs.model_files(model, enricher, encoder)])
-        if heard is not False:
-            yield from inputs.subtitles_of(videos)
+        yield from inputs.subtitles_of(videos)
 
     exports = export_options.Exports(export or (), clips, padding, overwrite, files_read)
     exports.check()
@@ -95,8 +90,7 @@ def run(
         "camera": camera,
         "model": model,
         "enrich": enricher or enrich,
-        "speech": heard,
-        "ocr": ocr,
+        **asked,
         "sources": () if sources is None else sources,
         "index_dir": index,
         "encoder": encoder,

@@ -7,6 +7,7 @@ from whenabouts import api
 from whenabouts.cli import options, terminal
 from whenabouts.core.times import format_time
 from whenabouts.core.wording import count
+from whenabouts.sources.registry import Options
 
 
 def run(
@@ -16,17 +17,14 @@ def run(
         bool, typer.Option("--quick", help="Look at a frame every eight seconds. A later run completes the videos.")
     ] = False,
     watch: Annotated[bool, typer.Option("--watch", help="Go on, and index videos as they arrive.")] = False,
-    speech: options.SpeechOption = None,
-    whisper: options.WhisperOption = None,
-    language: options.LanguageOption = None,
-    ocr: options.OcrOption = None,
+    *,
+    asked: Options,
     ray: options.RayOption = None,
     index: options.IndexOption = None,
     encoder: options.EncoderOption = None,
     runtime: options.RuntimeOption = None,
 ) -> None:
     """Index videos ahead of time, so that searching them is quick."""
-    heard = options.speech_choice(speech, whisper, language) or False
     if watch:
         terminal.show_log(once=True)
         terminal.note("Watching for new videos. Ctrl-C stops.")
@@ -37,8 +35,6 @@ def run(
                 batch,
                 force=force,
                 quick=quick,
-                speech=heard,
-                ocr=bool(ocr),
                 ray=ray,
                 within=paths,
                 index_dir=index,
@@ -46,6 +42,7 @@ def run(
                 runtime=runtime,
                 on_progress=on_progress,
                 on_error=bad_files.report,
+                **asked,
             )
         _summarise(videos, bad_files)
     bad_files.exit_if_any()

@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from whenabouts.core.imports import IMPORT_NAME
-from whenabouts.encoders.sources import MODEL_FILES
-from whenabouts.library.store import Store
-from whenabouts.media.discovery import all_files, is_video
-from whenabouts.speech.sidecars import find_sidecars
+from whenabouts.encoders.originals import MODEL_FILES
+from whenabouts.media.discovery.video_files import all_files, is_video
+from whenabouts.media.subtitles.sidecars import find_sidecars
+from whenabouts.store.store import Store
 
 if TYPE_CHECKING:
-    from whenabouts.datasets.dataset import Dataset
+    from whenabouts.research.datasets.dataset import Dataset
 
 
 def videos_at(paths: Iterable[Path]) -> Iterator[Path]:
@@ -34,8 +34,8 @@ def model_files(*names: str | None) -> Iterator[Path]:
 
 
 def dataset_files(dataset: "Dataset", videos: Path | None, *features: Path | None) -> Iterator[Path | None]:
-    from whenabouts.datasets.features import feature_files
-    from whenabouts.evaluation.video_folder import VideoFolder
+    from whenabouts.research.datasets.features import feature_files
+    from whenabouts.research.evaluation.video_folder import VideoFolder
 
     yield from dataset.files
     yield from map(VideoFolder(dataset, videos).find, dataset.videos)

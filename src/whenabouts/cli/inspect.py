@@ -9,8 +9,8 @@ def run(
     as_json: options.JsonOption = False,
 ) -> None:
     """Count what a labels file holds, and what is odd in it."""
-    from whenabouts.datasets.formats import read_dataset
-    from whenabouts.datasets.quirks import count_quirks
+    from whenabouts.research.datasets.formats import read_dataset
+    from whenabouts.research.datasets.quirks import count_quirks
 
     dataset = read_dataset(labels, format, task, split)
     targets = [row.target for row in dataset.rows]

@@ -11,7 +11,8 @@ from whenabouts.cli import inputs, options, terminal
 from whenabouts.core import cluster, wording
 from whenabouts.core.errors import InputError
 from whenabouts.core.files import short_hash
-from whenabouts.labelling import (
+from whenabouts.outputs import Output, check_outputs
+from whenabouts.research.labelling import (
     DEFAULT_FRAMES,
     DEFAULT_TRIES,
     DEFAULT_VERIFIER,
@@ -19,11 +20,10 @@ from whenabouts.labelling import (
     PASS_MARK,
     Kind,
 )
-from whenabouts.models.vlm import DEFAULT_CONCURRENCY, DEFAULT_VLM
-from whenabouts.outputs import Output, check_outputs
+from whenabouts.research.models.vlm import DEFAULT_CONCURRENCY, DEFAULT_VLM
 
 if TYPE_CHECKING:
-    from whenabouts.labelling.results import Tally
+    from whenabouts.research.labelling.results import Tally
 
 
 def run(
@@ -69,13 +69,13 @@ def run(
 ) -> None:
     """Enrich the queries of a data set with models. After an interruption, the same command goes on."""
     from whenabouts.core.journal import Journal
-    from whenabouts.datasets import labels as labels_file
-    from whenabouts.datasets.formats import read_dataset
-    from whenabouts.evaluation.video_folder import VideoFolder
-    from whenabouts.labelling import results
-    from whenabouts.labelling.attempts import LabellingModels, Outcome
-    from whenabouts.labelling.running import UNREADABLE, Labeller, collect, jobs, on_cluster
-    from whenabouts.labelling.sheet import sheet_output, write_sheet
+    from whenabouts.research.datasets import labels as labels_file
+    from whenabouts.research.datasets.formats import read_dataset
+    from whenabouts.research.evaluation.video_folder import VideoFolder
+    from whenabouts.research.labelling import results
+    from whenabouts.research.labelling.attempts import LabellingModels, Outcome
+    from whenabouts.research.labelling.running import UNREADABLE, Labeller, collect, jobs, on_cluster
+    from whenabouts.research.labelling.sheet import sheet_output, write_sheet
 
     if ray is not None:
         cluster.check_address(ray)

@@ -7,8 +7,8 @@ import typer
 from whenabouts import loading
 from whenabouts.cli import options, terminal
 from whenabouts.cli.served import check_paths, load_pipelines
-from whenabouts.library.store import Store
-from whenabouts.search.picture import PictureEvidence
+from whenabouts.sources.registry import Options
+from whenabouts.store.store import Store
 
 
 def run(
@@ -17,25 +17,23 @@ def run(
         Path | None,
         typer.Option(metavar="DIR", file_okay=False, help="Where exports are written.", show_default="in the index"),
     ] = None,
-    speech: options.SpeechOption = None,
-    whisper: options.WhisperOption = None,
-    language: options.LanguageOption = None,
-    ocr: options.OcrOption = None,
+    *,
+    asked: Options,
     index: options.IndexOption = None,
     encoder: options.EncoderOption = None,
     runtime: options.RuntimeOption = None,
 ) -> None:
     """Let an assistant search these videos, over the Model Context Protocol on standard input and output."""
-    from whenabouts.web.mcp_server import create_server
+    from whenabouts.web.mcp import create_server
     from whenabouts.web.searches import Searches
     from whenabouts.web.served_videos import ServedVideos
 
-    store, heard = Store(index), options.speech_choice(speech, whisper, language)
+    store = Store(index)
     check_paths(store, paths)
     terminal.show_log(once=True)
     logging.getLogger("whenabouts").propagate = False  # the SDK adds a handler of its own
     frames = loading.load_encoder(encoder, runtime)
-    served = ServedVideos(paths or (), store, frames, heard, ocr, follows_links=False)
-    pipelines = load_pipelines(store, frames, [], False, heard, ocr)
-    searches = Searches(served, PictureEvidence(lambda: frames, store.catalog), pipelines)
+    served = ServedVideos(paths or (), store, frames, asked, follows_links=False)
+    pipelines = load_pipelines(store, frames, [], False, asked)
+    searches = Searches(served, pipelines)
     create_server(searches, (exports or store.folder / "exports").absolute()).run()

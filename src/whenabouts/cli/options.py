@@ -8,8 +8,7 @@ import typer
 from whenabouts.core.types import Task
 from whenabouts.encoders import DEFAULT_ENCODER
 from whenabouts.encoders.runtimes import Runtime
-from whenabouts.models.vlm import DEFAULT_VLM
-from whenabouts.speech import WHISPER_SIZES, Speech
+from whenabouts.research.models.vlm import DEFAULT_VLM
 
 IndexOption = Annotated[
     Path | None,
@@ -40,20 +39,9 @@ EnricherOption = Annotated[
     str | None,
     typer.Option("--enricher", metavar="M", help="The model for --enrich, which it implies.", show_default=DEFAULT_VLM),
 ]
-SpeechOption = Annotated[
-    bool | None,
-    typer.Option("--speech/--no-speech", help="Transcribe, and match what is said.", show_default="where transcribed"),
-]
-WhisperOption = Annotated[
+SourcesOption = Annotated[
     str | None,
-    typer.Option("--whisper", metavar="SIZE", help=f"{', '.join(WHISPER_SIZES)}, or a model.", show_default="base"),
-]
-LanguageOption = Annotated[
-    str | None, typer.Option("--language", metavar="CODE", help="Of the speech, such as de.", show_default="detected")
-]
-OcrOption = Annotated[
-    bool | None,
-    typer.Option("--ocr/--no-ocr", help="Read the text on screen, and match it.", show_default="where read"),
+    typer.Option("--in", metavar="SOURCES", help="Any of seen, said, written and heard.", show_default="all"),
 ]
 VideoArgument = Annotated[Path, typer.Argument(metavar="VIDEO", readable=False)]
 RayOption = Annotated[
@@ -89,8 +77,3 @@ SplitOption = Annotated[
     str | None,
     typer.Option("--split", metavar="S", help="One split of a file with several, or all.", show_default="held out"),
 ]
-
-
-def speech_choice(asked: bool | None, whisper: str | None, language: str | None) -> bool | Speech | None:
-    """Naming a size or a language implies `--speech`."""
-    return Speech(whisper, language) if (whisper or language) and asked is not False else asked

@@ -6,9 +6,9 @@ import typer
 from whenabouts.cli import terminal
 from whenabouts.cli.options import IndexOption
 from whenabouts.core.wording import count
-from whenabouts.library.maintenance import prune
-from whenabouts.library.store import Store
-from whenabouts.library.trash import KEPT_DAYS
+from whenabouts.store.maintenance import prune
+from whenabouts.store.store import Store
+from whenabouts.store.trash import KEPT_DAYS
 
 
 def run(

@@ -15,8 +15,8 @@ from whenabouts.cli.served import check_paths, load_pipelines
 from whenabouts.core.errors import InputError
 from whenabouts.core.hosts import is_loopback, reachable_names
 from whenabouts.core.wording import count
-from whenabouts.library.store import Store
-from whenabouts.search.picture import PictureEvidence
+from whenabouts.sources.registry import Options
+from whenabouts.store.store import Store
 
 TOKEN_VARIABLE = "WHENABOUTS_TOKEN"
 
@@ -43,10 +43,8 @@ def run(
     ] = None,
     enrich: options.EnrichOption = False,
     enricher: options.EnricherOption = None,
-    speech: options.SpeechOption = None,
-    whisper: options.WhisperOption = None,
-    language: options.LanguageOption = None,
-    ocr: options.OcrOption = None,
+    *,
+    asked: Options,
     browser: Annotated[bool, typer.Option(help="Open the page, if run from a terminal.")] = True,
     index: options.IndexOption = None,
     encoder: options.EncoderOption = None,
@@ -56,8 +54,8 @@ def run(
     import uvicorn
 
     from whenabouts.web.app import create_app
-    from whenabouts.web.label_store import LabelStore
     from whenabouts.web.served_videos import ServedVideos
+    from whenabouts.web.stores.label_store import LabelStore
 
     token = os.environ.get(TOKEN_VARIABLE) or (None if is_loopback(host) else secrets.token_urlsafe(24))
     if token and not re.fullmatch(r"[\w.~-]{16,}", token, re.ASCII):
@@ -71,11 +69,9 @@ def run(
         frames = loading.load_encoder(trained_with, runtime)
         frames.prepare_for_search()
         frames.encode_text(["ready"])  # or the first search would wait for the model to load
-        heard = options.speech_choice(speech, whisper, language)
-        served = ServedVideos(paths or (), store, frames, heard, ocr)
-        pipelines = load_pipelines(store, frames, model or [], enricher or enrich, heard, ocr)
-        picture = PictureEvidence(lambda: frames, store.catalog)
-        app = create_app(served, picture, pipelines, label_store, token, collection)
+        served = ServedVideos(paths or (), store, frames, asked)
+        pipelines = load_pipelines(store, frames, model or [], enricher or enrich, asked)
+        app = create_app(served, pipelines, label_store, token, collection)
         ending = f":{listener.getsockname()[1]}/" + (f"?token={token}" if token else "")
         links = [f"http://{name}{ending}" for name in reachable_names(host)]
         print(*links, sep="\n", flush=True)

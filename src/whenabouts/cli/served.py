@@ -11,10 +11,10 @@ from whenabouts import loading
 from whenabouts.cli import terminal
 from whenabouts.core.errors import InputError, VideoError
 from whenabouts.encoders.encoder import Encoder
-from whenabouts.library.selection import select
-from whenabouts.library.store import Store
 from whenabouts.search.pipeline import Pipeline
-from whenabouts.speech import Speech
+from whenabouts.sources.registry import Options, stored_only
+from whenabouts.store.named_videos import select
+from whenabouts.store.store import Store
 
 
 def check_paths(store: Store, paths: Sequence[Path] | None) -> None:
@@ -33,11 +33,9 @@ def load_pipelines(
     encoder: Encoder,
     models: list[str],
     enrich: bool | str,
-    speech: bool | Speech | None,
-    ocr: bool | None,
+    options: Options,
 ) -> dict[str, Pipeline]:
-    """They transcribe and read nothing. The server does that in the background, so that no search waits."""
-    stored_speech, stored_text = (False if asked is False else None for asked in (speech, ocr))
-    load = partial(loading.load_pipeline, store, lambda: encoder, speech=stored_speech, ocr=stored_text)
+    """They index nothing. The server does that in the background, so that no search waits."""
+    load = partial(loading.load_pipeline, store, lambda: encoder, options=stored_only(options))
     named = {name: load(name) for name in models if name != loading.DEFAULT_MODEL}
     return named | ({"enriching": load(enrich=enrich)} if enrich else {}) | {loading.DEFAULT_MODEL: load()}

@@ -10,8 +10,8 @@ from whenabouts.cli.options import IndexOption, JsonOption
 from whenabouts.core.times import format_time
 from whenabouts.core.wording import count, format_bytes
 from whenabouts.encoders.disk_use import disk_use
-from whenabouts.library.maintenance import Entry, list_entries
-from whenabouts.library.store import Store
+from whenabouts.store.maintenance import Entry, list_entries
+from whenabouts.store.store import Store
 
 
 def run(

@@ -8,8 +8,8 @@ from whenabouts.cli import inputs, options, terminal
 from whenabouts.core import wording
 from whenabouts.core.errors import InputError
 from whenabouts.core.types import Task
-from whenabouts.datasets.tempo import DEFAULT_GAP, count_temporal_words, template_rows
 from whenabouts.outputs import Output, check_outputs
+from whenabouts.research.datasets.tempo import DEFAULT_GAP, count_temporal_words, template_rows
 
 
 def generate(
@@ -25,9 +25,9 @@ def generate(
     overwrite: options.OverwriteOption = False,
 ) -> None:
     """Join adjacent moments with before, after and then, as TEMPO-TL does."""
-    from whenabouts.datasets import labels as labels_file
-    from whenabouts.datasets.formats import read_dataset
-    from whenabouts.evaluation.video_folder import VideoFolder
+    from whenabouts.research.datasets import labels as labels_file
+    from whenabouts.research.datasets.formats import read_dataset
+    from whenabouts.research.evaluation.video_folder import VideoFolder
 
     dataset = read_dataset(labels, format, split=split, training=True)
     check_outputs([Output(out)], inputs.dataset_files(dataset, videos), overwrite)
@@ -50,7 +50,7 @@ def count(
     as_json: options.JsonOption = False,
 ) -> None:
     """Count before, after, then and the like in a data set."""
-    from whenabouts.datasets.formats import read_dataset
+    from whenabouts.research.datasets.formats import read_dataset
 
     sentences = [row.query for row in read_dataset(labels, format, split=split).rows]
     counts = {"sentences": len(sentences)} | count_temporal_words(sentences)

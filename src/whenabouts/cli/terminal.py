@@ -13,8 +13,9 @@ from rich.console import Console
 from rich.text import Text
 
 from whenabouts.core.errors import VideoError
+from whenabouts.core.progress import Progress
 from whenabouts.core.times import format_time_left
-from whenabouts.library.library import Progress
+from whenabouts.sources.registry import source_named
 
 NOTHING_FOUND, ERROR = 1, 2
 _QUIET_SECONDS = 30
@@ -99,7 +100,7 @@ def indexing_progress(has_bar: bool = True) -> Iterator[Callable[[Progress], Non
 
     def show(progress: Progress) -> None:
         nonlocal bar, current, shown_at
-        work = "Transcribing" if progress.is_speech else "Reading the text in" if progress.is_text else "Indexing"
+        work = source.work if (source := source_named(progress.source)) else "Indexing"
         is_another, current = (progress.video, work) != current, (progress.video, work)
         facts = [f"{progress.number} of {progress.count}"] if progress.count > 1 else []
         if progress.seconds_left is not None and (has_bar or progress.seconds_left > _QUIET_SECONDS):

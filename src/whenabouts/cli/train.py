@@ -11,9 +11,9 @@ from whenabouts.core.errors import InputError
 from whenabouts.core.extras import require_extra
 
 if TYPE_CHECKING:
-    from whenabouts.evaluation.results import Results
-    from whenabouts.training.recipe import Recipe
-    from whenabouts.training.runner import Outcome
+    from whenabouts.research.evaluation.results import Results
+    from whenabouts.research.training.recipe import Recipe
+    from whenabouts.research.training.runner import Outcome
 
 
 def run(
@@ -31,8 +31,8 @@ def run(
 ) -> None:
     """Train a model. After an interruption, the same command goes on."""
     require_extra("train", "training")
-    from whenabouts.datasets.reading import noting_files
-    from whenabouts.training.recipe_files import read_recipe
+    from whenabouts.research.datasets.reading import noting_files
+    from whenabouts.research.training.recipe_files import read_recipe
 
     with noting_files() as recipe_files:
         settings = read_recipe(recipe, overrides or ())
@@ -41,7 +41,7 @@ def run(
     if out is None:
         raise InputError("give --out DIR, the folder for the checkpoint")
 
-    from whenabouts.training.runner import train
+    from whenabouts.research.training.runner import train
 
     is_main = os.environ.get("RANK", "0") == "0"
     progress = terminal.counting_progress if is_main else lambda title, unit: nullcontext(lambda done, count: None)
@@ -51,8 +51,8 @@ def run(
 
 
 def _describe(recipe: "Recipe") -> None:
-    from whenabouts.training.parameter_count import count_parameters
-    from whenabouts.training.run_folder import as_yaml
+    from whenabouts.research.training.parameter_count import count_parameters
+    from whenabouts.research.training.run_folder import as_yaml
 
     print(as_yaml(recipe), flush=True)
     for part, (trained, whole) in count_parameters(recipe).items():

@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from rich.text import Text
@@ -7,14 +7,19 @@ from rich.text import Text
 from whenabouts import api
 from whenabouts.cli import columns, options, terminal
 from whenabouts.export.transcripts import FORMATS
-from whenabouts.speech import Speech
+from whenabouts.sources.speech.choice import Speech
+from whenabouts.sources.speech.source import SpeechSource
+
+
+def _setting(name: str) -> Any:
+    metavar, help_, default = SpeechSource.settings[name]
+    return typer.Option(metavar=metavar, help=help_, show_default=default)
 
 
 def run(
     video: options.VideoArgument,
-    speech: Annotated[bool, typer.Option("--speech", hidden=True)] = True,  # as the other commands take it
-    whisper: options.WhisperOption = None,
-    language: options.LanguageOption = None,
+    whisper: Annotated[str | None, _setting("whisper")] = None,
+    language: Annotated[str | None, _setting("language")] = None,
     ocr: Annotated[bool, typer.Option("--ocr", help="Give the text on screen, in place of the speech.")] = False,
     export: Annotated[
         list[Path] | None,

@@ -14,7 +14,7 @@ from whenabouts.core.addresses import address_of
 Floats = NDArray[np.floating]
 Pixels = NDArray[np.uint8]  # (height, width, 3) RGB, upright
 
-SOURCES = "seen", "said", "written"
+SEEN = "seen"  # the picture's name among the sources
 
 
 @dataclass(frozen=True, order=True)
@@ -89,7 +89,13 @@ class Moment:
     words: str | None = None  # what is said there, if that matched
     box: Box | None = None  # where in the picture, for a fixed camera or for text
     written: str | None = None  # the text on screen there, if that matched
-    sources: tuple[str, ...] = ("seen",)  # those of `SOURCES` that matched
+    sources: tuple[str, ...] = (SEEN,)  # the names of those that matched
+    details: tuple[tuple[str, str], ...] = ()  # what any other source found there, by its name: ("heard", "Bark")
+
+    @property
+    def texts(self) -> dict[str, str]:
+        """All that the sources found there in words, by their names."""
+        return {name: text for name, text in (("said", self.words), ("written", self.written), *self.details) if text}
 
     @property
     def start(self) -> float:

@@ -12,7 +12,7 @@ from whenabouts.encoders.cache import cache_folder
 from whenabouts.encoders.download import Download
 from whenabouts.encoders.manifest import Role
 from whenabouts.encoders.model_settings import check_role
-from whenabouts.encoders.sources import check_has_config, fetch, fetch_intact, in_hub_cache, weight_files
+from whenabouts.encoders.originals import check_has_config, fetch, fetch_intact, in_hub_cache, weight_files
 
 _CONVERTED_SHARE = 0.7  # of the source's size, at most, if that is in fp16
 

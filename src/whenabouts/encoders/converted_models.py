@@ -16,8 +16,8 @@ from whenabouts.encoders.cache import downloads_folder, models_folder
 from whenabouts.encoders.checksums import checked_files, has_checksum, is_checksum, is_intact, save_checksum
 from whenabouts.encoders.manifest import MADE_ON_USE, ORIGIN, FrameWeights, Origin, Role
 from whenabouts.encoders.old_conversions import earlier_commit, remove_old_conversions
+from whenabouts.encoders.originals import identify
 from whenabouts.encoders.runtimes import Runtime, extra_weights
-from whenabouts.encoders.sources import identify
 
 log = logging.getLogger(__name__)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from whenabouts.encoders.cache import cache_folder, downloads_folder, models_folder
 from whenabouts.encoders.converted_models import has_weights
 from whenabouts.encoders.manifest import FrameWeights, Origin
-from whenabouts.encoders.sources import in_hub_cache
+from whenabouts.encoders.originals import in_hub_cache
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 from whenabouts.core.errors import ModelError
 from whenabouts.core.times import format_time_left
 from whenabouts.core.wording import format_bytes
-from whenabouts.encoders.sources import asking_hub, is_model_file, is_weights, no_weights_error, sha256
+from whenabouts.encoders.originals import asking_hub, is_model_file, is_weights, no_weights_error, sha256
 
 _LEAST_SECONDS, _MOST_SECONDS, _SHARE = 3, 30, 0.1  # between two lines of progress
 _IF_BROKEN_OFF = "The download broke off. Run this again, and it goes on from there."

@@ -22,7 +22,7 @@ from whenabouts.encoders.tokens import Tokenizer
 
 if TYPE_CHECKING:  # each runtime is slow to import, so it is imported where it is used
     from whenabouts.encoders.openvino_runtime import OpenVinoFrames, OpenVinoText
-    from whenabouts.encoders.torch_runtime import TorchFrames
+    from whenabouts.encoders.pytorch.frame_tower import TorchFrames
 
 log = logging.getLogger(__name__)
 
@@ -96,21 +96,22 @@ class Encoder:
         self._manifest = Manifest.load(self._folder)
         self._text = self._load_text(thorough=False)
         for sentences in (background_sentences(), list(camera_sentences())):
-            self._kept_vectors(sentences)
+            self.kept_vectors(sentences)
         if self._manifest.frames:
             self.load_frames()
 
     @cached_property
     def background(self) -> Floats:
         """Vectors of sentences about all sorts of things: what a query is compared with."""
-        return self._kept_vectors(background_sentences())
+        return self.kept_vectors(background_sentences())
 
     @cached_property
     def camera_background(self) -> Floats:
         """Vectors of `camera_sentences`."""
-        return self._kept_vectors(list(camera_sentences()))
+        return self.kept_vectors(list(camera_sentences()))
 
-    def _kept_vectors(self, sentences: Sequence[str]) -> Floats:
+    def kept_vectors(self, sentences: Sequence[str]) -> Floats:
+        """As `encode_text`, for a long list that never changes. Its vectors are kept on disk."""
         text = "".join(f"{sentence}\n" for sentence in sentences)
         path = self._folder / f"background-{short_hash(text)[:12]}.npy"
         if not is_intact(path):
@@ -155,7 +156,7 @@ class Encoder:
 
     def _load_frames(self) -> "OpenVinoFrames | TorchFrames":
         if self.runtime.weights is FrameWeights.TORCH:
-            from whenabouts.encoders.torch_runtime import TorchFrames, check_device
+            from whenabouts.encoders.pytorch.frame_tower import TorchFrames, check_device
 
             check_device(self.runtime)
             self._add_missing_weights()

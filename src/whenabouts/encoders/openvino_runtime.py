@@ -13,8 +13,9 @@ from whenabouts.core.files import short_hash, write_atomically
 from whenabouts.core.types import Floats, Pixels
 from whenabouts.encoders import processor
 from whenabouts.encoders.checksums import check_intact, is_intact, save_checksum, state_of
+from whenabouts.encoders.devices import thread_limit
 from whenabouts.encoders.manifest import TEXT_MODEL
-from whenabouts.encoders.runtimes import Runtime, thread_limit
+from whenabouts.encoders.runtimes import Runtime
 
 _QUEUED = 12  # pictures, since the decoder gives them in bursts
 
@@ -29,16 +30,17 @@ def frame_settings(runtime: Runtime) -> dict[str, str]:
     } | ({"INFERENCE_NUM_THREADS": str(threads)} if (threads := thread_limit()) else {})
 
 
-def encode_in_parallel(model: Any, pictures: Iterable[Pixels]) -> Iterator[Floats]:
+def encode_in_parallel(model: Any, inputs: Iterable[np.ndarray]) -> Iterator[Floats]:
+    shape = tuple(model.input().shape)
     in_flight = _QUEUED + 2 * model.get_property("OPTIMAL_NUMBER_OF_INFER_REQUESTS")
     running: deque[Any] = deque()
-    for picture in pictures:
+    for one in inputs:
         if len(running) < in_flight:
             request = model.create_infer_request()
         else:
             request = running.popleft()
             yield _result(request)
-        request.start_async(picture[None])
+        request.start_async(one.reshape(shape))
         running.append(request)
     yield from map(_result, running)
 

@@ -9,6 +9,7 @@ from enum import StrEnum
 from whenabouts.core.errors import InputError
 from whenabouts.core.extras import has_extra, install_line, require_extra
 from whenabouts.encoders.cache import tell_once
+from whenabouts.encoders.devices import may_use_gpu
 from whenabouts.encoders.manifest import FrameWeights, Manifest
 
 
@@ -36,17 +37,6 @@ def parse_runtime(name: str) -> Runtime:
     return Runtime(name)
 
 
-def may_use_gpu() -> bool:
-    if (device := os.environ.get("WHENABOUTS_DEVICE", "").lower() or "auto") not in ("auto", "cpu"):
-        raise InputError(f"WHENABOUTS_DEVICE is {device!r}; choose from auto, cpu")
-    return device == "auto"
-
-
-def thread_limit() -> int | None:
-    """Ray sets one for a worker."""
-    return int(text) or None if (text := os.environ.get("OMP_NUM_THREADS", "")).isdecimal() else None
-
-
 def extra_weights(asked: Runtime) -> list[FrameWeights]:
     """What to convert beside the CPU's own weights, which serve when a GPU fails."""
     return [runtime.weights] if (runtime := gpu_runtime() if asked is Runtime.AUTO else asked) else []
@@ -60,7 +50,7 @@ def gpu_runtime() -> Runtime | None:
         card = "NVIDIA card" if gpu is Runtime.CUDA else "Apple GPU"
         tell_once(f"This computer's {card} may index much faster. To use it, run: {install_line('gpu')}")
         return None
-    from whenabouts.encoders.compute import explain_unused_nvidia_card, has_device
+    from whenabouts.encoders.pytorch.cards import explain_unused_nvidia_card, has_device
 
     if has_device(gpu):
         return gpu

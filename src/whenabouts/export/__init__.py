@@ -66,12 +66,13 @@ def _content(suffix: str, title: str, matches: Sequence[Match]) -> bytes:
 
         return contact_sheet(matches)
     if suffix in _EDIT_LISTS:
-        from whenabouts.export import edl, fcpxml, final_cut, timeline
+        from whenabouts.export import edl, fcpxml, final_cut
+        from whenabouts.export.edit import Edit, as_otio
 
         if others := sorted({match.address.name for match in matches if match.stream > 1}):
             log.warning("an edit list names files; choose the picture stream in your editor: %s", listed(others))
-        edit = timeline.Edit.of(title, matches)
-        lists = {".otio": timeline.as_otio, ".edl": edl.as_edl, ".xml": final_cut.as_xml, ".fcpxml": fcpxml.as_fcpxml}
+        edit = Edit.of(title, matches)
+        lists = {".otio": as_otio, ".edl": edl.as_edl, ".xml": final_cut.as_xml, ".fcpxml": fcpxml.as_fcpxml}
         text = lists[suffix](edit)
     elif suffix == ".txt":
         from whenabouts.export import subtitles

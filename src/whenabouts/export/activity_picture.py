@@ -17,7 +17,7 @@ from whenabouts.export.contact_sheet import BLANK, DIM, INK, MARK, MAX_ROWS, PAP
 from whenabouts.export.parts import by_file
 from whenabouts.export.saving import check_exports
 from whenabouts.export.text import one_line
-from whenabouts.library.library import IndexedVideo
+from whenabouts.store.indexed_video import IndexedVideo
 
 log = logging.getLogger(__name__)
 

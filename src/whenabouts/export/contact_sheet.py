@@ -12,8 +12,8 @@ from whenabouts.core.errors import InputError, VideoError
 from whenabouts.core.times import even_times, format_recorded, format_time
 from whenabouts.core.types import Match
 from whenabouts.core.wording import distinct_names
+from whenabouts.export.edit import Edit
 from whenabouts.export.text import one_line
-from whenabouts.export.timeline import Edit
 from whenabouts.media.stills import read_stills
 
 log = logging.getLogger(__name__)

@@ -6,8 +6,8 @@ from typing import Any
 
 import opentimelineio as otio
 
+from whenabouts.export.edit import Cut, Edit, file_url, frames, reference
 from whenabouts.export.text import one_line
-from whenabouts.export.timeline import Cut, Edit, file_url, frames, reference
 
 log = logging.getLogger(__name__)
 

@@ -4,9 +4,9 @@ from fractions import Fraction
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
+from whenabouts.export.edit import Edit, Source, file_url
 from whenabouts.export.text import one_line
 from whenabouts.export.timecode import Clock
-from whenabouts.export.timeline import Edit, Source, file_url
 
 _VERSION = "1.9"  # Final Cut Pro 10.4.9 and later
 

@@ -5,9 +5,9 @@ from xml.etree import ElementTree
 
 import opentimelineio as otio
 
+from whenabouts.export.edit import Cut, Edit, Source, file_url, frames, reference
 from whenabouts.export.text import one_line
 from whenabouts.export.timecode import Clock
-from whenabouts.export.timeline import Cut, Edit, Source, file_url, frames, reference
 
 
 def as_xml(edit: Edit) -> str:

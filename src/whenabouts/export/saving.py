@@ -8,8 +8,8 @@ from pathlib import Path
 from whenabouts import export
 from whenabouts.core.types import Match
 from whenabouts.export.pieces import padded, pieces_of
-from whenabouts.library.exported import note_export
 from whenabouts.outputs import Output, check_outputs
+from whenabouts.store.exported import note_export
 
 
 def save(

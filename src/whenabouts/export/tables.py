@@ -29,6 +29,7 @@ _COLUMNS = (
     "continues in",
     "copies",
     "stream",
+    "details",
 )
 _FORMULA = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\r\n]")
 
@@ -60,6 +61,7 @@ def as_record(match: Match, name: Callable[[Path], str | None] = lambda video: s
         **({"parts": as_records(match.parts)} if match.parts else {}),
         **({"context_parts": as_records(match.context_parts)} if match.context_parts else {}),
         **({"words": match.words} if match.words else {}),
+        **({"details": dict(match.details)} if match.details else {}),
         **({"offline": True} if match.offline else {}),
     }
 
@@ -92,8 +94,9 @@ def as_csv(matches: Sequence[Match]) -> str:
             ", ".join(part.video.name for part in match.parts[1:]),
             ", ".join(str(copy.absolute()) for copy in match.copies),
         )
+        details = _inert("; ".join(f"{name}: {text}" for name, text in match.details))
         writer.writerow(
-            [_inert(match.video.absolute()), _inert(match.query), *numbers, *map(_inert, texts), match.stream]
+            [_inert(match.video.absolute()), _inert(match.query), *numbers, *map(_inert, texts), match.stream, details]
         )
     return content.getvalue()
 

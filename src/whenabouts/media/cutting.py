@@ -15,9 +15,9 @@ from av.video.frame import VideoFrame
 from whenabouts.core.errors import StorageError
 from whenabouts.core.files import partial_file
 from whenabouts.core.types import Span
-from whenabouts.media.mixing import SampleQueue, read_sound
+from whenabouts.media.audio.mixing import SampleQueue, read_sound
+from whenabouts.media.metadata.spherical import add_projection
 from whenabouts.media.probe import VideoInfo, probe
-from whenabouts.media.spherical import add_projection
 from whenabouts.media.stills import frames_on_screen
 
 log = logging.getLogger(__name__)

@@ -11,7 +11,7 @@ from PIL import ExifTags, Image, ImageOps
 
 from whenabouts.core.errors import InputError
 from whenabouts.core.types import Pixels
-from whenabouts.media.frame_conversion import FrameConverter
+from whenabouts.media.decode.frame_conversion import FrameConverter
 
 _FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "BMP", "GIF", "TIFF")
 _LONGEST_SIDE = 2048  # of what the scaler is given

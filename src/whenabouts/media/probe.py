@@ -12,9 +12,9 @@ from av.video.stream import VideoStream
 
 from whenabouts.core.errors import VideoError
 from whenabouts.media.container import demux, open_video, sound_languages, sound_streams
-from whenabouts.media.decoding import Decoder
-from whenabouts.media.frame_conversion import FrameConverter
-from whenabouts.media.spherical import Projection, read_projection
+from whenabouts.media.decode.frame_conversion import FrameConverter
+from whenabouts.media.decode.frames import Decoder
+from whenabouts.media.metadata.spherical import Projection, read_projection
 
 _HIGHEST_RATE = 240
 _PLAYABLE = {

@@ -10,12 +10,12 @@ from PIL import Image, ImageChops
 from whenabouts.core.errors import VideoError
 from whenabouts.core.files import lies_in
 from whenabouts.media.container import open_video
-from whenabouts.media.frame_conversion import FrameConverter
-from whenabouts.media.proxy_names import proxy_names
-from whenabouts.media.spaced_decoding import SpacedDecoder
-from whenabouts.media.sparse_decoding import has_usable_keyframes
+from whenabouts.media.decode.frame_conversion import FrameConverter
+from whenabouts.media.decode.spaced_decoding import SpacedDecoder
+from whenabouts.media.decode.sparse_decoding import has_usable_keyframes
+from whenabouts.media.decode.thumbnails import CELLS
+from whenabouts.media.discovery.proxy_names import proxy_names
 from whenabouts.media.stills import read_duration, read_stills
-from whenabouts.media.thumbnails import CELLS
 
 _SAME_LENGTH = 0.25  # seconds
 _SAME_SHAPE = 0.03

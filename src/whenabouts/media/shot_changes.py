@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from whenabouts.media.container import open_video
-from whenabouts.media.sparse_decoding import is_worth_thinning
+from whenabouts.media.decode.sparse_decoding import is_worth_thinning
+from whenabouts.media.decode.thumbnails import CELLS, THUMBNAILS_PER_SECOND
 from whenabouts.media.stills import frames_on_screen
-from whenabouts.media.thumbnails import CELLS, THUMBNAILS_PER_SECOND
 
 _REACH = 1 / THUMBNAILS_PER_SECOND
 _SPARSE_REACH = 0.6  # seconds, where mostly keyframes were decoded

@@ -11,11 +11,11 @@ from whenabouts.core.cancellation import raise_if_cancelled
 from whenabouts.core.errors import VideoError
 from whenabouts.core.types import Pixels
 from whenabouts.media.container import open_video
-from whenabouts.media.decoding import Decoder, TimedFrame
-from whenabouts.media.deinterlacing import deinterlaced
-from whenabouts.media.frame_check import ShortcutError
-from whenabouts.media.frame_conversion import FrameConverter
-from whenabouts.media.seeking import SEEK_MARGIN, SeekingDecoder
+from whenabouts.media.decode.deinterlacing import deinterlaced
+from whenabouts.media.decode.frame_check import ShortcutError
+from whenabouts.media.decode.frame_conversion import FrameConverter
+from whenabouts.media.decode.frames import Decoder, TimedFrame
+from whenabouts.media.decode.seeking import SEEK_MARGIN, SeekingDecoder
 
 _SEEK_SECONDS = 10.0  # a shorter way is decoded, since a seek goes back to a keyframe anyway
 

@@ -8,17 +8,17 @@ import numpy as np
 
 from whenabouts.core.types import Floats, Moment, unit
 from whenabouts.encoders.encoder import Encoder
-from whenabouts.grounding import constants
-from whenabouts.grounding.confidence import brevity, log_odds, probability
-from whenabouts.grounding.similarity import SimilarityGrounder
-from whenabouts.grounding.timeline import Timeline
-from whenabouts.language.query import Query
-from whenabouts.language.subjects import is_category
-from whenabouts.language.temporal import Relation
-from whenabouts.library.library import IndexedVideo
-from whenabouts.search.evidence import Bounds
-from whenabouts.search.picture import PictureEvidence, calibrated
-from whenabouts.search.prefilter.summary import VideoSummary
+from whenabouts.query.parsing import Query
+from whenabouts.query.subjects import is_category
+from whenabouts.query.temporal import Relation
+from whenabouts.sources.bounds import Bounds
+from whenabouts.sources.shots import constants
+from whenabouts.sources.shots.confidence import brevity, log_odds, probability
+from whenabouts.sources.shots.evidence import PictureEvidence, calibrated
+from whenabouts.sources.shots.grounder import SimilarityGrounder
+from whenabouts.sources.shots.prefilter.summary import VideoSummary
+from whenabouts.sources.shots.timeline import Timeline
+from whenabouts.store.indexed_video import IndexedVideo
 
 
 @dataclass(frozen=True)

@@ -13,10 +13,10 @@ from cachetools import LRUCache, cached
 
 from whenabouts.core.protocols import Video
 from whenabouts.core.types import Moment, Pixels, Span, Track
-from whenabouts.library.library import IndexedVideo
-from whenabouts.library.recordings import Recording
-from whenabouts.library.track_parts import between, joined, link_tracklets
-from whenabouts.search.evidence import Bounds
+from whenabouts.sources.bounds import Bounds
+from whenabouts.store.indexed_video import IndexedVideo
+from whenabouts.store.recordings import Recording
+from whenabouts.store.track_parts import between, joined, link_tracklets
 
 M = TypeVar("M", bound=Moment)
 

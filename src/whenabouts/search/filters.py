@@ -12,12 +12,12 @@ from whenabouts.core.limits import MAX_QUERY_CHARACTERS
 from whenabouts.core.times import format_recorded
 from whenabouts.core.types import Span
 from whenabouts.core.wording import count, listed
-from whenabouts.language.dates import When, read_period
-from whenabouts.library.captures import unindexed_capture
-from whenabouts.library.library import IndexedVideo
-from whenabouts.library.numbered_pieces import may_be_a_piece
-from whenabouts.library.recordings import Recording
 from whenabouts.media.metadata.capture import Capture
+from whenabouts.query.dates import When, read_period
+from whenabouts.store.captures import unindexed_capture
+from whenabouts.store.indexed_video import IndexedVideo
+from whenabouts.store.numbered_pieces import may_be_a_piece
+from whenabouts.store.recordings import Recording
 
 _DAY_SECONDS = 24 * 3600
 _NEAR_SECONDS = 300  # a file so near the period may hold a context, or the start of a visit

@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 
 from whenabouts.core.errors import InputError
 from whenabouts.core.limits import check_text
-from whenabouts.core.types import SOURCES, Box
+from whenabouts.core.types import Box
+from whenabouts.query.parsing import Query, parse_query
 from whenabouts.search.filters import Filters
+from whenabouts.sources.registry import source_names
 
 MOST_EXCLUSIONS = 10
 _ROUNDED_ONE = 1.011  # a box that was printed to two places may be given back
@@ -15,7 +17,7 @@ _ROUNDED_ONE = 1.011  # a box that was printed to two places may be given back
 @dataclass(frozen=True)
 class Narrowing:
     region: Box | None = None
-    without: tuple[str, ...] = ()
+    without: tuple[Query, ...] = ()
     sources: tuple[str, ...] = ()  # with none, all
     filters: Filters = field(default_factory=Filters)
 
@@ -32,9 +34,8 @@ class Narrowing:
             raise InputError(f"at most {MOST_EXCLUSIONS} things can be left out, not {len(texts)}")
         for text in texts:
             check_text(text, "what to leave out")
-        return cls(
-            None if region is None else parse_region(region), texts, parse_sources(sources), filters or Filters()
-        )
+        box = None if region is None else parse_region(region)
+        return cls(box, tuple(map(parse_query, texts)), parse_sources(sources), filters or Filters())
 
     def check(self, is_default: bool) -> None:
         if self.region and not is_default:
@@ -43,8 +44,8 @@ class Narrowing:
 
 def parse_sources(given: str | Sequence[str]) -> tuple[str, ...]:
     names = (given if isinstance(given, str) else ",".join(given)).lower().replace(",", " ").split()
-    if not set(names) <= set(SOURCES) or (isinstance(given, str) and not names):
-        raise InputError(f"the sources are any of {','.join(SOURCES)}; not {given!r}")
+    if not set(names) <= set(source_names()) or (isinstance(given, str) and not names):
+        raise InputError(f"the sources are any of {','.join(source_names())}; not {given!r}")
     return tuple(names)
 
 

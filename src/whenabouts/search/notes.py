@@ -1,14 +1,13 @@
 """What the user must be told, so that results are not misread."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
-from whenabouts.core.protocols import Grounder
-from whenabouts.core.types import Request
+from whenabouts.combining.constants import DEFAULT_MIN_SCORE
+from whenabouts.core.types import Moment
 from whenabouts.core.wording import count
-from whenabouts.grounding.confidence import DEFAULT_MIN_SCORE
-from whenabouts.language.query import Query
-from whenabouts.library.library import IndexedVideo
+from whenabouts.query.parsing import Query
 from whenabouts.search.chunks import Chunk
+from whenabouts.store.indexed_video import IndexedVideo
 
 
 def fixed_cameras(videos: Sequence[IndexedVideo]) -> tuple[Sequence[IndexedVideo], list[str]]:
@@ -27,15 +26,16 @@ def quick_passes(videos: Sequence[IndexedVideo]) -> list[str]:
     return [f"Only a quick pass was made over {which}, so times are rough and brief events may be missed."]
 
 
-def unseen_context(query: Query, shown: Iterable[Chunk], seer: Grounder) -> list[str]:
-    """The moments of "X after Y" are still given where Y was not seen, since an encoder misses much."""
-    if not (temporal := query.temporal):
+def unfound_context(
+    query: Query, shown: Iterable[Chunk], find: Callable[[Chunk, Query], Sequence[Moment]]
+) -> list[str]:
+    """The moments of "X after Y" are still given where Y was not found, since a model misses much."""
+    if not ((temporal := query.temporal) and query.context):
         return []
-    request = Request((temporal.context,))
     missing = [
         file
         for chunk in shown
-        if seer.ground(chunk.video, request)[0].moments[0].score < DEFAULT_MIN_SCORE
+        if not any(one.score >= DEFAULT_MIN_SCORE for one in find(chunk, query.context))
         for file in chunk.files
     ]
     if not missing:

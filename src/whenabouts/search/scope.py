@@ -6,10 +6,10 @@ from pathlib import Path
 
 from whenabouts.core.addresses import file_of
 from whenabouts.core.types import Match
-from whenabouts.library.copies import copies_among
-from whenabouts.library.library import IndexedVideo
-from whenabouts.library.recordings import Recording, recordings_of
 from whenabouts.search.filters import Filters, conflicting_times
+from whenabouts.store.copies import copies_among
+from whenabouts.store.indexed_video import IndexedVideo
+from whenabouts.store.recordings import Recording, recordings_of
 
 
 @dataclass(frozen=True)

@@ -16,28 +16,18 @@ from fastapi.staticfiles import StaticFiles
 
 from whenabouts.core.errors import InputError, StorageError, VideoError, WhenaboutsError
 from whenabouts.export.text import one_line
-from whenabouts.search.picture import PictureEvidence
 from whenabouts.search.pipeline import Pipeline
-from whenabouts.web import (
-    chapter_routes,
-    collection_routes,
-    export_routes,
-    label_routes,
-    library_routes,
-    schemas,
-    search_routes,
-    video_routes,
-    word_routes,
-)
-from whenabouts.web.chapter_store import ChapterStore
-from whenabouts.web.collection_store import CollectionStore
+from whenabouts.web import schemas
 from whenabouts.web.errors import ConflictError, NotFoundError
 from whenabouts.web.guard import STATIC, Guard
-from whenabouts.web.label_store import LabelStore
-from whenabouts.web.line_file import LineFile
+from whenabouts.web.routes import chapters, collection, exports, labels, library, search, transcripts, videos
 from whenabouts.web.searches import Searches
 from whenabouts.web.served_videos import ServedVideos
-from whenabouts.web.undo import UndoHistory
+from whenabouts.web.stores.chapter_store import ChapterStore
+from whenabouts.web.stores.collection_store import CollectionStore
+from whenabouts.web.stores.label_store import LabelStore
+from whenabouts.web.stores.line_file import LineFile
+from whenabouts.web.stores.undo import UndoHistory
 
 _STATUSES: dict[type, int] = {NotFoundError: 404, ConflictError: 409, VideoError: 409, StorageError: 507}
 _PROBLEMS: dict[int | str, dict[str, Any]] = {"4XX": {"model": schemas.Problem}, 507: {"model": schemas.Problem}}
@@ -45,11 +35,10 @@ _PROBLEMS: dict[int | str, dict[str, Any]] = {"4XX": {"model": schemas.Problem},
 
 def create_app(
     served: ServedVideos,
-    picture: PictureEvidence,
     pipelines: Mapping[str, Pipeline],
     label_store: LabelStore,
     token: str | None,
-    collection: Path | None = None,
+    collection_file: Path | None = None,
 ) -> FastAPI:
     """`pipelines` has one for each model that is offered. The page chooses the first at the start."""
     scratch = tempfile.TemporaryDirectory(prefix="whenabouts-", ignore_cleanup_errors=True)
@@ -73,9 +62,9 @@ def create_app(
     def page() -> FileResponse:
         return FileResponse(STATIC / "index.html", headers={"Cache-Control": "no-cache"})
 
-    collected = CollectionStore(collection or _own_file("collection.jsonl", served, label_store))
-    chapters = ChapterStore(_own_file("chapters.jsonl", served, label_store))
-    files: list[LineFile[Any]] = [label_store.file, collected.file, chapters.file]
+    collected = CollectionStore(collection_file or _own_file("collection.jsonl", served, label_store))
+    moved = ChapterStore(_own_file("chapters.jsonl", served, label_store))
+    files: list[LineFile[Any]] = [label_store.file, collected.file, moved.file]
     if len({file.path for file in files}) < len(files):
         raise InputError("the collection, the chapters and the labels need a file each")
     history = UndoHistory(served.store.catalog.path.with_suffix(".undo-v1"), files)
@@ -86,14 +75,14 @@ def create_app(
         history.undo(change)
 
     for router in (
-        library_routes.routes(served, list(pipelines), label_store.path),
-        search_routes.routes(Searches(served, picture, pipelines)),
-        video_routes.routes(served, scratch),
-        word_routes.routes(served),
-        label_routes.routes(served, label_store, history),
-        collection_routes.routes(served, collected, history),
-        chapter_routes.routes(served, chapters, history),
-        export_routes.routes(served, scratch),
+        library.routes(served, list(pipelines), label_store.path),
+        search.routes(Searches(served, pipelines)),
+        videos.routes(served, scratch),
+        transcripts.routes(served),
+        labels.routes(served, label_store, history),
+        collection.routes(served, collected, history),
+        chapters.routes(served, moved, history),
+        exports.routes(served, scratch),
     ):
         app.include_router(router, prefix="/api")
     app.mount("/static", _FreshFiles(directory=STATIC))

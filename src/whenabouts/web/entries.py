@@ -3,15 +3,14 @@
 import os
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
 
 from whenabouts.core.files import short_hash
-from whenabouts.library.library import IndexedVideo
-from whenabouts.library.selection import Source
-from whenabouts.library.store import Record
-from whenabouts.library.watching import FileState, Listed, state_of
+from whenabouts.indexing.folder_watcher import FileState, Listed, state_of
+from whenabouts.store.indexed_video import IndexedVideo
+from whenabouts.store.named_videos import PathOrRecord
+from whenabouts.store.store import Record
 
-State = Literal["waiting", "indexing", "transcribing", "reading", "ready", "failed"]
+STATES = "waiting", "indexing", "ready", "failed"  # and each source has one of its own
 
 
 @dataclass(eq=False)
@@ -20,14 +19,14 @@ class Entry:
 
     id: str  # of its path, so that a page's links outlive the server
     path: Path  # real
-    source: Source
+    source: PathOrRecord
     file_state: FileState | None
     is_copying: bool
-    state: State = "waiting"
+    state: str = "waiting"
     progress: float = 0.0
     error: str | None = None
     video: IndexedVideo | None = None
-    done: set[State] = field(default_factory=set)  # of transcribing and reading
+    done: set[str] = field(default_factory=set)  # the sources that were indexed
     is_dropped: bool = False
 
     @classmethod

@@ -52,7 +52,7 @@ class Guard:
         if self._token and is_link and self._is_token(request.query_params.get("token")):
             return self._remembering_token(request)
         bearer = headers.get("authorization", "").removeprefix("Bearer ")
-        given = bearer, request.cookies.get(_cookie_name(request)), request.cookies.get(_COOKIE)
+        given = bearer, request.cookies.get(_cookie_name(request))
         if self._token and not any(map(self._is_token, given)) and request.scope["path"] not in _FOR_THE_LOCKED_PAGE:
             if is_link:
                 return FileResponse(STATIC / "locked.html", 401, {"Cache-Control": "no-store"})

@@ -9,16 +9,17 @@ from contextlib import suppress
 from functools import partial
 
 from whenabouts.core.errors import VideoError, WhenaboutsError
+from whenabouts.core.progress import Progress
+from whenabouts.core.types import SEEN
 from whenabouts.encoders.encoder import Encoder
-from whenabouts.library import watching
-from whenabouts.library.job import Pass
-from whenabouts.library.library import Library, Progress
-from whenabouts.library.screen_texts import ScreenTexts
-from whenabouts.library.store import Record, Store
-from whenabouts.library.transcripts import Transcripts
-from whenabouts.loading import load_pipeline, load_transcripts
-from whenabouts.speech import Speech
-from whenabouts.web.entries import Entry, State
+from whenabouts.indexing import folder_watcher
+from whenabouts.indexing.job import Pass
+from whenabouts.indexing.library import Library
+from whenabouts.loading import load_pipeline
+from whenabouts.sources.registry import Options, open_sources, source_named
+from whenabouts.sources.source import Source
+from whenabouts.store.store import Record, Store
+from whenabouts.web.entries import Entry
 
 log = logging.getLogger(__name__)
 
@@ -36,17 +37,12 @@ class Indexer:
         on_other_cameras: Callable[[Entry], None],
         store: Store,
         encoder: Encoder,
-        speech: bool | Speech | None,
-        ocr: bool | None,
+        options: Options,
     ) -> None:
         self._entries, self._pipeline = entries, load_pipeline(store, lambda: encoder)
         self._on_other_cameras = on_other_cameras
         self._library = Library(store, encoder, self._report, may_be_read_only=True)
-        self._words: dict[State, Transcripts | ScreenTexts] = {}
-        if speech:
-            self._words["transcribing"] = load_transcripts(store, speech, self._report)
-        if ocr:
-            self._words["reading"] = ScreenTexts(store, True, self._report)
+        self._sources = [one for one in open_sources(store, options, self._report) if one.asked]
         self.seconds_left: float | None = None  # of the pass that is under way
         self._current: Entry | None = None
         self._began = 0.0
@@ -78,15 +74,15 @@ class Indexer:
             self._has_news.wait(timeout=0 if self._is_stopping else None)
 
     def _catch_up(self) -> None:
-        """A quick pass comes first, and words last, so that searches can begin soon."""
+        """A quick pass comes first, and the other sources last, so that searches can begin soon."""
         self._open_all(sorted(self._unopened(), key=lambda entry: not self._is_known(entry)), Pass.QUICK)
         is_about_to_come = any(entry.is_copying for entry in self._entries())
-        if is_about_to_come and self._has_news.wait(watching.SETTLE_SECONDS + 1):
+        if is_about_to_come and self._has_news.wait(folder_watcher.SETTLE_SECONDS + 1):
             return
         self._open_all([entry for entry in self._entries() if entry.state == "waiting" and entry.video], Pass.FULL)
-        for state in self._words:
-            lacking = [entry for entry in self._entries() if entry.state == "ready" and state not in entry.done]
-            self._each(lacking, partial(self._add_words, state))
+        for source in self._sources:
+            lacking = [entry for entry in self._entries() if entry.state == "ready" and source.name not in entry.done]
+            self._each(lacking, partial(self._index_source, source))
 
     def _unopened(self) -> list[Entry]:
         return [one for one in self._entries() if one.state == "waiting" and not (one.video or one.is_copying)]
@@ -123,11 +119,11 @@ class Indexer:
         with self._library.job([entry.source for entry in entries], how) as job:
             self._each(entries, open_one)
 
-    def _add_words(self, state: State, at: int, entry: Entry) -> None:
+    def _index_source(self, source: Source, at: int, entry: Entry) -> None:
         assert entry.video
-        entry.done.add(state)
-        entry.state, entry.progress = state, 0.0
-        self._words[state].of(entry.video)
+        entry.done.add(source.name)
+        entry.state, entry.progress = source.state, 0.0
+        source.index(entry.video)
         entry.state, entry.progress = "ready", 1.0
 
     def _report(self, progress: Progress) -> None:
@@ -136,9 +132,9 @@ class Indexer:
         if self._is_stopping or entry.is_dropped:
             raise _InterruptedError
         has_had_its_turn = entry.video and time.monotonic() - self._began > _TURN_SECONDS
-        if has_had_its_turn and self._has_news.is_set() and not (progress.is_speech or progress.is_text):
+        if has_had_its_turn and self._has_news.is_set() and progress.source == SEEN:
             entry.state, entry.progress = "waiting", 0.0  # it goes on from its checkpoint
             raise _InterruptedError
         self.seconds_left = progress.seconds_left
-        entry.state = "transcribing" if progress.is_speech else "reading" if progress.is_text else "indexing"
+        entry.state = source.state if (source := source_named(progress.source)) else "indexing"
         entry.progress = min(progress.seconds / progress.duration, 1.0) if progress.duration else 0.0

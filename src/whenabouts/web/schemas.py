@@ -1,24 +1,29 @@
 """What the API takes and gives. Times are seconds, and a video is named by the id that /api/library gives it."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, Field, model_validator
 
+from whenabouts.combining.constants import DEFAULT_MIN_SCORE
 from whenabouts.core.limits import MAX_PADDING, MAX_QUERY_CHARACTERS, valid_text
 from whenabouts.core.sorting import Sort
 from whenabouts.core.types import Span
 from whenabouts.export import MAX_MOMENTS
 from whenabouts.export.names import UNTITLED
-from whenabouts.grounding.confidence import DEFAULT_MIN_SCORE
 from whenabouts.loading import DEFAULT_MODEL
-from whenabouts.media.reader import MAX_HOURS
-from whenabouts.web.entries import State
+from whenabouts.media.decode.reader import MAX_HOURS
+from whenabouts.sources.registry import registered
+from whenabouts.web.entries import STATES
 
 Text = Annotated[str, AfterValidator(valid_text)]
 Seconds = Annotated[float, Field(ge=0, le=MAX_HOURS * 3600)]
 Probability = Annotated[float, Field(ge=0, le=1)]
 Sentence = Annotated[str, Field(max_length=MAX_QUERY_CHARACTERS, pattern=r"\S")]
 Format = Literal["zip", "mp4", "xml", "fcpxml", "edl", "otio", "csv", "json", "srt", "vtt", "txt", "png"]
+
+
+def _list_states(schema: dict[str, Any]) -> None:
+    schema["enum"] = [*STATES, *(kind.state for kind in registered())]
 
 
 class Problem(BaseModel):
@@ -44,7 +49,7 @@ class Video(BaseModel):
     id: str
     name: str
     path: str
-    state: State
+    state: str = Field(json_schema_extra=_list_states)
     progress: float
     duration: float | None
     offline: bool
@@ -64,7 +69,15 @@ class Video(BaseModel):
     next: str | None = Field(default=None, description="The file in which its recording goes on")
 
 
+class Source(BaseModel):
+    name: str = Field(description="As `in` takes it")
+    title: str
+    state: str = Field(description="Of a video while this is being indexed")
+    work: str = Field(description="That state in words")
+
+
 class Library(BaseModel):
+    sources: list[Source] = Field(description="Those beside the picture")
     videos: list[Video]
     models: list[str]
     labels_file: str
@@ -92,7 +105,8 @@ class Moment(BaseModel):
         description="x, y, width and height, for a fixed camera or text"
     )
     written: str | None
-    sources: list[str] = Field(description="Which of seen, said and written matched")
+    sources: list[str] = Field(description="Those that matched: seen, said, written or heard")
+    details: dict[str, str] = Field(default={}, description="What a source such as `heard` found there")
     recorded_at: str | None = Field(description="ISO 8601, at its start. A date alone if only the day is known.")
     recorded_from: str | None = Field(description="metadata, file name or sidecar")
     zone_is_guessed: bool = False

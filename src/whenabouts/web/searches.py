@@ -5,20 +5,19 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
-from whenabouts.core import limits
 from whenabouts.core.errors import InputError, VideoError
 from whenabouts.core.types import Floats
 from whenabouts.core.wording import distinct_names, listed
 from whenabouts.export.parts import by_file
 from whenabouts.export.text import one_line, path_text
-from whenabouts.library.library import IndexedVideo
 from whenabouts.loading import DEFAULT_MODEL
-from whenabouts.search.activity import list_activity
+from whenabouts.query.parsing import parse_query
+from whenabouts.search.activity_list import list_activity
 from whenabouts.search.filters import Filters
-from whenabouts.search.image_query import ImageEvidence
 from whenabouts.search.narrowing import Narrowing
-from whenabouts.search.picture import PictureEvidence
-from whenabouts.search.pipeline import Pipeline, Results
+from whenabouts.search.pipeline import Pipeline
+from whenabouts.search.ranking import Results
+from whenabouts.store.indexed_video import IndexedVideo
 from whenabouts.web.errors import NotFoundError
 from whenabouts.web.served_videos import ServedVideos
 
@@ -28,8 +27,8 @@ _ATTEMPTS = 5
 
 
 class Searches:
-    def __init__(self, served: ServedVideos, picture: PictureEvidence, pipelines: Mapping[str, Pipeline]) -> None:
-        self.served, self.picture, self._pipelines = served, picture, pipelines
+    def __init__(self, served: ServedVideos, pipelines: Mapping[str, Pipeline]) -> None:
+        self.served, self.pipeline, self._pipelines = served, pipelines[DEFAULT_MODEL], pipelines
         self._one_at_a_time = threading.Lock()  # only the default grounder is known to be safe in threads
 
     @contextmanager
@@ -55,12 +54,10 @@ class Searches:
         return {path, *(other for other, camera in cameras.items() if camera == cameras.get(path))}
 
     def find(
-        self, query: str, model: str, top: int, min_score: float | None, narrowing: Narrowing, on_error: OnError
+        self, sentence: str, model: str, top: int, min_score: float | None, narrowing: Narrowing, on_error: OnError
     ) -> Results:
-        limits.check_search(query, top, min_score)
-        for text in (query, *narrowing.without):
-            self.picture.grounder.encoder.check_length(text)
         with self.using(model) as pipeline:
+            query = pipeline.read(sentence, top, min_score, narrowing)
             return self._current(lambda videos: pipeline.search(query, videos, top, min_score, on_error, narrowing))
 
     def like(
@@ -73,12 +70,11 @@ class Searches:
         on_error: OnError,
         leaves_out: tuple[Path, float] | None = None,
     ) -> Results:
-        pipeline = Pipeline(ImageEvidence(vector, self.picture, leaves_out), default=self.picture)
-        query = one_line(f"like {name}")
+        pipeline, query = self.pipeline.like(vector, leaves_out), parse_query(one_line(f"like {name}"))
         return self._current(lambda videos: pipeline.search(query, videos, top, min_score, on_error, narrowing))
 
     def activity(self, narrowing: Narrowing) -> Results:
-        return self._current(lambda videos: list_activity(videos, self.picture.grounder.encoder, narrowing))
+        return self._current(lambda videos: list_activity(videos, self.pipeline, narrowing))
 
     def gaps(self, filters: Filters) -> list[str]:
         """What a search cannot have seen."""

@@ -6,7 +6,6 @@ import threading
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal
 
 from whenabouts.core.addresses import file_of
 from whenabouts.core.errors import InputError, VideoError, WhenaboutsError
@@ -16,17 +15,15 @@ from whenabouts.encoders.encoder import Encoder
 from whenabouts.export.exact_ends import ChosenMatch
 from whenabouts.export.parts import by_file
 from whenabouts.export.pieces import padded
-from whenabouts.library.library import IndexedVideo, Library
-from whenabouts.library.recordings import Recording, recordings_of
-from whenabouts.library.screen_texts import ScreenTexts
-from whenabouts.library.selection import Source, select
-from whenabouts.library.store import Store
-from whenabouts.library.watching import FolderWatcher, Listed
-from whenabouts.loading import load_transcripts
-from whenabouts.search.chapters import list_chapters
-from whenabouts.search.pipeline import Results
-from whenabouts.search.transcript import said_lines, written_lines
-from whenabouts.speech import Speech
+from whenabouts.indexing.folder_watcher import FolderWatcher, Listed
+from whenabouts.indexing.library import Library
+from whenabouts.search.chapters.listing import list_chapters
+from whenabouts.search.ranking import Results
+from whenabouts.sources.registry import Options, open_sources
+from whenabouts.store.indexed_video import IndexedVideo
+from whenabouts.store.named_videos import PathOrRecord, select
+from whenabouts.store.recordings import Recording, recordings_of
+from whenabouts.store.store import Store
 from whenabouts.web.entries import Entry
 from whenabouts.web.errors import NotFoundError
 from whenabouts.web.indexer import Indexer
@@ -43,15 +40,14 @@ class ServedVideos:
         paths: Sequence[Path],
         store: Store,
         encoder: Encoder,
-        speech: bool | Speech | None,
-        ocr: bool | None = None,
+        options: Options,
         follows_links: bool = True,
     ) -> None:
         """With no `paths`, all that is indexed. Only a link that is there at the start may lead out of them."""
         store.served = paths
         self.store, self._paths, self._library = store, paths, Library(store, encoder)
-        self._transcripts, self._texts = load_transcripts(store, None, None, True), ScreenTexts(store)
-        self.indexer = Indexer(lambda: self.entries, self._add_other_cameras, store, encoder, speech, ocr)
+        self._sources = {one.name: one for one in open_sources(store, {}, None, True)}
+        self.indexer = Indexer(lambda: self.entries, self._add_other_cameras, store, encoder, options)
         self.problems: list[str] = []  # with its folders
         self._errors: list[WhenaboutsError] = []
         self._entries: dict[Path, Entry] = {}  # these two are replaced whole, so that readers need no lock
@@ -151,14 +147,13 @@ class ServedVideos:
             video, time = self.online(self.id_of(recording.files[later].path) or id_), time - recording.starts[later]
         return video, min(time, video.duration)
 
-    def lines(self, id_: str, source: Literal["said", "written"]) -> list[Line]:
-        video = self.video(id_)
-        if source == "said":
-            return said_lines(video, self._transcripts, video.path.name)
-        return written_lines(video, self._texts, video.path.name)
+    def lines(self, id_: str, source: str) -> list[Line]:
+        if source not in self._sources:
+            raise InputError(f"the source is one of {', '.join(self._sources)}; not {source!r}")
+        return self._sources[source].lines(video := self.video(id_), video.path.name)
 
     def chapters(self, id_: str) -> Results:
-        return list_chapters(self.video(id_), self._transcripts, self._texts)
+        return list_chapters(self.video(id_), list(self._sources.values()))
 
     def start(self) -> None:
         self.indexer.start()
@@ -178,7 +173,7 @@ class ServedVideos:
         edges = self.video(self.id_of(path) or "").track().edges
         return bool(abs(edges - time).min() < _ROUNDING_SECONDS)
 
-    def _list(self) -> list[Source]:
+    def _list(self) -> list[PathOrRecord]:
         self._errors = []
         try:
             return select(self.store, self._paths, self._errors.append) if self._paths else self._library.everything()

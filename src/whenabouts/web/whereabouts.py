@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from whenabouts.core.addresses import file_of
-from whenabouts.datasets.dataset import Content
-from whenabouts.library.library import IndexedVideo
+from whenabouts.research.datasets.dataset import Content
+from whenabouts.store.indexed_video import IndexedVideo
 
 
 class Whereabouts:

@@ -17,8 +17,8 @@ from whenabouts.encoders import processor
 from whenabouts.encoders.conversion import graphs
 from whenabouts.encoders.conversion.layers import FloatLayers, Int8Layers
 from whenabouts.encoders.conversion.rotated_int8 import RotatedInt8Layers
+from whenabouts.encoders.conversion.source_weights import Weights
 from whenabouts.encoders.conversion.tokenisers import save_text_tokeniser
-from whenabouts.encoders.conversion.weights import Weights
 from whenabouts.encoders.manifest import TEXT_MODEL, FrameWeights, Manifest
 from whenabouts.encoders.model_settings import (
     FRAME_TYPES,

@@ -7,7 +7,7 @@ import openvino as ov
 from openvino import opset13 as ops
 
 from whenabouts.encoders.conversion.layers import FloatLayers, Node, floats, integers, reshape, transpose
-from whenabouts.encoders.conversion.weights import Weights
+from whenabouts.encoders.conversion.source_weights import Weights
 from whenabouts.encoders.model_settings import Preprocessing, Tower
 
 _PROJECTIONS = ("q_proj", "k_proj", "v_proj")

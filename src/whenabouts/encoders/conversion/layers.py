@@ -7,7 +7,7 @@ from openvino import opset13 as ops
 
 from whenabouts.core.errors import ModelError
 from whenabouts.core.types import Floats
-from whenabouts.encoders.conversion.weights import Weights
+from whenabouts.encoders.conversion.source_weights import Weights
 
 Node = Any  # one of OpenVINO's
 

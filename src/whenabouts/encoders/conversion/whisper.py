@@ -9,8 +9,8 @@ import numpy as np
 from ctranslate2.specs import WhisperSpec
 
 from whenabouts.core.errors import ModelError
+from whenabouts.encoders.conversion.source_weights import Weights
 from whenabouts.encoders.conversion.tokenisers import JSON_FILE, read_tokeniser
-from whenabouts.encoders.conversion.weights import Weights
 from whenabouts.encoders.model_settings import read_settings
 
 

@@ -61,7 +61,7 @@ def _layouts(own: str) -> tuple[Layout, ...]:
 
 
 def _compiled(pattern: str, has_camera: bool = True, folders: Sequence[str] = ()) -> Layout:
-    from whenabouts.media.discovery import VIDEO_SUFFIXES
+    from whenabouts.media.discovery.video_files import VIDEO_SUFFIXES
 
     body, suffix = os.path.splitext(pattern)  # noqa: PTH122 (it is no path)
     body = (body if suffix.lower() in VIDEO_SUFFIXES else pattern).removeprefix(_IN_UTC).lstrip("/")

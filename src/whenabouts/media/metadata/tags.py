@@ -11,8 +11,8 @@ from whenabouts.core.errors import VideoError
 from whenabouts.media.container import demux, open_header
 from whenabouts.media.metadata import embedded
 from whenabouts.media.metadata.makes import MAKES, MODELS
+from whenabouts.media.metadata.packet_hashes import packets_hash
 from whenabouts.media.metadata.stamps import RECORDED
-from whenabouts.media.packet_hashes import packets_hash
 from whenabouts.media.picture_streams import camera_tags
 
 _CLOCKS = ("creation_time", "modification_date", "com.samsung.android.utc_offset")

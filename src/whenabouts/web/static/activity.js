@@ -1,4 +1,4 @@
-// What moved before the fixed cameras: a bar for each recording, and a card for each time.
+// What moved before the fixed cameras, and what was heard: a bar for each recording, and a card for each time.
 import { navigate, view } from "./address.js";
 import { get } from "./api.js";
 import { card, opener } from "./cards.js";
@@ -18,7 +18,7 @@ const isWanted = () => view() === "activity" || state.address.moment?.startsWith
 
 keepLoaded(
   "activity",
-  () => (isWanted() ? { subject: filters("region"), details: [state.address.shown ?? PAGE, state.revision] } : null),
+  () => (isWanted() ? { subject: filters("region", "in"), details: [state.address.shown ?? PAGE, state.revision] } : null),
   async (parameters, [top]) => {
     const found = await get("activity", { ...parameters, top });
     return { ...found, moments: found.moments.map((one) => ({ ...one, id: spanId("activity", one) })) };
@@ -53,12 +53,12 @@ function byRecording(moments) {
 
 watch("activity videos", () => {
   const { moments, isLoading, more, searched, error } = state.activity;
-  const times = `${more ? "The first " : "Something moved "}${count(moments.length, "time")}`;
+  const times = `${more ? "The first " : moments.every(({ sources }) => sources.includes("seen")) ? "Something moved " : "Something happened "}${count(moments.length, "time")}`;
   const advice = more && moments.length >= MOST ? ". Set “Since” to see the later ones" : "";
   $("activity-summary").textContent = isLoading ? "Looking…" : moments.length ? `${times} in ${scopeOf(state.activity)}${advice}` : "";
   fill($("activity-notes"), [regionNote(), ...notesOf(state.activity)]);
   fill($("activity-bars"), byRecording(moments).map(bar));
   const isAnswered = error || searched !== undefined;
-  fill($("activity"), moments.length ? moments.map((one) => card(one, one.query)) : [isAnswered && whyNothing(state.activity, "Only a fixed camera's video has activity.")]);
+  fill($("activity"), moments.length ? moments.map((one) => card(one, one.sources.includes("seen") ? one.query : `${one.query} (${one.sources[0]})`)) : [isAnswered && whyNothing(state.activity, "Activity is what moves before a fixed camera, and what is heard where sounds are indexed.")]);
   fill($("activity-end"), [more && moments.length < MOST && action("Show more", () => navigate({ shown: Math.min(state.activity.moments.length + PAGE, MOST) }, "replace"))]);
 });

@@ -8,8 +8,8 @@ export const pick = (...names) => withoutEmpty(Object.fromEntries(names.map((nam
 export const view = () => ($(`${state.address.view}-view`) ? state.address.view : "moments");
 
 export function readAddress() {
-  const { activity, ...address } = Object.fromEntries([location.search, location.hash].flatMap((part) => [...new URLSearchParams(part.slice(1))]));
-  update({ address: activity ? { view: "activity", ...address } : address }); // the first form is in old bookmarks
+  const address = Object.fromEntries([location.search, location.hash].flatMap((part) => [...new URLSearchParams(part.slice(1))]));
+  update({ address });
 }
 
 // `how` is "push" for a step that Back undoes, "replace" for a small one, and "draft" during a drag.

@@ -49,7 +49,10 @@ export function opener(id, className, ...content) {
 const middle = (moment) => still(moment.video, (moment.start + moment.end) / 2);
 const lines = (...content) => element("span", { className: "text" }, ...content);
 
-export const matchedWords = ({ words, written }) => [words && `Said: “${words}”`, written && `On screen: “${written}”`].filter(Boolean).join(" · ");
+const detail = ([source, found]) => `${source[0].toUpperCase()}${source.slice(1)}: ${found}`;
+
+export const matchedWords = ({ words, written, details = {} }) =>
+  [words && `Said: “${words}”`, written && `On screen: “${written}”`, ...Object.entries(details).map(detail)].filter(Boolean).join(" · ");
 
 // `verdict` stands in the place of the score.
 export const card = (moment, verdict) =>

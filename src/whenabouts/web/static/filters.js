@@ -1,6 +1,7 @@
 // The filters above the moments and the activity.
 import { bind, navigate, pick, view } from "./address.js";
 import { $, fillMenu, paragraph } from "./dom.js";
+import { listSourcesIn } from "./library.js";
 import { NARROW, NO_SELECTION } from "./selection.js";
 import { state, watch } from "./state.js";
 
@@ -52,7 +53,7 @@ watch("address videos", () => {
   $("filters").hidden = !["moments", "activity"].includes(view());
   const isLikeness = view() === "moments" && !state.address.q && Boolean(state.address.picture ?? state.address.video);
   $("without").hidden = view() === "activity";
-  $("in").hidden = view() === "activity" || isLikeness;
+  $("in").hidden = isLikeness;
   $("region").hidden = isLikeness;
   $("filters-count").textContent = Object.keys(pick(...ALL)).length || "";
   $("clear-filters").hidden = !$("filters-count").textContent;
@@ -65,6 +66,7 @@ watch("address videos", () => {
   $("camera").hidden = $("camera").length < 2;
 });
 
+listSourcesIn($("in"), (address) => address.in ?? "", ["", "All sources"], ["seen", "What is seen"]);
 for (const name of FIELDS) bind($(name), (address) => address[name]);
 $("in").onchange = () => $("narrow").requestSubmit();
 $("where").onchange = $("camera").onchange = () => {

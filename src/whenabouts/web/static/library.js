@@ -6,7 +6,6 @@ import { state, update, watch } from "./state.js";
 
 const BUSY_MS = 1000;
 const IDLE_MS = 3000; // and one more for each video, since a long list takes long to make
-const WORD_WORK = { transcribing: "Transcribing", reading: "Reading the text in" };
 
 export const isPending = (video) => !["ready", "failed"].includes(video.state);
 let outline;
@@ -56,6 +55,15 @@ export function listVideosIn(menu, name) {
   });
 }
 
+// The server says which sources it has. `first` are the choices before those.
+export function listSourcesIn(menu, chosen, ...first) {
+  let drawn;
+  watch("library", () => {
+    const options = [...first, ...(state.library?.sources ?? []).map(({ name, title }) => [name, title])];
+    if (drawn !== (drawn = JSON.stringify(options))) fillMenu(menu, options, chosen(state.address));
+  });
+}
+
 function showStatus(message, share) {
   const [bar, words] = $("indexing").children;
   $("indexing").hidden = !message;
@@ -70,12 +78,13 @@ function timeLeft(seconds) {
   return minutes < 60 ? `, about ${minutes} min left` : `, about ${Math.floor(minutes / 60)} h ${minutes % 60} min left`;
 }
 
-function progressOf({ videos, seconds_left: secondsLeft }) {
+function progressOf({ videos, sources, seconds_left: secondsLeft }) {
   const pending = videos.filter((video) => isPending(video) && !video.is_copying);
   const current = pending.find((video) => video.state !== "waiting") ?? pending[0];
   const copying = videos.filter((video) => video.is_copying);
   if (!current) return [copying.length && `Waiting for ${copying.length > 1 ? count(copying.length, "file") : copying[0].title} to be written.`];
-  if (current.state in WORD_WORK) return [`${WORD_WORK[current.state]} ${current.title}. Its pictures can be searched already.`, current.progress];
+  const source = sources.find(({ state }) => state === current.state);
+  if (source) return [`${source.work} ${current.title}. Its pictures can be searched already.`, current.progress];
   const unseen = pending.filter((video) => !video.duration).length;
   const done = videos.length - (unseen || pending.length);
   const place = `${current.title} (${done + 1} of ${videos.length}${timeLeft(secondsLeft)})`;

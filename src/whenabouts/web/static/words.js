@@ -1,9 +1,9 @@
-// One video's transcript, or its text on screen.
+// What one source has of one video: its transcript, its text on screen, or its sounds.
 import { bind, navigate } from "./address.js";
 import { get, url } from "./api.js";
 import { textRow } from "./cards.js";
 import { $, element, fill } from "./dom.js";
-import { listVideosIn, versionOf } from "./library.js";
+import { listSourcesIn, listVideosIn, versionOf } from "./library.js";
 import { keepLoaded } from "./loading.js";
 import { NO_SELECTION } from "./selection.js";
 import { state, watch } from "./state.js";
@@ -18,7 +18,7 @@ const submit = keepLoaded("words", wanted, async ([video, source]) => {
   const lines = await get(path, { in: source });
   const moments = lines.map(({ start, end, text }, at) => ({ id: `words:${at + 1}`, video, start, end, query: text, score: 1 }));
   const files = ["srt", "vtt", "txt"].map((format) => [format.toUpperCase(), url(`${path}/${format}`, { in: source })]);
-  return { moments, files: moments.length ? files : [], note: moments.length ? "" : "No words were found." };
+  return { moments, files: moments.length ? files : [], note: moments.length ? "" : "Nothing was found." };
 });
 
 watch("words", () => {
@@ -29,7 +29,9 @@ watch("words", () => {
 });
 
 listVideosIn($("transcript-video"), "words");
-bind($("transcript-source"), ({ source }) => source ?? "said");
+const chosen = ({ source }) => source ?? "said";
+listSourcesIn($("transcript-source"), chosen);
+bind($("transcript-source"), chosen);
 $("transcript-video").onchange = $("transcript-source").onchange = () => $("transcript-form").requestSubmit();
 $("transcript-form").onsubmit = (event) => {
   event.preventDefault();

@@ -1,0 +1,1 @@
+"""Arithmetic on scored moments, from any source: and, without, before, after, and in order."""

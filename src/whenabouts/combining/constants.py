@@ -1,0 +1,20 @@
+"""The constants for combining moments, under the script in `benchmarks/` that fits them."""
+
+DEFAULT_MIN_SCORE = 0.4  # present and absent events are told right about equally often
+
+# fit_constants.py temporal: before, after, then and while (temporal_relations.py).
+NEAR_SECONDS = 10.0  # a pair this far apart counts half as much as one that touches
+THEN_SECONDS = 60.0  # two events further apart than this do not make one moment
+WEAKEST_CONTEXT = 0.2  # of the best context's score
+SAME_EVENT_IOU = 0.5
+REPORTED_CONTEXT = 0.15
+JOINED_CONTEXT = 0.3  # "then" stretches the moment over its context, which needs more than a mention does
+
+# fit_constants.py steps: placing a list of steps together (step_alignment.py).
+JUMP_PROBABILITIES = (0.05, 0.4, 1.0)  # that a step does not follow the last, in an ordered, loose or shuffled list
+JUMP_PRIORS = (0.6, 0.2, 0.2)
+PARAGRAPH_ODDS = 10.0  # that a paragraph's sentence is shown, beside an article's step
+
+# Not fitted: these bound the work.
+CONTEXTS_TRIED = 8  # for each moment
+STEP_CANDIDATES = 16

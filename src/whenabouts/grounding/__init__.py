@@ -1,1 +1,0 @@
-"""The grounders that need no training."""

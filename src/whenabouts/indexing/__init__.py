@@ -1,0 +1,1 @@
+"""Turns videos into tracks: jobs, passes and resuming."""

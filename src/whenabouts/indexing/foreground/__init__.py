@@ -1,0 +1,1 @@
+"""Finds what moves before a fixed camera."""

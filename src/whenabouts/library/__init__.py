@@ -1,1 +1,0 @@
-"""Builds, stores and looks up tracks."""

@@ -1,0 +1,1 @@
+"""Reads the sound of a file."""

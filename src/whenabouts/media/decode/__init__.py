@@ -1,0 +1,1 @@
+"""Decodes as little of a video as will show what happens in it."""

@@ -1,0 +1,1 @@
+"""Finds the videos in a folder."""

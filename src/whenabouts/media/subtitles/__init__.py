@@ -1,0 +1,1 @@
+"""Reads subtitles, inside a file or beside it."""

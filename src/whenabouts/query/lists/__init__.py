@@ -1,0 +1,1 @@
+"""Reads a recipe, an agenda or a script as a list of steps."""

@@ -1,0 +1,67 @@
+"""A sentence, parsed once for all the stages of a search."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+
+from whenabouts.core.types import Request, Task
+from whenabouts.query.changes import Change, parse_change
+from whenabouts.query.exclusions import Exclusion, split_exclusions
+from whenabouts.query.questions import read_question
+from whenabouts.query.temporal import TemporalQuery, parse
+
+# The first mark follows no letter or digit, as it does in: a 27" screen and a 15" laptop.
+_QUOTED = re.compile(r'(?<![A-Za-z0-9])"([^"]+)"|[“„]([^“”]+)[”“]|«([^»]+)»|「([^」]+)」')
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+    event: str  # without the words that ask for it
+    is_count: bool  # it asks how many times
+    temporal: TemporalQuery | None  # its two events, if it has before, after, then or while
+    change: Change | None
+    exclusion: Exclusion | None
+    quoted: tuple[str, ...]  # phrases to find word for word
+
+    @property
+    def request(self) -> Request:
+        return Request((self.text,), Task.QUESTION if self.text.rstrip().endswith(("?", "\uff1f")) else Task.QUERY)
+
+    @cached_property
+    def main(self) -> "Query":
+        """The X of "X after Y", or else all of it."""
+        return _parse_event(self.temporal.base) if self.temporal else self
+
+    @cached_property
+    def context(self) -> "Query | None":
+        """The Y."""
+        return _parse_event(self.temporal.context) if self.temporal else None
+
+    @property
+    def events(self) -> tuple["Query", ...]:
+        """X and Y, or else itself."""
+        return (self.main, self.context) if self.context else (self,)
+
+    @cached_property
+    def unwanted(self) -> tuple["Query", ...]:
+        """The Y of "X without Y"."""
+        return tuple(map(_parse_event, self.exclusion.unwanted if self.exclusion else ()))
+
+    @property
+    def is_question(self) -> bool:
+        return self.event != self.text
+
+
+@lru_cache(maxsize=1024)  # a `Grounder` is given text, once for each video
+def parse_query(text: str) -> Query:
+    event, is_count = read_question(text)
+    return replace(_parse_event(event), text=text, is_count=is_count, quoted=_quoted_in(text))
+
+
+def _parse_event(event: str) -> Query:
+    return Query(event, event, False, parse(event), parse_change(event), split_exclusions(event), _quoted_in(event))
+
+
+def _quoted_in(text: str) -> tuple[str, ...]:
+    return tuple("".join(match) for match in _QUOTED.findall(text))

@@ -1,0 +1,1 @@
+"""The papers' models, and what trains and scores them."""

@@ -1,0 +1,62 @@
+"""Lists what moved before fixed cameras, and what the other sources noticed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import compress
+
+from whenabouts.core.protocols import Video
+from whenabouts.core.sorting import Sort, sort_matches
+from whenabouts.core.types import SEEN, Moment
+from whenabouts.query.parsing import Query
+from whenabouts.search.chunks import LONG, ONE_FILE, across_boundaries, chunks_of
+from whenabouts.search.narrowing import Narrowing
+from whenabouts.search.notes import fixed_cameras
+from whenabouts.search.pipeline import Pipeline
+from whenabouts.search.ranking import Results
+from whenabouts.search.scope import scope_of
+from whenabouts.search.source_choice import choose_sources
+from whenabouts.sources.shots.episodes import episodes
+from whenabouts.store.indexed_video import IndexedVideo
+
+_NO_QUERY = Query("", "", False, None, None, None, ())
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Episode(Moment):
+    name: str
+
+
+def list_activity(videos: Sequence[IndexedVideo], pipeline: Pipeline, narrowing: Narrowing) -> Results:
+    """In the order of time. A match's query says what moved, or what another source noticed."""
+    scope, encoder = scope_of(videos, filters := narrowing.filters), pipeline.default.grounder.encoder
+    asked = narrowing.sources
+    others = [] if narrowing.region else [one for one in pipeline.sources if not asked or one.name in asked]
+    noticed = [
+        recording.match(line.text, Moment(span, 1.0, sources=(source.name,)))
+        for source in others
+        for chunk in chunks_of(scope.recordings, compress(scope.videos, source.having(scope.videos)), ONE_FILE)
+        for line in source.events(chunk.video)
+        if filters.keeps(recording := chunk.recording, chunk.wanted, span := line.span.shifted(chunk.span.start))
+    ]
+    fixed, left_out = fixed_cameras(scope.videos) if not asked or SEEN in asked else ([], [])
+    if noticed and left_out:
+        left_out = [f"What moved is listed only for fixed cameras, which {len(fixed):,} of {len(scope.videos):,} are."]
+    left_out += choose_sources(_NO_QUERY, scope.videos, pipeline.sources, asked).notes if asked else []
+
+    def moving(video: Video) -> list[_Episode]:
+        track = video.track()
+        assert track.foreground
+        found = episodes(track, track.foreground, encoder, narrowing.region)
+        return [_Episode(**vars(moment), name=name) for name, moment in found]
+
+    found = (
+        (chunk, [one for one in chunk.in_picture(moving) if filters.keeps(chunk.recording, chunk.wanted, one.span)])
+        for chunk in chunks_of(scope.recordings, fixed, LONG)
+    )
+    matches = [
+        recording.match(one.name, Moment(one.span, one.score, box=one.box))
+        for recording, one in across_boundaries(found, least_share=0)
+    ]
+    matches += noticed
+    notes = [*scope.notes, *left_out, *scope.notes_on(matches)]
+    return Results(sort_matches(scope.with_copies(matches), Sort.TIME), None, 0, notes, searched=len(scope.videos))

@@ -1,0 +1,42 @@
+"""Chooses the videos to ground, by a best-first search on their bounds."""
+
+import heapq
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+import numpy as np
+
+from whenabouts.combining.fusion import fused_bound
+from whenabouts.core.errors import VideoError
+from whenabouts.core.types import Moment
+from whenabouts.sources.bounds import Bounds
+
+
+def ground_best(
+    bounds: Sequence[Bounds], ground: Callable[[int], Sequence[Moment]], top: int, min_score: float
+) -> dict[int, Sequence[Moment]]:
+    """The moments of the videos that were grounded, by their places. Among them are the `top` best videos.
+
+    Of those that score under `min_score`, only the best is sure to be there.
+    """
+    scores = np.array([one.estimates for one in bounds])  # (sources, videos)
+    is_estimate = scores > 0  # a source with nothing to say needs no closer look
+    queue = [(-score, at) for at, score in enumerate(fused_bound(scores).tolist())]
+    heapq.heapify(queue)
+    grounded: dict[int, Sequence[Moment]] = {}
+    leaders: list[tuple[float, int]] = []  # in the queue's order: by score, and then by place
+    while queue:
+        negated, at = heapq.heappop(queue)
+        is_outranked = len(leaders) == top and (negated, at) > leaders[-1]
+        if is_outranked or (leaders and -negated < min(min_score, -leaders[0][0])):
+            break
+        if is_estimate[:, at].any():
+            source = int(np.argmax(scores[:, at] * is_estimate[:, at]))
+            is_estimate[source, at] = False
+            with suppress(VideoError):  # grounding it reports that
+                scores[source, at] = bounds[source].upper_bound(at)
+            heapq.heappush(queue, (-float(fused_bound(scores[:, at])), at))
+        else:
+            grounded[at] = ground(at)
+            leaders = sorted([*leaders, *((-best.score, at) for best in grounded[at][:1])])[:top]
+    return grounded

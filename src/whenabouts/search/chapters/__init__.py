@@ -1,0 +1,1 @@
+"""Chapters with no list."""

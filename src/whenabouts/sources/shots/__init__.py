@@ -1,0 +1,1 @@
+"""What is seen, found with no training: the default grounder."""

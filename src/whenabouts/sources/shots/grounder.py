@@ -1,0 +1,43 @@
+"""The default grounder. It needs no training: it reads how well a sentence fits each frame, and what moves in it."""
+
+from whenabouts.core.protocols import Video
+from whenabouts.core.types import Answer, Box, Moment, Request
+from whenabouts.encoders.encoder import Encoder
+from whenabouts.query.parsing import Query, parse_query
+from whenabouts.query.temporal import Relation
+from whenabouts.sources.shots import constants
+from whenabouts.sources.shots.answering import answer, answer_request, proposal_floor
+from whenabouts.sources.shots.camera.footage import Footage
+from whenabouts.sources.shots.event_finder import EventFinder
+from whenabouts.sources.shots.timeline import FrameStats
+from whenabouts.sources.shots.timelines import Timelines
+
+
+class SimilarityGrounder:
+    def __init__(self, encoder: Encoder, refine: bool = True) -> None:
+        """With `refine`, the ends of spans are fitted to the picture."""
+        self.encoder, self._refine, self.timeline = encoder, refine, Timelines(encoder).of
+
+    def ground(self, video: Video, request: Request) -> list[Answer]:
+        finder = self.finder(video, proposal_floor(request), request.region)
+        return answer_request(finder, list(map(parse_query, request.queries)), request, video.duration)
+
+    def moments(self, video: Video, query: Query, region: Box | None = None) -> list[Moment]:
+        return answer(self.finder(video, region=region), query)
+
+    def upper_bound(self, video: Video, query: Query, stats: FrameStats | None = None) -> float:
+        """No moment scores more. In edited video, this is several times quicker than finding them all."""
+        self.timeline(video, stats)
+        finder = self.finder(video)
+        if not (query.temporal and query.context):
+            return finder.best_score(query, query.is_question)
+        if query.temporal.relation is Relation.WHILE:  # its spans are of neither event's own curve
+            return answer(finder, query)[0].score
+        # A context can only lower the base's score, and the whole sentence counts only if it beats both its events.
+        whole, base = finder.best_score(query), finder.best_score(query.main, query.is_question)
+        return whole if whole > base and whole > finder.best_score(query.context) else base
+
+    def finder(self, video: Video, floor: float = constants.PROPOSAL_FLOOR, region: Box | None = None) -> EventFinder:
+        timeline, track = self.timeline(video), video.track()
+        footage = Footage(track, track.foreground, self.encoder, region) if track.foreground else None
+        return EventFinder(self.encoder, timeline, floor, self._refine, footage)

@@ -1,0 +1,1 @@
+"""What is heard: barks, cries, applause and some 500 other kinds of sound."""

@@ -1,0 +1,23 @@
+"""What is known of AudioSet's classes, which are YAMNet's."""
+
+import re
+
+# These tell of the place or of the recording, and never of an event.
+BACKGROUND = {
+    *("Silence", "Sound effect", "Noise", "Environmental noise", "White noise", "Pink noise", "Static", "Mains hum"),
+    *("Inside, small room", "Inside, large room or hall", "Inside, public space", "Field recording", "Sidetone"),
+    *("Outside, urban or manmade", "Outside, rural or natural", "Reverberation", "Wind noise (microphone)"),
+}
+# These score beside each of their kinds, which name a sound better.
+GENERAL = {
+    *("Animal", "Domestic animals, pets", "Livestock, farm animals, working animals", "Wild animals", "Fowl"),
+    *("Vehicle", "Motor vehicle (road)", "Aircraft", "Rail transport", "Engine", "Light engine (high frequency)"),
+    *("Mechanisms", "Tools", "Power tool", "Water", "Liquid", "Musical instrument", "Hands"),
+}
+# These are often heard over something else, so they speak against nothing.
+OVERLAID = {"Speech", "Music"}
+
+
+def names_of(label: str) -> list[str]:
+    """Itself, and each of the synonyms in a label such as "Baby cry, infant cry"."""
+    return list(dict.fromkeys([label, *re.split(r", (?![^(]*\))", label)]))

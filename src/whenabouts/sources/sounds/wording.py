@@ -1,0 +1,31 @@
+"""What a query's words alone tell of whether it is about a sound. This needs no model."""
+
+import re
+from functools import cache
+from importlib.resources import files
+
+from whenabouts.query.words import is_content, split_words, stem
+
+_OF_ANY_SOUND = set(map(stem, "sound noise noisy hear heard audible loud loudly make made go goes off start".split()))
+_ANYONE = set(map(stem, "someone somebody something person people man men woman women they".split()))
+
+
+def sound_words(event: str) -> list[str]:
+    stems, forms = _marked("") | _marked("~"), _marked("=")
+    return [word for word in split_words(event) if word in forms or stem(word) in stems]
+
+
+def may_be_a_thing(word: str) -> bool:
+    return stem(word) in _marked("~")
+
+
+def telling_words(event: str) -> list[str]:
+    """Those that say which sound, or anything else."""
+    return [word for word in split_words(event) if is_content(word) and stem(word) not in _OF_ANY_SOUND | _ANYONE]
+
+
+@cache
+def _marked(mark: str) -> set[str]:
+    text = files(__package__).joinpath("sound_words.txt").read_text("utf-8")
+    words = [word for own, word in re.findall(r"([=~]?)(\w+)", re.sub("#.*", "", text)) if own == mark]
+    return set(words if mark == "=" else map(stem, words))

@@ -1,0 +1,1 @@
+"""What is said in a video, from its subtitles or from Whisper."""

@@ -1,0 +1,1 @@
+"""The text on screen: slides, signs, captions and screen recordings."""

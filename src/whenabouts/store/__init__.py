@@ -1,0 +1,1 @@
+"""The index folder and its catalog."""

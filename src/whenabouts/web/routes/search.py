@@ -1,0 +1,185 @@
+"""The routes that find moments."""
+
+from dataclasses import replace
+from typing import Annotated, Any
+
+import numpy as np
+from fastapi import APIRouter, Body, Depends, Query, Response
+
+from whenabouts.core import limits
+from whenabouts.core.errors import InputError
+from whenabouts.core.sorting import Sort, sort_matches
+from whenabouts.core.types import Floats, Match, Span, unit
+from whenabouts.export.tables import as_record
+from whenabouts.export.text import one_line
+from whenabouts.loading import DEFAULT_MODEL
+from whenabouts.query.lists.steps import parse_steps
+from whenabouts.query.parsing import parse_query
+from whenabouts.search.filters import Filters
+from whenabouts.search.narrowing import Narrowing
+from whenabouts.search.ranking import Results
+from whenabouts.search.step_placing import align_steps
+from whenabouts.web import schemas
+from whenabouts.web.pictures import Pictures
+from whenabouts.web.schemas import Probability, Seconds
+from whenabouts.web.searches import Searches
+
+MOST_MOMENTS = 500
+
+Top = Annotated[int, Query(ge=1, le=MOST_MOMENTS)]
+Region = Annotated[str | None, Query(description="X,Y,W,H in fractions of a fixed camera's picture")]
+Without = Annotated[list[str] | None, Query(description="Leaves out the times when this is seen")]
+Sources = Annotated[str | None, Query(alias="in", description="Any of seen,said,written,heard")]
+Videos = Annotated[list[str] | None, Query(description="Only the videos with these ids")]
+When = Annotated[str | None, Query(description='ISO 8601, or words such as "yesterday 2am"')]
+
+_TOP = 24
+_CURVE_POINTS = 4000
+_CURVE_RANGE = 8.0  # logits: a curve is never stretched further, so that noise does not look like a find
+
+
+def routes(searches: Searches) -> APIRouter:
+    router, served, grounder = APIRouter(), searches.served, searches.pipeline.default.grounder
+    pictures = Pictures(grounder.encoder)
+
+    def filters_for_similar(
+        since: When = None,
+        until: When = None,
+        camera: Annotated[list[str] | None, Query()] = None,
+        folder: Annotated[list[str] | None, Query(description="A path, or its last names")] = None,
+        within: Videos = None,
+    ) -> Filters:
+        return Filters.of(since, until, camera, searches.within(within or (), folder or ()))
+
+    def filters_for_others(
+        since: When = None,
+        until: When = None,
+        camera: Annotated[list[str] | None, Query()] = None,
+        folder: Annotated[list[str] | None, Query(description="A path, or its last names")] = None,
+        video: Videos = None,
+        camera_of: Annotated[str | None, Query(description="Only the camera that recorded this video")] = None,
+    ) -> Filters:
+        filters = filters_for_similar(since, until, camera, folder, video)
+        if not camera_of:
+            return filters
+        own = searches.of_camera(camera_of)
+        return replace(filters, only=own if filters.only is None else own.intersection(filters.only))
+
+    Filtered = Annotated[Filters, Depends(filters_for_others)]
+
+    def as_moment(match: Match) -> schemas.Moment:
+        unsaid: dict[str, Any] = {"words": None, "parts": [], "context_parts": []}
+        return schemas.Moment.model_validate(unsaid | as_record(match, served.id_of))
+
+    def as_found(results: Results, top: int, sort: Sort, filters: Filters, problems: list[Exception]) -> schemas.Found:
+        return schemas.Found(
+            moments=list(map(as_moment, sort_matches(results.matches[:top], sort))),
+            best_guess=as_moment(results.best_guess) if results.best_guess else None,
+            more=len(results.matches) > top,
+            searched=results.searched,
+            problems=[one_line(str(one)) for one in problems],
+            notes=list(map(one_line, results.notes)),
+            count=results.count,
+            period=filters.period or None,
+            unsearched=searches.gaps(filters),
+        )
+
+    @router.get("/search")
+    def find(
+        q: str,
+        filters: Filtered,
+        model: str = DEFAULT_MODEL,
+        top: Top = _TOP,
+        min_score: Probability | None = None,
+        sort: Sort = Sort.SCORE,
+        without: Without = None,
+        region: Region = None,
+        sources: Sources = None,
+    ) -> schemas.Found:
+        """When a sentence happens, in all the videos that are ready."""
+        narrowing, problems = Narrowing.of(region, without or (), sources or (), filters), list[Exception]()
+        results = searches.find(q, model, top + 1, min_score, narrowing, problems.append)
+        return as_found(results, top, sort, filters, problems)
+
+    @router.get("/activity")
+    def activity(filters: Filtered, top: Top = _TOP, region: Region = None, sources: Sources = None) -> schemas.Found:
+        """What moved before the fixed cameras, and what was heard, in the order of time."""
+        return as_found(
+            searches.activity(Narrowing.of(region, (), sources or (), filters)), top, Sort.TIME, filters, []
+        )
+
+    @router.get("/similar")
+    def similar(
+        video: str,
+        start: Seconds,
+        end: Seconds,
+        filters: Annotated[Filters, Depends(filters_for_similar)],
+        top: Top = _TOP,
+        min_score: Probability | None = None,
+        sort: Sort = Sort.SCORE,
+        without: Without = None,
+    ) -> schemas.Found:
+        """Other moments that look like this one."""
+        source, span = served.video(video), Span(*sorted((start, end)))
+        vector = _mean_vector(source.track().edges, source.track().vectors, span)
+        narrowing, problems = Narrowing.of(None, without or (), (), filters), list[Exception]()
+        own = source.path, (span.start + min(span.end, source.duration)) / 2
+        results = searches.like(source.path.name, vector, top + 1, min_score, narrowing, problems.append, own)
+        return as_found(results, top, sort, filters, problems)
+
+    @router.post("/pictures")
+    def add_picture(content: Annotated[bytes, Body(media_type="application/octet-stream")]) -> schemas.Picture:
+        """Takes a picture to search with. The last few are kept, until the server stops."""
+        return schemas.Picture(id=pictures.add(content))
+
+    @router.get("/pictures/{picture}", response_class=Response, responses={200: {"content": {"image/jpeg": {}}}})
+    def show_picture(picture: str) -> Response:
+        """As it was sent."""
+        return Response(pictures[picture].content, media_type="image/jpeg")
+
+    @router.get("/pictures/{picture}/similar")
+    def like_picture(
+        picture: str,
+        filters: Filtered,
+        top: Top = _TOP,
+        min_score: Probability | None = None,
+        sort: Sort = Sort.SCORE,
+        without: Without = None,
+    ) -> schemas.Found:
+        """The moments that look like it."""
+        narrowing, problems = Narrowing.of(None, without or (), (), filters), list[Exception]()
+        results = searches.like("a picture", pictures[picture].vector, top + 1, min_score, narrowing, problems.append)
+        return as_found(results, top, sort, filters, problems)
+
+    @router.get("/videos/{video}/curve")
+    def curve(video: str, q: str) -> schemas.Curve:
+        """How well the sentence's main event fits each moment, as the default grounder sees it."""
+        limits.check_search(q, 1, 0)
+        source, main = served.video(video), parse_query(q).main
+        timeline, logits = grounder.timeline(source), grounder.finder(source).curve(main)
+        firsts = np.arange(0, len(logits), -(-len(logits) // _CURVE_POINTS))
+        values = (np.maximum.reduceat(logits, firsts) - logits.min()) / max(np.ptp(logits), _CURVE_RANGE)
+        edges = np.append(timeline.edges[firsts], timeline.edges[-1])
+        return schemas.Curve(edges=edges.round(3).tolist(), values=values.round(3).tolist())
+
+    @router.post("/align")
+    def align(request: schemas.Steps) -> schemas.Chapters:
+        """When each step of a recipe or a script happens in one video."""
+        parsed = parse_steps(request.text)
+        limits.check_steps(parsed.steps)
+        with searches.using(request.model) as pipeline:
+            placed = align_steps(served.video(request.video), parsed.steps, pipeline, request.min_score)
+        chapters = [
+            schemas.Chapter(step=match.query, moment=as_moment(match) if is_shown else None)
+            for match, is_shown in placed
+        ]
+        return schemas.Chapters(chapters=chapters, skipped=list(parsed.skipped))
+
+    return router
+
+
+def _mean_vector(edges: Floats, vectors: Floats, span: Span) -> Floats:
+    shares = np.maximum(np.minimum(edges[1:], span.end + 1e-3) - np.maximum(edges[:-1], span.start), 0)
+    if not shares.any():
+        raise InputError("that moment is past the end of the video")
+    return unit(shares @ vectors)
