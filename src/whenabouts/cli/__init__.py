@@ -1,6 +1,7 @@
 """The `whenabouts` command. Exit status is as in grep: 0 found, 1 nothing found, 2 error."""
 
 import io
+import re
 import sys
 import traceback
 from collections.abc import Callable
@@ -29,6 +30,7 @@ from whenabouts.cli import (
     train,
     transcript,
 )
+from whenabouts.cli.help_page import Command
 from whenabouts.cli.source_options import with_sources
 from whenabouts.core.errors import WhenaboutsError
 from whenabouts.search.chapters.listing import CHAPTER_SOURCES
@@ -67,8 +69,13 @@ def create_app() -> typer.Typer:
         "recipes": recipes.run,
     }
     for name, run in commands.items():
-        app.command(name)(run)
+        app.command(name, cls=Command, short_help=_first_sentence(run))(run)
     return app
+
+
+def _first_sentence(command: Callable[..., None]) -> str:
+    """The list of commands would otherwise cut it to one line."""
+    return re.split(r"(?<=\.)\s", command.__doc__ or "")[0]
 
 
 def _show_version(asked: bool) -> None:

@@ -7,6 +7,7 @@ from rich.text import Text
 
 from whenabouts import api
 from whenabouts.cli import columns, export_options, inputs, options, terminal
+from whenabouts.cli.help_page import OUTPUT
 from whenabouts.core.types import SEEN, Match
 from whenabouts.export.saving import check_exports
 from whenabouts.export.tables import as_record
@@ -23,7 +24,10 @@ def run(
     *,
     asked: Options,
     picture: Annotated[
-        Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Draw where and when it moved, in a PNG file.")
+        Path | None,
+        typer.Option(
+            metavar="FILE", dir_okay=False, help="Draw where and when it moved, in a PNG file.", rich_help_panel=OUTPUT
+        ),
     ] = None,
     export: export_options.ExportOption = None,
     clips: export_options.ClipsOption = None,

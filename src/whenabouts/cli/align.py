@@ -29,7 +29,8 @@ def run(
         float, typer.Option(metavar="P", help="A step less probable than this is not shown.")
     ] = DEFAULT_MIN_SCORE,
     sort: Annotated[
-        Sort | None, typer.Option(help="The order of the steps that are shown and exported.", show_default="the list's")
+        Sort | None,
+        typer.Option(metavar="ORDER", help="Show and export by score or by time.", show_default="the list's"),
     ] = None,
     model: options.ModelOption = None,
     *,

@@ -7,6 +7,7 @@ import typer
 
 from whenabouts.cli import inputs, options, terminal
 from whenabouts.cli.columns import print_results
+from whenabouts.cli.help_page import LABELS, OUTPUT
 from whenabouts.core import cluster
 from whenabouts.core.errors import InputError
 from whenabouts.outputs import check_outputs
@@ -36,7 +37,9 @@ def run(
         bool, typer.Option("--only-predicted", help="Leave out queries with no prediction.")
     ] = False,
     compare: Annotated[Path | None, _path("Compare with these predictions, video by video.")] = None,
-    train_labels: Annotated[Path | None, _path("Add the frequency prior of these labels as a baseline.")] = None,
+    train_labels: Annotated[
+        Path | None, _path("Add the frequency prior of these labels as a baseline.", rich_help_panel=LABELS)
+    ] = None,
     model: options.ModelOption = None,
     enrich: options.EnrichOption = False,
     enricher: options.EnricherOption = None,
@@ -48,8 +51,8 @@ def run(
     shard: Annotated[str | None, typer.Option(metavar="I/N", help="Run only this share of the videos.")] = None,
     ray: options.RayOption = None,
     restart: Annotated[bool, typer.Option("--restart", help="Do not resume an interrupted run.")] = False,
-    save: Annotated[Path | None, _path("Write the predictions here.", dir_okay=False)] = None,
-    report: Annotated[Path | None, _path("Write an HTML page here.", dir_okay=False)] = None,
+    save: Annotated[Path | None, _path("Write the predictions here.", dir_okay=False, rich_help_panel=OUTPUT)] = None,
+    report: Annotated[Path | None, _path("Write an HTML page here.", dir_okay=False, rich_help_panel=OUTPUT)] = None,
     overwrite: options.OverwriteOption = False,
     as_json: options.JsonOption = False,
     index: options.IndexOption = None,

@@ -9,6 +9,7 @@ import typer
 
 from whenabouts import export
 from whenabouts.cli import terminal
+from whenabouts.cli.help_page import OUTPUT
 from whenabouts.core.types import Match
 from whenabouts.core.wording import count
 from whenabouts.export.saving import check_exports, save, save_clips
@@ -16,15 +17,28 @@ from whenabouts.export.saving import check_exports, save, save_clips
 ExportOption = Annotated[
     list[Path] | None,
     typer.Option(
-        "--export", metavar="FILE", dir_okay=False, help=f"Write one of {' '.join(export.FORMATS)}. Repeatable."
+        "--export",
+        metavar="FILE",
+        dir_okay=False,
+        help=f"Write one of {' '.join(export.FORMATS)}. Repeatable.",
+        rich_help_panel=OUTPUT,
     ),
 ]
 ClipsOption = Annotated[
-    Path | None, typer.Option("--clips", metavar="DIR", file_okay=False, help="Cut each moment into an MP4 here.")
+    Path | None,
+    typer.Option(
+        "--clips", metavar="DIR", file_okay=False, help="Cut each moment into an MP4 here.", rich_help_panel=OUTPUT
+    ),
 ]
 PaddingOption = Annotated[
     float,
-    typer.Option("--padding", "--handles", metavar="SECONDS", help="Extra on each side, in clips and edit lists."),
+    typer.Option(
+        "--padding",
+        "--handles",
+        metavar="SECONDS",
+        help="Extra on each side, in clips and edit lists.",
+        rich_help_panel=OUTPUT,
+    ),
 ]
 
 

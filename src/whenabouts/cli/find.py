@@ -7,6 +7,7 @@ from rich.text import Text
 
 from whenabouts import api
 from whenabouts.cli import columns, export_options, inputs, options, terminal
+from whenabouts.cli.help_page import FILTERS
 from whenabouts.combining.constants import DEFAULT_MIN_SCORE
 from whenabouts.core import limits
 from whenabouts.core.errors import InputError
@@ -38,9 +39,12 @@ def run(
             show_default=f"{DEFAULT_MIN_SCORE}, unless much is searched",
         ),
     ] = None,
-    sort: Annotated[Sort, typer.Option(help="The order of the moments that are shown and exported.")] = Sort.SCORE,
+    sort: Annotated[Sort, typer.Option(metavar="ORDER", help="Show and export by score or by time.")] = Sort.SCORE,
     without: Annotated[
-        list[str] | None, typer.Option(metavar="TEXT", help="Leave out the times when this is seen. Repeatable.")
+        list[str] | None,
+        typer.Option(
+            metavar="TEXT", help="Leave out the times when this is seen. Repeatable.", rich_help_panel=FILTERS
+        ),
     ] = None,
     region: options.RegionOption = None,
     since: options.SinceOption = None,

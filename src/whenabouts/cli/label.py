@@ -8,6 +8,7 @@ import typer
 
 from whenabouts import loading
 from whenabouts.cli import inputs, options, terminal
+from whenabouts.cli.help_page import LABELS, OUTPUT
 from whenabouts.core import cluster, wording
 from whenabouts.core.errors import InputError
 from whenabouts.core.files import short_hash
@@ -28,16 +29,21 @@ if TYPE_CHECKING:
 
 def run(
     labels: options.LabelsArgument,
-    out: Annotated[Path, typer.Option(metavar="FILE", dir_okay=False, help="The new labels, as JSON Lines.")],
-    kind: Annotated[Kind, typer.Option(help="What to make.")] = Kind.ENRICH,
+    out: Annotated[
+        Path,
+        typer.Option(metavar="FILE", dir_okay=False, help="The new labels, as JSON Lines.", rich_help_panel=OUTPUT),
+    ],
+    kind: Annotated[Kind, typer.Option(metavar="KIND", help=f"What to make: {', '.join(Kind)}.")] = Kind.ENRICH,
     captioner: Annotated[
-        str, typer.Option(metavar="M", help="Rewrites the queries: a hub name, a folder or MODEL@URL.")
+        str, typer.Option(metavar="MODEL", help="Rewrites the queries: a hub name, a folder or MODEL@URL.")
     ] = DEFAULT_VLM,
     writer: Annotated[
         str | None,
-        typer.Option(metavar="M", help="Writes questions, paraphrases and negatives.", show_default="the captioner"),
+        typer.Option(
+            metavar="MODEL", help="Writes questions, paraphrases and negatives.", show_default="the captioner"
+        ),
     ] = None,
-    verifier: Annotated[str, typer.Option(metavar="M", help="Answers the questions.")] = DEFAULT_VERIFIER,
+    verifier: Annotated[str, typer.Option(metavar="MODEL", help="Answers the questions.")] = DEFAULT_VERIFIER,
     pass_mark: Annotated[
         float | None,
         typer.Option(
@@ -57,13 +63,17 @@ def run(
     concurrency: Annotated[
         int, typer.Option(metavar="N", min=1, max=256, help="Calls at once to a server.")
     ] = DEFAULT_CONCURRENCY,
-    limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Take only the first N labels.")] = None,
+    limit: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Take only the first N labels.", rich_help_panel=LABELS)
+    ] = None,
     format: options.FormatOption = None,
     task: options.TaskOption = None,
     split: options.SplitOption = None,
     videos: options.VideosOption = None,
     ray: options.RayOption = None,
-    restart: Annotated[bool, typer.Option("--restart", help="Begin anew, and replace the output.")] = False,
+    restart: Annotated[
+        bool, typer.Option("--restart", help="Begin anew, and replace the output.", rich_help_panel=OUTPUT)
+    ] = False,
     overwrite: options.OverwriteOption = False,
     as_json: options.JsonOption = False,
 ) -> None:

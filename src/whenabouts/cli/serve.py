@@ -11,6 +11,7 @@ import typer
 
 from whenabouts import loading
 from whenabouts.cli import options, terminal
+from whenabouts.cli.help_page import MODELS
 from whenabouts.cli.served import check_paths, load_pipelines
 from whenabouts.core.errors import InputError
 from whenabouts.core.hosts import is_loopback, reachable_names
@@ -26,9 +27,14 @@ _PORT = 8765
 def run(
     paths: options.PathsArgument = None,
     port: Annotated[
-        int | None, typer.Option(min=0, max=65535, metavar="N", show_default=f"{_PORT}, or any free one")
+        int | None,
+        typer.Option(
+            min=0, max=65535, metavar="N", help="The port to listen on.", show_default=f"{_PORT}, or any free one"
+        ),
     ] = None,
-    host: Annotated[str, typer.Option(metavar="ADDRESS", help="Any but loopback needs a token.")] = "127.0.0.1",
+    host: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="Where to listen. Any but loopback needs a token.")
+    ] = "127.0.0.1",
     labels: Annotated[
         Path, typer.Option(metavar="FILE", dir_okay=False, help="Where accepted moments are saved.")
     ] = Path("whenabouts-labels.jsonl"),
@@ -39,7 +45,8 @@ def run(
         ),
     ] = None,
     model: Annotated[
-        list[str] | None, typer.Option(metavar="M", help="Offer this grounder too, as in find. Repeatable.")
+        list[str] | None,
+        typer.Option(metavar="MODEL", help="Offer this grounder too, as in find. Repeatable.", rich_help_panel=MODELS),
     ] = None,
     enrich: options.EnrichOption = False,
     enricher: options.EnricherOption = None,

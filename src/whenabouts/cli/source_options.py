@@ -7,9 +7,8 @@ from typing import Annotated, Any
 
 import typer
 
+from whenabouts.cli.help_page import SOURCES
 from whenabouts.sources.source import Source
-
-_PANEL = "Speech, text and sounds"
 
 
 def with_sources(command: Callable[..., None], kinds: Sequence[type[Source]], default: str) -> Callable[..., None]:
@@ -36,7 +35,7 @@ def with_sources(command: Callable[..., None], kinds: Sequence[type[Source]], de
 
 def _parameters(kinds: Sequence[type[Source]], default: str) -> Iterator[inspect.Parameter]:
     def parameter(name: str, value: Any, flag: str, **about: Any) -> inspect.Parameter:
-        option = typer.Option(flag.replace("_", "-"), rich_help_panel=_PANEL, **about)
+        option = typer.Option(flag.replace("_", "-"), rich_help_panel=SOURCES, **about)
         return inspect.Parameter(
             name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[value, option]
         )

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from whenabouts.cli import inputs, options, terminal
+from whenabouts.cli.help_page import OUTPUT
 from whenabouts.core import wording
 from whenabouts.core.errors import InputError
 from whenabouts.core.types import Task
@@ -14,7 +15,10 @@ from whenabouts.research.datasets.tempo import DEFAULT_GAP, count_temporal_words
 
 def generate(
     labels: options.LabelsArgument,
-    out: Annotated[Path, typer.Option(metavar="FILE", dir_okay=False, help="The new labels, as JSON Lines.")],
+    out: Annotated[
+        Path,
+        typer.Option(metavar="FILE", dir_okay=False, help="The new labels, as JSON Lines.", rich_help_panel=OUTPUT),
+    ],
     gap: Annotated[
         float, typer.Option(min=0, metavar="SECONDS", help="How near one moment's end is to the next one's start.")
     ] = DEFAULT_GAP,

@@ -6,6 +6,7 @@ from rich.text import Text
 
 from whenabouts import api
 from whenabouts.cli import columns, options, terminal
+from whenabouts.cli.help_page import OUTPUT
 from whenabouts.export.transcripts import FORMATS
 from whenabouts.sources.speech.choice import Speech
 from whenabouts.sources.speech.source import SpeechSource
@@ -23,7 +24,12 @@ def run(
     ocr: Annotated[bool, typer.Option("--ocr", help="Give the text on screen, in place of the speech.")] = False,
     export: Annotated[
         list[Path] | None,
-        typer.Option(metavar="FILE", dir_okay=False, help=f"Write one of {' '.join(FORMATS)}. Repeatable."),
+        typer.Option(
+            metavar="FILE",
+            dir_okay=False,
+            help=f"Write one of {' '.join(FORMATS)}. Repeatable.",
+            rich_help_panel=OUTPUT,
+        ),
     ] = None,
     overwrite: options.OverwriteOption = False,
     as_json: options.JsonOption = False,
