@@ -1,6 +1,6 @@
-"""Lists the public surface, a line for each thing that a program may rely on. At a release, add what is new:
+"""Lists the public surface: a line for each thing that the user docs show, and that a program may rely on.
 
-python tests/support/public_surface.py >> tests/stored/public-surface.txt
+At a release, add what is new: python tests/support/public_surface.py
 """
 
 import dataclasses
@@ -23,7 +23,8 @@ from whenabouts.research.training.recipe import Recipe
 from whenabouts.research.training.recipe_files import built_in
 from whenabouts.sources.registry import registered
 
-RELEASED = Path(__file__).parents[1] / "stored" / "public-surface.txt"
+PROJECT = Path(__file__).parents[2]
+RELEASED = PROJECT / "tests/stored/public-surface.txt"
 
 
 def python_names():
@@ -53,7 +54,8 @@ def arguments(name, function):
     for place, one in enumerate(parameters):
         if one.kind is one.VAR_KEYWORD:
             yield from (f"python {name} takes {kind.option}" for kind in registered())
-        yield f"python {name} takes {one.name}" + ("" if one.kind is one.KEYWORD_ONLY else f" in place {place}")
+        elif one.name != "self":
+            yield f"python {name} takes {one.name}" + ("" if one.kind is one.KEYWORD_ONLY else f" in place {place}")
 
 
 def commands():
@@ -62,7 +64,7 @@ def commands():
         called = f"command whenabouts {name}".strip()
         yield f"{called} needs ({', '.join(one.name for one in command.params if one.required)})"
         for one in command.params:
-            yield from (f"{called} {flag}" for flag in [*one.opts, *one.secondary_opts])
+            yield from (f"{called} {flag}" for flag in [*one.opts, *one.secondary_opts] if flag[0] == "-")
 
 
 def recipes():
@@ -110,7 +112,7 @@ def variables():
 
 
 def served_schema():
-    sample = Path(__file__).parents[2] / "examples/sample.mp4"
+    sample = PROJECT / "examples/sample.mp4"
     with tempfile.TemporaryDirectory() as folder:
         command = [sys.executable, "-m", "whenabouts", "serve", sample, "--port", "0", "--index", folder]
         with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server:
@@ -121,7 +123,39 @@ def served_schema():
 
 
 def surface():
+    """All that the code offers, shown or not."""
     return {*python_names(), *commands(), *recipes(), *routes(served_schema()), *variables()}
+
+
+def user_docs():
+    pages = [PROJECT / "README.md", *PROJECT.glob("docs/**/*.md")]
+    return [page.read_text(encoding="utf-8") for page in pages if page.name != "architecture.md"]
+
+
+def shown(lines, pages):
+    """The lines whose every name is set as code in the docs. A route's must be on a page that shows the JSON API."""
+    anywhere, of_routes = names_in_code(pages), names_in_code(page for page in pages if "/api" in page)
+
+    def is_shown(line):
+        kind, rest = line.split(" ", 1)
+        rest = re.sub(r"\{\w+\}| needs \(.*| in place \d+| is a | takes | gives | = .*|^key ", " ", rest)
+        if kind == "recipe" and "/" in rest:  # the docs name the family, and `recipes` lists its members
+            rest = rest.partition("/")[0]
+        # The fields inside a reply's moments are described with those of the exports.
+        return names(rest) <= anywhere and (kind != "route" or names(rest.partition(".")[0]) <= of_routes)
+
+    return set(filter(is_shown, lines))
+
+
+def names_in_code(pages):
+    code = r"^```.*?^```|^    [^\n]*|`[^`\n]+`"
+    return {
+        name for page in pages for piece in re.findall(code, page, re.MULTILINE | re.DOTALL) for name in names(piece)
+    }
+
+
+def names(text):
+    return set(re.findall(r"[\w-]+", text))
 
 
 def released():
@@ -129,4 +163,5 @@ def released():
 
 
 if __name__ == "__main__":
-    sys.stdout.writelines(f"{line}\n" for line in sorted(surface() - released()))
+    lines = sorted(released() | shown(surface(), user_docs()))
+    RELEASED.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8", newline="\n")

@@ -32,7 +32,7 @@ def align(
     on_progress: Callable[[Progress], None] | None = None,
     **options: Any,
 ) -> list[Match | None]:
-    """When each step happens in a video, in the steps' order, with None for one that is not shown.
+    """A match for each step in a video, in the steps' order, with None for one that is not shown.
 
     `steps` is a list of sentences, or the text of a numbered or bulleted list. The `options` are as in `find`.
     """

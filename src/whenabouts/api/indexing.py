@@ -50,7 +50,7 @@ def index(
     on_error: Callable[[VideoError], None] | None = None,
     **options: Any,
 ) -> list[Indexed]:
-    """Index videos and folders ahead of a search. It gives those that the index now has.
+    """Index videos and folders ahead of a search, and give those that the index now has.
 
     Errors, and the `options` for speech, text and sounds, are as in `find`.
 

@@ -59,7 +59,7 @@ def find(
     on_error: Callable[[VideoError], None] | None = None,
     **options: Any,
 ) -> list[Match]:
-    """When `query` happens in the videos and folders at `paths`, best first. New videos are indexed.
+    """The matches for `query` in the videos and folders at `paths`, best first. New videos are indexed.
 
     A `Path` as the query is a picture to look for. With no paths, everything indexed is searched. With no `top`, ten
     matches are given, or all if the query asks how many times. With no `min_score`, it follows what is searched.

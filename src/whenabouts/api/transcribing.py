@@ -35,9 +35,9 @@ def transcript(
     index_dir: StrPath | None = None,
     on_progress: Callable[[Progress], None] | None = None,
 ) -> list[Line]:
-    """What is said in a video, or with `ocr` what is written on screen. It is made if the index lacks it.
+    """The lines that are said in a video, or with `ocr` written on screen. They are made if the index lacks them.
 
-    `export` names files to write it to, as SRT, WebVTT or plain text.
+    `export` names files to write them to, as SRT, WebVTT or plain text.
     """
     from whenabouts.indexing.lazy_video import LazyVideo  # loads PyAV
 

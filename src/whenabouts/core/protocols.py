@@ -8,15 +8,21 @@ from whenabouts.core.types import Answer, Clip, Floats, Pixels, Request, Track
 
 
 class Video(Protocol):
-    """A file, or precomputed features alone."""
+    """A video as a grounder is given it: a file, or precomputed features alone."""
 
     @property
-    def id(self) -> str: ...
+    def id(self) -> str:
+        """The name that tells it from the other videos."""
+        ...
 
     @property
-    def duration(self) -> float: ...
+    def duration(self) -> float:
+        """Its length in seconds."""
+        ...
 
-    def track(self) -> Track: ...
+    def track(self) -> Track:
+        """The vectors of its frames, with their times."""
+        ...
 
     def frames(self, times: Sequence[float], longest_side: int | None = None) -> list[Pixels]:
         """The upright picture on screen at each time, shrunk to fit `longest_side`."""
@@ -68,6 +74,8 @@ class VisionLanguageModel(Protocol):
 
 
 class Grounder(Protocol):
+    """A method that finds the moments of sentences in one video."""
+
     def ground(self, video: Video, request: Request) -> list[Answer]:
         """One answer for each query, in order."""
         ...

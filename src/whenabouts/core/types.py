@@ -26,22 +26,28 @@ class Span:
 
     @property
     def length(self) -> float:
+        """The seconds from its start to its end."""
         return self.end - self.start
 
     @property
     def middle(self) -> float:
+        """The time halfway between its ends."""
         return (self.start + self.end) / 2
 
     def overlap(self, other: "Span") -> float:
+        """The seconds that the two spans share."""
         return max(0.0, min(self.end, other.end) - max(self.start, other.start))
 
     def hull(self, other: "Span") -> "Span":
+        """The shortest span that covers both."""
         return Span(min(self.start, other.start), max(self.end, other.end))
 
     def shifted(self, seconds: float) -> "Span":
+        """The span that many seconds later, to the millisecond."""
         return Span(round(self.start + seconds, 3), round(self.end + seconds, 3)) if seconds else self
 
     def iou(self, other: "Span") -> float:
+        """The seconds that the two share, over those that either covers: from 0 to 1, and 0 for an instant."""
         overlap = self.overlap(other)
         return overlap / self.hull(other).length if overlap else 0.0
 
@@ -56,6 +62,7 @@ class Box(NamedTuple):
 
     @property
     def centre(self) -> tuple[float, float]:
+        """The (x, y) of its middle."""
         return self.x + self.w / 2, self.y + self.h / 2
 
     def meets(self, boxes: Floats) -> NDArray[np.bool_]:
@@ -65,7 +72,7 @@ class Box(NamedTuple):
 
     @classmethod
     def around(cls, boxes: Floats) -> "Box":
-        """`boxes` is (n, 4)."""
+        """The smallest box in the picture that holds all of (n, 4) boxes."""
         corner, far = boxes[:, :2].min(axis=0), (boxes[:, :2] + boxes[:, 2:]).max(axis=0).clip(max=1)
         x, y, right, bottom = (round(float(one), 3) for one in (*corner, *far))
         return cls(x, y, round(right - x, 3), round(bottom - y, 3))
@@ -99,13 +106,16 @@ class Moment:
 
     @property
     def start(self) -> float:
+        """The second at which it begins."""
         return self.span.start
 
     @property
     def end(self) -> float:
+        """The second at which it ends."""
         return self.span.end
 
     def shifted(self, seconds: float) -> Self:
+        """A copy whose span and context are that many seconds later."""
         if not seconds:
             return self
         return replace(self, span=self.span.shifted(seconds), context=self.context and self.context.shifted(seconds))
@@ -122,6 +132,7 @@ class Part:
 
     @property
     def address(self) -> Path:
+        """The video's path, which also names the picture stream if that is not the first."""
         return address_of(self.video, self.stream)
 
 
@@ -150,6 +161,7 @@ class Match(Moment):
 
     @property
     def address(self) -> Path:
+        """The video's path, which also names the picture stream if that is not the first."""
         return address_of(self.video, self.stream)
 
 
@@ -201,10 +213,13 @@ class Track:
 
     @property
     def edges(self) -> Floats:
+        """The n + 1 times between which the n vectors lie: `times`, and then the duration."""
         return np.append(self.times.astype(np.float64), self.duration)
 
 
 class Task(StrEnum):
+    """The way in which a request's queries are asked."""
+
     QUERY = "query"  # each sentence stands alone
     PARAGRAPH = "paragraph"  # the sentences all happen, in their order
     QUESTION = "question"  # where the answer to a question is seen
@@ -221,6 +236,8 @@ class Line:
 
 @dataclass(frozen=True)
 class Request:
+    """The queries that a grounder is asked about one video, with what else it may use."""
+
     queries: tuple[str, ...]
     task: Task = Task.QUERY
     candidates: tuple[Span, ...] = ()  # the only spans that may be answered, if the data set has such a list
