@@ -48,7 +48,7 @@ def index_dir(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("WHENABOUTS_INDEX", str(folder))
     monkeypatch.setattr("whenabouts.store.catalog.cache_folder", tmp_path_factory.getbasetemp)
     monkeypatch.setattr("whenabouts.store.store._opened", set())
-    for name in ("WHENABOUTS_ENCODER", "WHENABOUTS_RUNTIME", "FORCE_COLOR"):
+    for name in ("WHENABOUTS_ENCODER", "WHENABOUTS_RUNTIME", "WHENABOUTS_SOUND_MODEL", "FORCE_COLOR"):
         monkeypatch.delenv(name, raising=False)
     return folder
 
