@@ -252,15 +252,6 @@ def test_a_chapter_s_moved_end_is_kept_and_undone_alone(steps, page, server, bro
     assert moved != found and saved_spans(server.folder) == [[[0, 3.9]]]
 
 
-def test_chapters_ends_in_a_bookmark_move_to_the_server(page, server):
-    video = server.videos["sample.mp4"]["id"]
-    page.goto(f"/?view=chapters&chapters={video}&ends=chapters:2_17_19#steps=a+cup+of+coffee%0Aa+rocket")
-    expect(page.get_by_label("Put it back")).to_be_visible()
-    assert [(one["title"], one["start"]) for one in server.get("/api/chapters").json()[0]["moved"]] == [
-        ("a rocket", 17)
-    ]
-
-
 def test_undo_after_dragging_a_result_takes_back_that_drag(page, server):
     page.keyboard.press("a")
     drag_end(page, "end", 2)

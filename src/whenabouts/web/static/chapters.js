@@ -10,7 +10,7 @@ import { keepLoaded } from "./loading.js";
 import { nameOf } from "./recordings.js";
 import { model } from "./results.js";
 import { savedList } from "./saving.js";
-import { edited, listOf, movedEnds, NO_SELECTION, whileSaving } from "./selection.js";
+import { edited, NO_SELECTION, whileSaving } from "./selection.js";
 import { state, update, watch } from "./state.js";
 import { reporting } from "./toast.js";
 
@@ -76,17 +76,6 @@ function move({ video, text, query, step, found }, ends, done, gesture) {
 }
 
 export const keepChapterEnds = (chapter, gesture) => whileSaving(chapter.id, chapter, move(chapter, chapter, "Moved the chapter's end.", gesture));
-
-// A bookmark may hold chapters' ends in its address.
-let bookmarked;
-watch("address", () => (bookmarked ??= new Map([...movedEnds()].filter(([id]) => listOf(id) === "chapters"))));
-watch("chapters", reporting(async () => {
-  if (!bookmarked?.size || !state.chapters.moments.length) return;
-  const moved = state.chapters.moments.filter((one) => !one.isMoved && bookmarked.has(one.id)).map((one) => ({ ...one, ...bookmarked.get(one.id) }));
-  bookmarked.clear();
-  navigate({ ends: null }, "replace");
-  await Promise.all(moved.map((chapter) => whileSaving(chapter.id, chapter, move(chapter, chapter))));
-}));
 
 const chapters = () => state.chapters.moments.map(edited);
 

@@ -18,12 +18,12 @@ let last = null; // the moment that was last chosen, which outlasts its list and
 export const spanId = (list, { video, start, end }) => [list, video, start, end].join(":");
 export const listOf = (id) => id.split(":")[0];
 
-export function movedEnds() {
-  const moved = (state.address.ends ?? "").split(" ").map((one) => one.split("_"));
-  return new Map(moved.filter(([, start, end]) => +start >= 0 && +end >= +start).map(([id, start, end]) => [id, { start: +start, end: +end }]));
+function movedEnds({ id }) {
+  const [moved, start, end] = (state.address.ends ?? "").split("_");
+  return moved === id && +start >= 0 && +end >= +start ? { start: +start, end: +end } : null;
 }
 
-export const edited = (moment) => ({ ...moment, ...state.beingSaved.get(moment.id), ...movedEnds().get(moment.id) });
+export const edited = (moment) => ({ ...moment, ...state.beingSaved.get(moment.id), ...movedEnds(moment) });
 
 export function choose(id) {
   visit = { plays: true };
