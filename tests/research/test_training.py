@@ -21,6 +21,7 @@ from torch.testing import assert_close
 from world import scenes
 from world.build import AS_PUBLISHED
 
+from whenabouts.encoders.cache import cache_folder
 from whenabouts.loading import load_grounder
 from whenabouts.research.models.weights import read_weights, write_weights
 from whenabouts.research.training import run_folder
@@ -28,6 +29,7 @@ from whenabouts.research.training import run_folder
 SHORT = ["training.steps=12", "training.batch=6", "held_out=0", "foreign_queries=0.3", "training.use_gpu=false"]
 WHENABOUTS = ["-m", "whenabouts"]
 FSDP = Path(__file__).parents[2] / "examples/cluster/fsdp.yaml"
+USERS_CACHE = cache_folder()
 
 
 @pytest.fixture(autouse=True)
@@ -231,7 +233,8 @@ def test_a_small_gain_does_not_replace_the_untrained_model(train, monkeypatch):
     assert "did not clearly beat" in told and "Kept step 0 of 2" in told
 
 
-def test_a_model_that_is_worse_than_the_default_grounder_says_so(world, run, sample, tmp_path):
+def test_a_model_that_is_worse_than_the_default_grounder_says_so(world, run, sample, tmp_path, monkeypatch):
+    monkeypatch.setenv("WHENABOUTS_CACHE", str(USERS_CACHE))  # or the default encoder would be converted again
     (labels := tmp_path / "l.csv").write_text(f"video,query,start,end\n{sample},a cup of coffee,4,8\n")
     settings = [f"model.language_model={world / 'language-model'}", "model.decoder.starting_span=false"]
     data = [f"labels={labels}", f"validation.labels={labels}", "training.steps=0"]
