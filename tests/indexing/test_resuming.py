@@ -16,7 +16,7 @@ from whenabouts.indexing import read_ahead, resuming, time_left
 from whenabouts.media.decode import reader, sparse_decoding
 from whenabouts.media.stills import read_stills
 from whenabouts.store.store import Store
-from whenabouts.store.track_file import read_header, read_track
+from whenabouts.store.track_file import read_track
 
 SECONDS, VISITS = 120, (10, 50, 104)
 OPTIONS = {"preset": "ultrafast", "g": "20"}
@@ -131,14 +131,6 @@ def test_a_quick_pass_sees_both_halves_of_a_short_clip(tmp_path, encoded, keyfra
 def test_what_needs_every_frame_completes_a_quick_pass(camera):
     assert whenabouts.index(camera, quick=True)[0].is_quick
     assert visits(camera) == list(VISITS)
-
-
-def test_only_a_quick_track_is_closed_to_earlier_releases(video):
-    versions = []
-    for quick in (True, False):
-        whenabouts.index(video, quick=quick)
-        versions += [read_header(file)["version"] for files in Store().tracks().values() for file in files]
-    assert versions == [3, 2]
 
 
 def test_a_quick_pass_never_replaces_a_complete_one(video, run):

@@ -10,6 +10,7 @@ from whenabouts.indexing import library
 from whenabouts.loading import load_encoder
 from whenabouts.query.parsing import parse_query
 from whenabouts.search import pipeline
+from whenabouts.search.chunk_search import ChunkSearch
 from whenabouts.sources import bounds
 from whenabouts.sources.shots import constants
 from whenabouts.sources.shots.confidence import threshold
@@ -153,7 +154,7 @@ def test_the_bounds_from_the_catalog_hold_for_sentences_with_some_of_the_words(f
         bounds = speech.bounds(query, videos)
         assert np.count_nonzero(bounds.estimates) == 20
         for at in np.flatnonzero(bounds.estimates):
-            for best in speech.ground(videos[at], query.request)[0].moments[:1]:
+            for best in speech.moments(videos[at], query, None)[:1]:
                 assert best.score <= bounds.upper_bound(at) < best.score + 1e-4
                 assert bounds.estimates[at] > best.score - 0.01
 
@@ -229,8 +230,8 @@ def test_smoothing_does_not_reach_into_the_next_shot():
 @pytest.mark.parametrize("query", ["a cat", "a cat before a rocket", "a cup then a cat", "a cat while a rocket stands"])
 def test_a_small_library_is_searched_exactly_from_few_of_its_videos(query, folder, monkeypatch):
     monkeypatch.setattr(bounds, "LARGE_HOURS", 1000)
-    asked, ask = [], pipeline.ask
-    monkeypatch.setattr(pipeline, "ask", lambda *given: asked.append(given) or ask(*given))
+    asked, moments = [], ChunkSearch.moments
+    monkeypatch.setattr(ChunkSearch, "moments", lambda *given: asked.append(given) or moments(*given))
     found = whenabouts.find(query, top=5, min_score=0)
     assert 5 <= len(asked) < VIDEOS
     asked.clear()

@@ -97,6 +97,13 @@ def test_a_quoted_phrase_places_what_is_seen(picture, tmp_path):
     assert ends(whenabouts.find('a red screen before "mind the gap"', video)) == near((12, 15))
 
 
+def test_a_sound_in_one_file_places_what_is_seen_in_the_next(picture, tmp_path):
+    with_sound(picture, tmp_path / "door_20260301_020000.mkv", {"": [sirens([(35, 39)])]}, RATE)
+    later = with_sound(picture, tmp_path / "door_20260301_020040.mkv", {"": [sirens([(0, 0)])]}, RATE)
+    found = whenabouts.find("a red screen after a siren wails", tmp_path, sounds=True)
+    assert found[0].video == later and ends(found[:1]) == near((12, 15)) and found[0].context.end < 1
+
+
 def test_a_query_about_a_sound_says_where_none_is_indexed(run, street, video):
     assert "street.mkv has no sounds indexed; --sounds adds that" in run("find", "laughing", street).err
     assert "--sounds" not in run("find", "a wedding ring", street).err

@@ -209,7 +209,7 @@ def test_quoted_words_match_only_words_once_there_are_some(run, video):
     assert best('"a red screen"', video, sources="seen").sources == ("seen",)
     assert not whenabouts.find("a red screen", video, sources=["said"])
     assert best('a red 27" screen, not a 15" one', video).sources == ("seen",)
-    assert "the sources are any of seen,said,written" in run("find", "it", video, "--in", "heard").err
+    assert "the sources are any of seen,said,written" in run("find", "it", video, "--in", "smelt").err
     assert "was turned off" in run("find", "it", video, "--in", "said", "--no-speech").err
 
 
@@ -219,7 +219,7 @@ def test_topics_make_chapters_and_place_an_agenda(tmp_path):
     spoken = ["Today we have the office move, some baking and volcanoes", *chain(*topics.values())]
     video = film(tmp_path / "a.mp4", lambda time: plain(BLUE), range(4 * len(spoken)), rate=1)
     video.with_suffix(".srt").write_text(as_srt([Line(Span(4 * at, 4 * at + 3), one) for at, one in enumerate(spoken)]))
-    found = whenabouts.search.chapters.splitting(video, speech=True)
+    found = whenabouts.chapters(video, speech=True)
     assert [one.start for one in found] == [0, 27.5, 51.5] and found[-1].end == 76
     assert all(one.query.lower() in " ".join(own).lower() for one, own in zip(found, topics.values(), strict=True))
     for step, chapter in zip(whenabouts.align(list(topics), video), found, strict=True):

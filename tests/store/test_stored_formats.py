@@ -13,6 +13,8 @@ import whenabouts
 from whenabouts.core.files import fingerprint
 from whenabouts.core.types import Line, Request, Sample, Span, Target, Task, Track, unit
 from whenabouts.research.training.stream import hash_of
+from whenabouts.sources.sounds.events import all_heard
+from whenabouts.sources.sounds.sound_file import read_sounds
 from whenabouts.store.exported import was_exported
 from whenabouts.store.store import Store
 from whenabouts.store.track_file import read_track, write_track
@@ -148,3 +150,8 @@ def test_a_version_1_mark_of_an_export_is_known(index_dir):
 def test_a_version_1_collection_is_read():
     (moment,) = CollectionStore(STORED / "collection-v1.jsonl").read()
     assert (moment.id, moment.query, moment.start, moment.end) == ("0123456789ab", "a cup of coffee", 4, 8)
+
+
+def test_sounds_version_1():
+    (heard,) = all_heard(read_sounds(STORED / "sounds-v1.safetensors"))
+    assert (heard.text, heard.span.start, heard.span.end) == ("Bark", 0.5, 1.5)

@@ -20,7 +20,16 @@ _CORES = 2  # for each worker: one decodes while the other encodes
 _RETRIES = 2  # a video that crashes the decoder must not be tried for ever
 _CONNECT_SECONDS = 5
 # Not the cache, which is each machine's own, and no key, since Ray does not encrypt what it sends.
-_SETTINGS = ("ENCODER", "RUNTIME", "DEVICE", "DECODING", "PROMPT_FRAMES", "SENTENCE_MODEL", "SERVER_TIMEOUT")
+_SETTINGS = (
+    "ENCODER",
+    "RUNTIME",
+    "DEVICE",
+    "DECODING",
+    "PROMPT_FRAMES",
+    "SENTENCE_MODEL",
+    "SOUND_MODEL",
+    "SERVER_TIMEOUT",
+)
 
 
 def one_by_one(work: Callable[[T], R], jobs: Mapping[str, T]) -> Iterator[tuple[str, R | VideoError]]:

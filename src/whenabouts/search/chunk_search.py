@@ -56,9 +56,9 @@ class ChunkSearch:
             """A pair scores no more than its base does."""
             if not may_be_across:
                 return whole
-            base = source.bounds(query.main, videos)
-            estimates = np.maximum(whole.estimates, base.estimates)
-            return Bounds(estimates, lambda at: max(one.upper_bound(at) for one in (whole, base) if one.estimates[at]))
+            both = whole, source.bounds(query.main, videos)
+            estimates = np.maximum(*(one.estimates for one in both))
+            return Bounds(estimates, lambda at: max(one.upper_bound(at) if one.estimates[at] else 0 for one in both))
 
         bounds = [chunk_bounds(widened(one.bounds(query, videos), one), chunks, is_picture=False) for one in others]
         if not self.chosen.sees:
