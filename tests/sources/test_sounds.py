@@ -134,6 +134,8 @@ def test_the_server_listens_in_the_background(street, tmp_path, encoder):
             lambda: (reply := client.get(f"/api/videos/{video['id']}/transcript?in=heard")).is_success and reply.json()
         )
         moments = client.get("/api/search", params={"q": "a siren", "in": "heard"}).json()["moments"]
+        street.with_suffix(".srt").write_bytes(client.get(f"/api/videos/{video['id']}/transcript/srt?in=heard").content)
+    assert not whenabouts.transcript(street, index_dir=tmp_path / "index")  # the download is no subtitle file
     assert any("iren" in line["text"] for line in lines) and len(moments) == 2 and "heard" in moments[0]["details"]
 
 

@@ -7,6 +7,7 @@ from itertools import compress
 from whenabouts.core.protocols import Video
 from whenabouts.core.sorting import Sort, sort_matches
 from whenabouts.core.types import SEEN, Moment
+from whenabouts.core.wording import count
 from whenabouts.query.parsing import Query
 from whenabouts.search.chunks import LONG, ONE_FILE, across_boundaries, chunks_of
 from whenabouts.search.narrowing import Narrowing
@@ -40,7 +41,8 @@ def list_activity(videos: Sequence[IndexedVideo], pipeline: Pipeline, narrowing:
     ]
     fixed, left_out = fixed_cameras(scope.videos) if not asked or SEEN in asked else ([], [])
     if noticed and left_out:
-        left_out = [f"What moved is listed only for fixed cameras, which {len(fixed):,} of {len(scope.videos):,} are."]
+        rest = count(len(scope.videos) - len(fixed), "video")
+        left_out = [f"What moved is not listed for {rest}, since that needs a fixed camera."]
     left_out += choose_sources(_NO_QUERY, scope.videos, pipeline.sources, asked).notes if asked else []
 
     def moving(video: Video) -> list[_Episode]:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import tempfile
 from contextlib import suppress
 from pathlib import Path
 
@@ -18,6 +19,13 @@ def note_export(path: Path) -> None:
     for index in filter(os.path.isdir, known_indexes()) if path.suffix.lower() in SUFFIXES else ():
         with suppress(StorageError):  # a read-only index takes no transcript either
             write_atomically(_mark(index, fingerprint(path)), json.dumps({"version": FORMAT_VERSION}).encode())
+
+
+def note_exported_text(text: str, suffix: str) -> None:
+    """Of a download."""
+    with suppress(OSError), tempfile.TemporaryDirectory() as folder:
+        (file := Path(folder, f"export{suffix}")).write_bytes(text.encode())
+        note_export(file)
 
 
 def was_exported(content: str) -> bool:

@@ -41,8 +41,10 @@ def all_heard(sounds: Sounds) -> list[Line]:
                 found.append((float(during.sum()), first, stop, sounds.classes[kind]))
     taken, lines = np.zeros(sounds.length, int), []  # the length of what is listed at each step
     for _, first, stop, label in sorted(found, reverse=True):
-        if np.median(taken[first:stop]) == 0 or _INSIDE * (stop - first) < np.median(taken[first:stop]):
-            taken[first:stop] = stop - first
+        around = 0 if label in OVERLAID else np.median(taken[first:stop])
+        if not around or _INSIDE * (stop - first) < around:
+            if label not in OVERLAID:
+                taken[first:stop] = stop - first
             lines.append(Line(_span(first, stop), label))
     return sorted(lines, key=lambda line: line.span)
 

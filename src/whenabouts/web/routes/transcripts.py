@@ -9,6 +9,7 @@ from whenabouts.export.names import safe_name
 from whenabouts.export.subtitles import youtube_faults
 from whenabouts.export.transcripts import as_text
 from whenabouts.sources.registry import registered
+from whenabouts.store.exported import note_exported_text
 from whenabouts.web import schemas
 from whenabouts.web.served_videos import ServedVideos
 
@@ -31,7 +32,10 @@ def routes(served: ServedVideos) -> APIRouter:
         lines = served.lines(video, source)
         name = f"{'transcript of' if source == 'said' else f'{titles[source].lower()} in'} {stem}.{format}"
         headers = {"Content-Disposition": f"attachment; filename*=utf-8''{quote(name)}"}
-        return Response(as_text(f".{format}", lines), media_type="text/plain", headers=headers)
+        text = as_text(f".{format}", lines)
+        if source != "said":  # saved beside the video, it would be taken for its subtitles
+            note_exported_text(text, f".{format}")
+        return Response(text, media_type="text/plain", headers=headers)
 
     @router.get("/chapters")
     def chapters(video: str) -> schemas.FoundChapters:
