@@ -100,6 +100,8 @@ def find(
     results = pipeline.search(parsed, videos, top, min_score, failures.add, narrowing)
     failures.settle(videos)
     log_notes(results)
+    if results.searched and not (results.matches or results.best_guess):
+        log.info("Nothing found.")
     return sort_matches(results.matches, order)
 
 
