@@ -1,0 +1,1 @@
+"""The papers' models, and vision language models."""

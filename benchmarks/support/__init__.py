@@ -1,0 +1,1 @@
+"""What the benchmarks share: tables, scoring, baselines and generated footage."""
