@@ -13,7 +13,8 @@ PROJECT = Path(__file__).parents[2]
 
 def test_damaged_videos_labels_and_index_files_give_no_crash_hang_or_traceback(encoder, tmp_path, monkeypatch):
     monkeypatch.setenv("BENCHMARK_RESULTS", str(tmp_path))
-    result = subprocess.run([sys.executable, PROJECT / "benchmarks/damage.py", "40"], capture_output=True, text=True)
+    command = [sys.executable, PROJECT / "benchmarks/run.py", "damage", "40"]
+    result = subprocess.run(command, capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
     assert "| Index | 0 | 10 |" in result.stdout
 

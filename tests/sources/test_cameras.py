@@ -6,10 +6,10 @@ from statistics import fmean
 
 import numpy as np
 import pytest
-from camera_labels import f1, read_rows
 from filming import film
 from PIL import Image
 from serving import serving, wait_until_indexed
+from support.camera_labels import f1, read_rows
 
 import whenabouts
 from whenabouts.media.stills import read_stills

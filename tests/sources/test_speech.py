@@ -214,7 +214,7 @@ def test_quoted_words_match_only_words_once_there_are_some(run, video):
 
 
 def test_topics_make_chapters_and_place_an_agenda(tmp_path):
-    lines = (Path(__file__).parents[2] / "benchmarks/topics.txt").read_text().splitlines()
+    lines = (Path(__file__).parents[2] / "benchmarks/support/topics.txt").read_text().splitlines()
     topics = {title: text.split(". ")[:6] for title, text in (lines[at].split(" | ") for at in (1, 3, 4))}
     spoken = ["Today we have the office move, some baking and volcanoes", *chain(*topics.values())]
     video = film(tmp_path / "a.mp4", lambda time: plain(BLUE), range(4 * len(spoken)), rate=1)

@@ -1,4 +1,4 @@
-"""The constants for fixed cameras. `benchmarks/fit_cameras.py` fits the score's weights. The rest were set by hand."""
+"""The constants for fixed cameras. The benchmark `fit-cameras` fits the score's weights. The rest were set by hand."""
 
 # How well a sentence fits a picture (description.py).
 RIVAL_SOFTNESS = 1.5  # logits: rival sentences this close to the best one count too
