@@ -14,7 +14,7 @@ from lecture import film_lecture
 from whenabouts.media.stills import read_stills
 
 PROJECT = Path(__file__).parents[2]
-PAGES = [PROJECT / "README.md", PROJECT / "CHANGELOG.md", *sorted(PROJECT.glob("docs/*.md"))]
+PAGES = [PROJECT / "README.md", PROJECT / "CHANGELOG.md", *sorted(PROJECT.glob("docs/**/*.md"))]
 COMMANDS = re.findall(r"(?:^    |&& )whenabouts (.*)", PAGES[0].read_text(), re.MULTILINE)
 FIRST_MOMENTS = {
     "a cat": [(0, 4), (12, 16)],
@@ -82,5 +82,5 @@ def test_links_lead_to_files_and_headings_that_exist(page):
 
 
 def test_the_python_example_runs(home, capsys):
-    exec(re.search(r"```python\n(.*?)```", (PROJECT / "docs/python.md").read_text(), re.DOTALL)[1])
+    exec(re.search(r"```python\n(.*?)```", (PROJECT / "docs/reference/python.md").read_text(), re.DOTALL)[1])
     assert "children play football not shown" in capsys.readouterr().out
