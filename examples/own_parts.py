@@ -1,4 +1,4 @@
-"""A decoder and a loss of one's own, for a recipe to name. docs/edvtg.md has what they are given."""
+"""A decoder and a loss of one's own, for a recipe to name. docs/reference/edvtg.md has what they are given."""
 
 import torch
 from torch import nn

@@ -1,4 +1,4 @@
-"""The public functions. docs/python.md is their manual."""
+"""The public functions. docs/reference/python.md is their manual."""
 
 from whenabouts.api.aligning import align, place_steps
 from whenabouts.api.indexing import Indexed, index

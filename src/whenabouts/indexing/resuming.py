@@ -1,4 +1,4 @@
-"""Turns a video file into a track, going on from what was read of it before. docs/indexing.md has the method."""
+"""Turns a video file into a track, going on from what was read of it before. docs/method.md has the method."""
 
 import logging
 from collections.abc import Callable, Sequence

@@ -1,4 +1,4 @@
-"""Decodes keyframes, and the frames between them only where there is reason to. docs/indexing.md has the method."""
+"""Decodes keyframes, and the frames between them only where there is reason to. docs/method.md has the method."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence

@@ -1,1 +1,1 @@
-"""When a video was recorded, and by which camera. docs/time.md has the rules."""
+"""When a video was recorded, and by which camera. docs/reference/time.md has the rules."""

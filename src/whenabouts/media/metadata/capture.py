@@ -1,4 +1,4 @@
-"""When a video was recorded, and by which camera, from its path, its tags and its sidecar. See docs/time.md."""
+"""When a video was recorded, and by which camera, from its path, tags and sidecar. See docs/reference/time.md."""
 
 # ruff: noqa: PTH122 (pathlib is slow for thousands)
 

@@ -1,4 +1,4 @@
-"""The one training loop, and its recipes. docs/training.md is the manual."""
+"""The one training loop, and its recipes. docs/reference/training.md is the manual."""
 
 import os
 

@@ -1,4 +1,4 @@
-"""Each data set's official scoring. docs/evaluation.md states the rules."""
+"""Each data set's official scoring. docs/reference/evaluation.md states the rules."""
 
 from whenabouts.research.evaluation.metrics import didemo, htstep, nextgqa, qvhighlights, recall
 from whenabouts.research.evaluation.metrics.scorecard import Scorer

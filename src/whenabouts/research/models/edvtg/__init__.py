@@ -1,1 +1,1 @@
-"""ED-VTG: Pramanick et al., "Enrich and Detect", ICCV 2025. docs/edvtg.md maps its equations to these modules."""
+"""ED-VTG: Pramanick et al., "Enrich and Detect", ICCV 2025. docs/reference/edvtg.md maps it to these modules."""
