@@ -19,7 +19,8 @@ def test_a_page_agrees_with_the_results(page):
 def test_each_result_stands_once_in_the_docs_and_names_its_benchmark():
     docs = "".join(page.read_text(encoding="utf-8") for page in render.PAGES if page.name != "README.md")
     files = sorted(results.FOLDER.glob("*.json"))
-    assert sorted(found["choice"] for found in render.MARKED.finditer(docs)) == sorted(file.stem for file in files)
+    shown = [found["choice"].partition(" | ")[0] for found in render.MARKED.finditer(docs)]
+    assert sorted(shown) == sorted(file.stem for file in files)
     for file in files:
         result = json.loads(file.read_text(encoding="utf-8"))
         assert result["command"].split()[1] == "benchmarks/run.py"
