@@ -7,11 +7,11 @@ import os
 import sys
 import tempfile
 import time
-import wave
 from collections.abc import Callable
 from pathlib import Path
 from statistics import fmean
 
+import av
 import numpy as np
 from support.camera_labels import f1, read_rows
 from support.results import table
@@ -44,9 +44,15 @@ def figures(rows: list[dict], answer: Callable[[dict], list[Moment]]) -> list[ob
 
 
 def write_noise(file: Path) -> Path:
-    with wave.open(str(file), "wb") as out:
-        out.setparams((1, 2, RATE, 0, "NONE", ""))
-        out.writeframes(np.random.default_rng(0).integers(-3000, 3000, NOISE_SECONDS * RATE, np.int16).tobytes())
+    """One channel of it, beside a black picture."""
+    rng, black = np.random.default_rng(0), np.zeros((64, 64, 3), np.uint8)
+    with av.open(file, "w") as out:
+        picture, sound = out.add_stream("mpeg4", 1, width=64, height=64), out.add_stream("aac", RATE, layout="mono")
+        for second in range(NOISE_SECONDS):
+            noise = av.AudioFrame.from_ndarray(rng.integers(-3000, 3000, (1, RATE), np.int16), layout="mono")
+            noise.sample_rate, noise.pts = RATE, second * RATE
+            out.mux([*picture.encode(av.VideoFrame.from_ndarray(black)), *sound.encode(noise)])
+        out.mux([*picture.encode(), *sound.encode()])
     return file
 
 
@@ -70,7 +76,7 @@ def main(folder: Path) -> None:
     tagger, duration = Tagger(model_file()), sum(one.duration for one in indexed)
     with tempfile.TemporaryDirectory() as scratch, table("sounds-cost", "Sound", "CPU seconds an hour") as row:
         row("`sounds`", seconds_an_hour(tagger, [one.video for one in indexed], duration))
-        row("Noise, with no silence", seconds_an_hour(tagger, [write_noise(Path(scratch, "a.wav"))], NOISE_SECONDS))
+        row("Noise, with no silence", seconds_an_hour(tagger, [write_noise(Path(scratch, "a.mp4"))], NOISE_SECONDS))
 
 
 if __name__ == "__main__":
