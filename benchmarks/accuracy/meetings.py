@@ -41,7 +41,7 @@ def main(folder: Path) -> None:
     with table("meetings", "Topics", *columns) as row:
         for number, topics in enumerate(MEETINGS):
             *starts, end = edges = record(topics, video := folder / f"meeting{number}.mp4")
-            found = whenabouts.search.chapters.splitting(video, speech=True, index_dir=folder / "index")
+            found = whenabouts.chapters(video, speech=True, index_dir=folder / "index")
             print([(round(one.start), one.query) for one in found], list(map(round, starts)), file=sys.stderr)
             even = [at * end / len(starts) for at in range(len(starts))]
             placed = []

@@ -71,9 +71,7 @@ def search(decks: list[Lecture], index: Path) -> None:
 def chapters(decks: list[Lecture], index: Path) -> None:
     with table("chapters-slides", "Lecture", "F1", "Titles right, %", "F1 without `--ocr`", "Blind: even parts") as row:
         for deck in decks:
-            read, seen = (
-                whenabouts.search.chapters.splitting(deck.path, ocr=ocr, index_dir=index) for ocr in (None, False)
-            )
+            read, seen = (whenabouts.chapters(deck.path, ocr=ocr, index_dir=index) for ocr in (None, False))
             even = [at * read[-1].end / len(deck.starts) for at in range(len(deck.starts))]
             first, *others = (
                 f"{starts_f1(starts, deck.starts):.2f}"

@@ -14,7 +14,7 @@ def state_zeroed(model):
 
 class ZeroedState:
     def __init__(self, encoder) -> None:
-        model = open_checkpoint(Path(os.environ["CHECKPOINT"]), lambda: encoder)
+        model = open_checkpoint(Path(os.environ["CHECKPOINT"]), encoder)
         state_zeroed(model)
         self._grounder = model.grounder()
 
