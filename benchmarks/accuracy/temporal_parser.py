@@ -1,0 +1,43 @@
+"""The default grounder's parser on TEMPO-HL's sentences. It was tuned on the validation file.
+
+python benchmarks/run.py temporal-parser tempoHL+didemo_test.json
+"""
+
+import sys
+from pathlib import Path
+from statistics import fmean
+
+from support.results import table
+
+from whenabouts.query.temporal import Relation, parse
+from whenabouts.research.datasets.dataset import Row
+from whenabouts.research.datasets.formats import read_dataset
+
+
+def trigram_overlap(first: str, second: str) -> float:
+    one, other = ({text[at : at + 3] for at in range(len(text) - 2)} for text in (first.lower(), second.lower()))
+    return len(one & other) / max(len(one | other), 1)
+
+
+def has_relation(label: Row) -> bool:
+    reading = parse(label.query)
+    return reading is not None and reading.relation == label.target.category
+
+
+def has_context(label: Row) -> bool:
+    """Whether the context fragment is the nearer to the sentence that the annotator was shown."""
+    reading, reference = parse(label.query), label.target.context_query or ""
+    return bool(reading) and trigram_overlap(reading.context, reference) > trigram_overlap(reading.base, reference)
+
+
+def main(path: Path) -> None:
+    labels = [one for one in read_dataset(path, "tempo_hl").rows if one.target.category in list(Relation)]
+    with table("temporal-parser", "Sentences", "Count", "Right relation", "Right context") as row:
+        for words in (["before"], ["after"], ["then"], ["while"], ["before", "after"], list(Relation)):
+            some = [one for one in labels if one.target.category in words]
+            context = 100 * fmean(map(has_context, some)) if set(words) <= {"before", "after"} else ""
+            row(", ".join(words), len(some), 100 * fmean(map(has_relation, some)), context)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
