@@ -1,9 +1,9 @@
 from statistics import fmean
 
 import pytest
+from accuracy.temporal_parser import has_context, has_relation
 from hypothesis import given
 from hypothesis import strategies as st
-from temporal_parser import has_context, has_relation
 
 from whenabouts.query.temporal import Relation, TemporalQuery, parse
 from whenabouts.research.datasets.formats import read_dataset
