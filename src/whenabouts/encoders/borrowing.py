@@ -12,7 +12,7 @@ from whenabouts.encoders.cache import cache_folder
 from whenabouts.encoders.download import Download
 from whenabouts.encoders.manifest import Role
 from whenabouts.encoders.model_settings import check_role
-from whenabouts.encoders.originals import check_has_config, fetch, fetch_intact, in_hub_cache, weight_files
+from whenabouts.encoders.originals import at_commit, check_has_config, fetch, fetch_intact, in_hub_cache, weight_files
 
 _CONVERTED_SHARE = 0.7  # of the source's size, at most, if that is in fp16
 
@@ -23,12 +23,12 @@ def borrowed_source(name: str, commit: str | None, role: Role, downloads: Path) 
 
     A download is kept in `downloads` until it has been converted, so that another try need not fetch it again.
     """
-    pinned = f"{name.partition('@')[0]}@{commit}" if commit else name
+    pinned = at_commit(name, commit) if commit else name
     if Path(name).is_dir():
         source = fetch(name)
     elif snapshot := in_hub_cache(pinned):
         with disable_progress_bars():  # at most a few small files are missing
-            source = fetch_intact(f"{name.partition('@')[0]}@{snapshot.name}")
+            source = fetch_intact(at_commit(name, snapshot.name))
     else:
         source = _download(name, Download(pinned, downloads), role)
     check_role(name, source, role)

@@ -8,7 +8,7 @@ from pathlib import Path
 from whenabouts.encoders.cache import cache_folder, downloads_folder, models_folder
 from whenabouts.encoders.converted_models import has_weights
 from whenabouts.encoders.manifest import FrameWeights, Origin
-from whenabouts.encoders.originals import in_hub_cache
+from whenabouts.encoders.originals import at_commit, in_hub_cache
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ def disk_use() -> list[DiskUse]:
     if rest := _size(cache_folder()) - sum(one.bytes for one in found):
         found.append(DiskUse("cache", "The rest of the cache", rest, str(cache_folder())))
     for origin in models.values():
-        if origin.commit and (snapshot := in_hub_cache(f"{origin.name.partition('@')[0]}@{origin.commit}")):
+        if origin.commit and (snapshot := in_hub_cache(at_commit(origin.name, origin.commit))):
             what = f"The original of {origin.name}, which searching does not need"
             found.append(DiskUse("original", what, _size(snapshot), str(snapshot.parents[1])))
     return found

@@ -35,7 +35,7 @@ def fetch_intact(name: str) -> Path:
     folder = fetch(name)
     if damaged := tuple(file.name for file in folder.iterdir() if _is_damaged_download(file)):
         log.warning("%s in %s is damaged, so it is being downloaded again", damaged[0], folder)
-        _download.__wrapped__(f"{name.partition('@')[0]}@{folder.name}", damaged, force=True)
+        _download.__wrapped__(at_commit(name, folder.name), damaged, force=True)
     return folder
 
 
@@ -54,6 +54,11 @@ def in_hub_cache(name: str) -> Path | None:
         if isinstance(config, str) and any(file.exists() for file in weight_files(Path(config).parent)):
             return Path(config).parent
     return None
+
+
+def at_commit(name: str, commit: str) -> str:
+    """A hub name, with that in place of any revision that it has."""
+    return f"{name.partition('@')[0]}@{commit}"
 
 
 def identify(folder: Path) -> str:

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from whenabouts.combining.sentences import Witness, event_moments, is_across_sources, related_moments
@@ -151,7 +151,7 @@ class Pipeline:
         def answers_alone(source: Source, query: Query) -> bool:
             return source.has(video) if source.has_words and query.quoted else source.answers_alone(video, query)
 
-        return [Witness(partial(moments_of, one, video), partial(answers_alone, one)) for one in self.sources]
+        return [Witness(cache(partial(moments_of, one, video)), partial(answers_alone, one)) for one in self.sources]
 
     def _count_sources(self, video: Video) -> int:
         with suppress(VideoError):  # grounding it reports that
