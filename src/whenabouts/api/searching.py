@@ -89,7 +89,7 @@ def find(
     frame_encoder = partial(load_encoder, encoder_for(model, encoder), runtime)
     pipeline = load_pipeline(store, frame_encoder, model, enrich, options, on_progress)
     if isinstance(query, str):
-        parsed = pipeline.read(query, top, min_score, narrowing)
+        parsed = pipeline.read(query, narrowing)
     else:
         pipeline = pipeline.like(picture_vector(frame_encoder(), Path(query)))
         parsed = parse_query(f"like {Path(query).name}")

@@ -245,6 +245,7 @@ class Request:
     transcript: tuple[Line, ...] = ()
     context: Span | None = None  # where the other event of "X before Y" is, if that is known
     region: Box | None = None  # the only part of the picture to look in
+    literal: bool = False  # no word is to be read as a question, a relation, a change or an exclusion
 
 
 @dataclass(frozen=True)

@@ -23,10 +23,12 @@ class Query:
     change: Change | None
     exclusion: Exclusion | None
     quoted: tuple[str, ...]  # phrases to find word for word
+    is_literal: bool = False  # it was taken as a plain description
 
     @property
     def request(self) -> Request:
-        return Request((self.text,), Task.QUESTION if self.text.rstrip().endswith(("?", "\uff1f")) else Task.QUERY)
+        task = Task.QUESTION if self.text.rstrip().endswith(("?", "\uff1f")) else Task.QUERY
+        return Request((self.text,), task, literal=self.is_literal)
 
     @cached_property
     def main(self) -> "Query":
@@ -54,9 +56,15 @@ class Query:
 
 
 @lru_cache(maxsize=1024)  # a `Grounder` is given text, once for each video
-def parse_query(text: str) -> Query:
+def parse_query(text: str, literal: bool = False) -> Query:
+    if literal:
+        return Query(text, text, False, None, None, None, _quoted_in(text), is_literal=True)
     event, is_count = read_question(text)
     return replace(_parse_event(event), text=text, is_count=is_count, quoted=_quoted_in(text))
+
+
+def queries_of(request: Request) -> list[Query]:
+    return [parse_query(text, request.literal) for text in request.queries]
 
 
 def _parse_event(event: str) -> Query:

@@ -6,20 +6,17 @@ from itertools import compress
 
 from whenabouts.core.protocols import Video
 from whenabouts.core.sorting import Sort, sort_matches
-from whenabouts.core.types import SEEN, Moment
+from whenabouts.core.types import Moment
 from whenabouts.core.wording import count
-from whenabouts.query.parsing import Query
 from whenabouts.search.chunks import LONG, ONE_FILE, across_boundaries, chunks_of
 from whenabouts.search.narrowing import Narrowing
 from whenabouts.search.notes import fixed_cameras
 from whenabouts.search.pipeline import Pipeline
 from whenabouts.search.ranking import Results
 from whenabouts.search.scope import scope_of
-from whenabouts.search.source_choice import choose_sources
+from whenabouts.search.source_choice import asked_sources, not_indexed
 from whenabouts.sources.shots.episodes import episodes
 from whenabouts.store.indexed_video import IndexedVideo
-
-_NO_QUERY = Query("", "", False, None, None, None, ())
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,20 +27,20 @@ class _Episode(Moment):
 def list_activity(videos: Sequence[IndexedVideo], pipeline: Pipeline, narrowing: Narrowing) -> Results:
     """In the order of time. A match's query says what moved, or what another source noticed."""
     scope, encoder = scope_of(videos, filters := narrowing.filters), pipeline.default.grounder.encoder
-    asked = narrowing.sources
-    others = [] if narrowing.region else [one for one in pipeline.sources if not asked or one.name in asked]
+    sees, others = asked_sources(pipeline.sources, narrowing.sources)
     noticed = [
         recording.match(line.text, Moment(span, 1.0, sources=(source.name,)))
-        for source in others
+        for source in ([] if narrowing.region else others)
         for chunk in chunks_of(scope.recordings, compress(scope.videos, source.having(scope.videos)), ONE_FILE)
         for line in source.events(chunk.video)
         if filters.keeps(recording := chunk.recording, chunk.wanted, span := line.span.shifted(chunk.span.start))
     ]
-    fixed, left_out = fixed_cameras(scope.videos) if not asked or SEEN in asked else ([], [])
+    fixed, left_out = fixed_cameras(scope.videos) if sees else ([], [])
     if noticed and left_out:
         rest = count(len(scope.videos) - len(fixed), "video")
         left_out = [f"What moved is not listed for {rest}, since that needs a fixed camera."]
-    left_out += choose_sources(_NO_QUERY, scope.videos, pipeline.sources, asked).notes if asked else []
+    for source in others if narrowing.sources else ():
+        left_out += not_indexed(source, scope.videos, sum(source.having(scope.videos)))
 
     def moving(video: Video) -> list[_Episode]:
         track = video.track()

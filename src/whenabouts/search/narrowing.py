@@ -20,6 +20,7 @@ class Narrowing:
     without: tuple[Query, ...] = ()
     sources: tuple[str, ...] = ()  # with none, all
     filters: Filters = field(default_factory=Filters)
+    literal: bool = False
 
     @classmethod
     def of(

@@ -9,10 +9,9 @@ from pathlib import Path
 
 from whenabouts.combining.sentences import Witness, event_moments, is_across_sources, related_moments
 from whenabouts.core.errors import VideoError
-from whenabouts.core.limits import check_search
 from whenabouts.core.protocols import Grounder, HasShortlist, Shortlist, Video
 from whenabouts.core.types import Answer, Floats, Moment, Request, Span
-from whenabouts.query.parsing import Query, parse_query
+from whenabouts.query.parsing import Query, parse_query, queries_of
 from whenabouts.search.best_first import ground_best
 from whenabouts.search.calibration import Calibration, calibration_for
 from whenabouts.search.chunk_search import ChunkSearch, Picture, moments_of
@@ -58,12 +57,11 @@ class Pipeline:
         for source in self.sources:
             source.prepare(videos)
 
-    def read(self, sentence: str, top: int, min_score: float | None, narrowing: Narrowing) -> Query:
-        """Refuses a search that cannot be made, before any video is opened."""
-        check_search(sentence, top, min_score)
+    def read(self, sentence: str, narrowing: Narrowing) -> Query:
+        """Refuses a sentence that is too long, before any video is opened."""
         for text in (sentence, *(one.text for one in narrowing.without)):
             self.default.grounder.encoder.check_length(text)
-        return parse_query(sentence)
+        return parse_query(sentence, narrowing.literal)
 
     def search(
         self,
@@ -140,7 +138,7 @@ class Pipeline:
                 moments = event_moments(query, lambda _: seen.moments, witnesses)
             return replace(seen, moments=tuple(moments) or (nowhere if seen.moments else ()))
 
-        return list(map(with_others, map(parse_query, request.queries), ask(self.picture_grounder, video, request)))
+        return list(map(with_others, queries_of(request), ask(self.picture_grounder, video, request)))
 
     @property
     def picture_grounder(self) -> Grounder:

@@ -23,9 +23,7 @@ def choose_sources(
     query: Query, videos: Sequence[IndexedVideo], sources: Sequence[Source], asked: Sequence[str]
 ) -> Chosen:
     """Quoted words are looked for only where there are words. If there are none, the picture has to do."""
-    sees, others = not asked or SEEN in asked, [source for source in sources if not asked or source.name in asked]
-    if not (sees or others):
-        raise InputError(f"what is {' or '.join(asked)} is not searched here, since that was turned off")
+    sees, others = asked_sources(sources, asked)
     notes, hints = [note for one in others for note in one.blind_spots(query, videos)], list[str]()
     wordy = [one for one in others if one.has_words and query.quoted]
     meant = [one for one in others if asked or any(map(one.is_meant, query.events))]
@@ -36,11 +34,24 @@ def choose_sources(
         notes = [f"The quoted words were only guessed from the picture. To find them, add {options}."]
         counts = {one: having for one, having in counts.items() if one not in wordy}
     for source, having in counts.items():
-        if having < len(videos):
-            lack = f"{_some(videos, len(videos) - having)} no {source.product}; --{source.option} adds that."
-            (notes if source in meant or having else hints).append(lack)
+        (notes if source in meant or having else hints).extend(not_indexed(source, videos, having))
     is_all_quoted = is_literal and all(event.quoted for event in query.events)
     return Chosen(sees and not is_all_quoted, others, is_literal, notes, hints)
+
+
+def asked_sources(sources: Sequence[Source], asked: Sequence[str]) -> tuple[bool, list[Source]]:
+    """Whether the picture is asked, and which others are. With no names, all are."""
+    sees, others = not asked or SEEN in asked, [source for source in sources if not asked or source.name in asked]
+    if not (sees or others):
+        raise InputError(f"what is {' or '.join(asked)} is not searched here, since that was turned off")
+    return sees, others
+
+
+def not_indexed(source: Source, videos: Sequence[IndexedVideo], having: int) -> list[str]:
+    """A note, unless all the videos have it."""
+    if having == len(videos):
+        return []
+    return [f"{_some(videos, len(videos) - having)} no {source.product}; --{source.option} adds that."]
 
 
 def _some(videos: Sequence[IndexedVideo], number: int) -> str:

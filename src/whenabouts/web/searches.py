@@ -6,6 +6,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from whenabouts.core.errors import InputError, VideoError
+from whenabouts.core.limits import check_search
 from whenabouts.core.types import Floats
 from whenabouts.core.wording import distinct_names, listed
 from whenabouts.export.parts import by_file
@@ -56,8 +57,9 @@ class Searches:
     def find(
         self, sentence: str, model: str, top: int, min_score: float | None, narrowing: Narrowing, on_error: OnError
     ) -> Results:
+        check_search(sentence, top, min_score)
         with self.using(model) as pipeline:
-            query = pipeline.read(sentence, top, min_score, narrowing)
+            query = pipeline.read(sentence, narrowing)
             return self._current(lambda videos: pipeline.search(query, videos, top, min_score, on_error, narrowing))
 
     def like(

@@ -3,7 +3,7 @@
 from whenabouts.core.protocols import Video
 from whenabouts.core.types import Answer, Box, Moment, Request
 from whenabouts.encoders.encoder import Encoder
-from whenabouts.query.parsing import Query, parse_query
+from whenabouts.query.parsing import Query, queries_of
 from whenabouts.query.temporal import Relation
 from whenabouts.sources.shots import constants
 from whenabouts.sources.shots.answering import answer, answer_request, proposal_floor
@@ -20,7 +20,7 @@ class SimilarityGrounder:
 
     def ground(self, video: Video, request: Request) -> list[Answer]:
         finder = self.finder(video, proposal_floor(request), request.region)
-        return answer_request(finder, list(map(parse_query, request.queries)), request, video.duration)
+        return answer_request(finder, queries_of(request), request, video.duration)
 
     def moments(self, video: Video, query: Query, region: Box | None = None) -> list[Moment]:
         return answer(self.finder(video, region=region), query)
