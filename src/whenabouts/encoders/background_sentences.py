@@ -6,14 +6,14 @@ from importlib.resources import files
 
 def background_sentences() -> list[str]:
     """About all sorts of things."""
-    return _lines("background.txt")
+    return data_lines("background.txt")
 
 
 @cache
 def camera_sentences() -> dict[str, str]:
     """What a fixed camera often sees, each with its category: person, vehicle, animal, thing or scene."""
-    return {sentence: category for category, sentence in (line.split("\t") for line in _lines("camera_sentences.tsv"))}
+    return {sentence: category for category, sentence in (line.split("\t") for line in data_lines("camera_sentences.tsv"))}
 
 
-def _lines(name: str) -> list[str]:
+def data_lines(name: str) -> list[str]:
     return files("whenabouts").joinpath("data", name).read_text(encoding="utf-8").splitlines()

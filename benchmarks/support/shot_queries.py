@@ -1,0 +1,111 @@
+"""Queries whose answers among some clips are known from the clips' captions."""
+
+import random
+import string
+from collections import Counter
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from support.reel_clips import Clip
+from whenabouts.encoders.rival_texts import rival_words
+from whenabouts.query.words import content_stems, is_content, split_words, stem
+
+RIGHT, DOUBTFUL, WRONG = 1, -1, 0
+NAMED_SHARE = 0.25  # of a clip's captions
+CAPTIONS_EACH = 4
+ABSENT_WORDS, NONSENSE_WORDS = 150, 30
+# What a caption would name if it were there, unlike a wall or a shirt.
+COUNTABLE = {"animal", "vehicle", "instrument", "building", "weapon"}
+STRIKING = COUNTABLE | {"food", "sport", "event", "landscape"}
+# Captions use these of the video or its sound, and not of what is seen.
+UNSEEN = content_stems(
+    """video clip scene footage show showing talking speaking explaining describing discussing giving doing making using
+    going getting being something thing background picture image screen voice narrator song type different other"""
+)
+
+
+class Asked(NamedTuple):
+    kind: str  # caption, near miss, keyword or nonsense
+    text: str
+    truth: np.ndarray  # (clips,) of RIGHT, DOUBTFUL and WRONG
+
+
+class Captioned:
+    def __init__(self, clips: list[Clip]) -> None:
+        self._clips, self._random = clips, random.Random(0)
+        broader = {stem(word): content_stems(names) for word, names in rival_words().items() if " " not in word}
+        self._stems = [
+            [own.union(*(broader.get(one, ()) for one in own)) for own in map(content_stems, clip.captions)]
+            for clip in clips
+        ]
+        self._text = " ".join(caption for clip in clips for caption in clip.captions)
+        self._striking = [word.lower() for word, names in rival_words().items() if STRIKING & set(names.split())]
+
+    def truth(self, words: str) -> np.ndarray:
+        stems = content_stems(words)
+        shares = np.array([np.mean([stems <= one for one in captions]) for captions in self._stems])
+        is_mentioned = [all(any(one in own for own in captions) for one in stems) for captions in self._stems]
+        return np.where(shares >= NAMED_SHARE, RIGHT, np.where(is_mentioned, DOUBTFUL, WRONG))
+
+    def captions(self) -> list[Asked]:
+        """Each is right for its own clip alone."""
+        places = np.arange(len(self._clips))
+        return [
+            Asked("caption", text, (places == at).astype(int))
+            for at, clip in enumerate(self._clips)
+            for text in self._random.sample(clip.captions, min(CAPTIONS_EACH, len(clip.captions)))
+        ]
+
+    def near_misses(self, captions: list[Asked]) -> list[Asked]:
+        """A short caption of each clip, with one thing swapped for another that the clip does not show."""
+        found = {}
+        for caption in sorted(captions, key=lambda one: len(one.text)):
+            at, words = int(caption.truth.argmax()), caption.text.split()
+            things = [place for place in range(1, len(words)) if words[place - 1] in ("a", "the")]
+            things = [place for place in things if words[place] in rival_words()]
+            if things and at not in found:
+                truth = self.truth(other := self._random.choice(self._striking))
+                words[self._random.choice(things)] = other
+                if truth[at] == WRONG:
+                    found[at] = Asked("near miss", " ".join(words), np.where(truth == WRONG, WRONG, DOUBTFUL))
+        return list(found.values())
+
+    def keywords(self) -> list[Asked]:
+        """A word or two that captions agree on, things that are in none, and nonsense."""
+        asked = [Asked("keyword", text, self.truth(text)) for text in self._agreed_words()]
+        absent = [one for one in self._random.sample(self._striking, len(self._striking)) if not self.truth(one).any()]
+        asked += [Asked("keyword", self._worded(one), self.truth(one)) for one in absent[:ABSENT_WORDS]]
+        for _ in range(NONSENSE_WORDS):
+            letters = "".join(self._random.choices(string.ascii_lowercase, k=self._random.randint(3, 9)))
+            asked.append(Asked("nonsense", letters, np.full(len(self._clips), WRONG)))
+        return asked
+
+    def _agreed_words(self) -> list[str]:
+        """Nouns and doings: what follows an article and ends its phrase, or is among the rivals' words."""
+        found = {}
+        for clip in self._clips:
+            counts = Counter(one for caption in clip.captions for one in dict.fromkeys(_phrases(caption)))
+            for phrase in (one for one, count in counts.items() if count >= NAMED_SHARE * len(clip.captions)):
+                found.setdefault(frozenset(content_stems(phrase)), phrase)
+        return [self._worded(phrase) for stems, phrase in found.items() if not stems & UNSEEN]
+
+    def _worded(self, phrase: str) -> str:
+        """Often with an article, if it takes one."""
+        with_article = f"{'an' if phrase[0] in 'aeiou' else 'a'} {phrase}"
+        takes_one = COUNTABLE & set(rival_words().get(phrase, "").split()) or f" {with_article} " in self._text
+        is_bare = phrase.endswith(("s", "ing", "men", "people", "children")) or self._random.random() < 0.3
+        return with_article if takes_one and not is_bare else phrase
+
+
+def _phrases(caption: str) -> list[str]:
+    words = ["", *split_words(caption), "and", "and"]
+    found = [word for word in words if word in rival_words()]
+    for at, (before, word) in enumerate(pairwise(words[:-2]), 1):
+        after, is_opened = words[at + 1], before in ("a", "an", "the", "some")
+        if is_content(word) and is_opened and not is_content(after):
+            found.append(word)
+        if is_content(word) and is_content(after) and not is_content(words[at + 2]):
+            found += [f"{word} {after}"] * (word.endswith("ing") or (is_opened and not after.endswith(("s", "ing"))))
+    return found
