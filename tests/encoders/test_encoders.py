@@ -2,6 +2,9 @@
 
 import json
 import shutil
+import tempfile
+from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -86,22 +89,39 @@ def tiny_siglip(tmp_path_factory):
     return save_tiny_siglip(tmp_path_factory.mktemp("tiny-siglip"))
 
 
-def each_scene(sample, convert):
+@cache
+def scene_frames(sample):
     with open_video(sample) as (container, stream):
-        converter = FrameConverter(stream)
-        return [convert(converter, frame) for frame in container.decode(stream) if frame.time in (2, 6, 10, 18)]
+        return FrameConverter(stream), [frame for frame in container.decode(stream) if frame.time in (2, 6, 10, 18)]
+
+
+def each_scene(sample, convert):
+    converter, frames = scene_frames(sample)
+    return [convert(converter, frame) for frame in frames]
+
+
+def their_model(name):
+    return transformers.AutoModel.from_pretrained(fetch(str(name)), dtype=torch.float32)
 
 
 @torch.no_grad()
-def reference(name, processor_class, pictures):
-    folder = fetch(str(name))
-    model = transformers.AutoModel.from_pretrained(folder, dtype=torch.float32)
-    frames = model.get_image_features(**processor_class.from_pretrained(folder)(pictures, return_tensors="pt"))
-    tokenise = transformers.AutoTokenizer.from_pretrained(folder)
+def their_frames(name, processor_class, pictures):
+    inputs = processor_class.from_pretrained(fetch(str(name)))(pictures, return_tensors="pt")
+    return unit(their_model(name).get_image_features(**inputs).pooler_output.numpy())
+
+
+@cache
+@torch.no_grad()
+def their_text(name):
+    """Once for each model, since a large tokeniser takes seconds to load."""
+    model, tokenise = their_model(name), transformers.AutoTokenizer.from_pretrained(fetch(str(name)))
     length = model.config.text_config.max_position_embeddings
     ids = tokenise([one.lower() for one in SENTENCES], padding="max_length", max_length=length).input_ids
-    text = model.get_text_features(input_ids=torch.tensor(ids))
-    return unit(frames.pooler_output.numpy()), unit(text.pooler_output.numpy())
+    return unit(model.get_text_features(input_ids=torch.tensor(ids)).pooler_output.numpy())
+
+
+def reference(name, processor_class, pictures):
+    return their_frames(name, processor_class, pictures), their_text(name)
 
 
 def our_frames(encoder, sample):
@@ -123,14 +143,16 @@ def run_graph(graph, inputs):
     return unit(np.vstack([model(np.asarray(one)[None])[0] for one in inputs]))
 
 
-def token_ids(folder, scratch, limit, is_padded):
-    tokeniser = Tokenizer(scratch, save_text_tokeniser(folder, scratch, limit, is_padded))
-    return list(map(tokeniser.ids, SENTENCES))
+@cache
+def token_ids(folder, limit, is_padded):
+    with tempfile.TemporaryDirectory() as scratch:
+        tokeniser = Tokenizer(Path(scratch), save_text_tokeniser(folder, Path(scratch), limit, is_padded))
+        return list(map(tokeniser.ids, SENTENCES))
 
 
-def towers(folder, layers, pictures, scratch):
+def towers(folder, layers, pictures):
     config = transformers.AutoConfig.from_pretrained(folder)
-    ids = token_ids(folder, scratch, config.text_config.max_position_embeddings, config.model_type != "clip")
+    ids = token_ids(folder, config.text_config.max_position_embeddings, config.model_type != "clip")
     return run_graph(frame_graph(folder, layers()), pictures), run_graph(text_graph(folder, layers()), ids)
 
 
@@ -140,7 +162,7 @@ def default_reference(sample):
 
 
 def test_ffmpegs_scaling_stays_near_the_image_processors(encoder, sample):
-    frames, _ = reference(DEFAULT_ENCODER, transformers.SiglipImageProcessorPil, whole_pictures(sample))
+    frames = their_frames(DEFAULT_ENCODER, transformers.SiglipImageProcessorPil, whole_pictures(sample))
     assert np.vecdot(our_frames(encoder, sample), frames).min() > 0.98
 
 
@@ -156,21 +178,21 @@ def test_the_default_encoder_keeps_the_id_that_names_stored_tracks(encoder):
     assert encoder.id == "c48a22b5c94d5834"
 
 
-def test_the_default_encoders_graphs_compute_what_transformers_does(default_reference, sample, tmp_path):
-    ours = towers(fetch(DEFAULT_ENCODER), FloatLayers, squares(sample, 224), tmp_path)
+def test_the_default_encoders_graphs_compute_what_transformers_does(default_reference, sample):
+    ours = towers(fetch(DEFAULT_ENCODER), FloatLayers, squares(sample, 224))
     assert np.vstack(ours) == pytest.approx(np.vstack(default_reference), abs=2e-5)
 
 
-def test_int8_for_processors_without_vnni_agrees_too(default_reference, sample, tmp_path):
-    frames, text = towers(fetch(DEFAULT_ENCODER), RotatedInt8Layers, squares(sample, 224), tmp_path)
+def test_int8_for_processors_without_vnni_agrees_too(default_reference, sample):
+    frames, text = towers(fetch(DEFAULT_ENCODER), RotatedInt8Layers, squares(sample, 224))
     assert np.vecdot(frames, default_reference[0]).min() > 0.99
     assert np.vecdot(text, default_reference[1]).min() > 0.995
 
 
 @pytest.mark.parametrize("model", PROCESSORS)
-def test_each_familys_graphs_compute_what_transformers_does(model, sample, tmp_path, request):
+def test_each_familys_graphs_compute_what_transformers_does(model, sample, request):
     folder, pictures = request.getfixturevalue(model), squares(sample, 64)
-    ours = towers(folder, FloatLayers, pictures, tmp_path)
+    ours = towers(folder, FloatLayers, pictures)
     assert np.vstack(ours) == pytest.approx(np.vstack(reference(folder, PROCESSORS[model], pictures)), abs=2e-5)
 
 
@@ -182,7 +204,7 @@ def test_the_weights_for_a_gpu_give_the_same_vectors(model, sample, tmp_path, re
         save_checksum(file)
     with torch.no_grad():
         ours = unit(FrameTower(tmp_path).float()(torch.from_numpy(np.stack(pictures))).numpy())
-    assert np.vecdot(ours, reference(folder, PROCESSORS[model], pictures)[0]).min() > 0.9999
+    assert np.vecdot(ours, their_frames(folder, PROCESSORS[model], pictures)).min() > 0.9999
 
 
 def test_weights_in_bf16_and_in_several_files(tiny_clip, sample, tmp_path):
@@ -193,14 +215,14 @@ def test_weights_in_bf16_and_in_several_files(tiny_clip, sample, tmp_path):
     )
     assert len(list(folder.glob("*.safetensors"))) > 1
     theirs = reference(folder, transformers.CLIPImageProcessorPil, pictures)
-    assert np.vstack(towers(folder, FloatLayers, pictures, tmp_path)) == pytest.approx(np.vstack(theirs), abs=2e-5)
+    assert np.vstack(towers(folder, FloatLayers, pictures)) == pytest.approx(np.vstack(theirs), abs=2e-5)
 
 
 @torch.no_grad()
 @pytest.mark.parametrize("name", [DEFAULT_SENTENCE_MODEL, XCLIP])
-def test_models_for_text_alone_agree_with_transformers(name, tmp_path):
+def test_models_for_text_alone_agree_with_transformers(name):
     folder = fetch(name)
-    model, ids = transformers.AutoModel.from_pretrained(folder), token_ids(folder, tmp_path, 77, False)
+    model, ids = transformers.AutoModel.from_pretrained(folder), token_ids(folder, 77, False)
     assert ids == transformers.AutoTokenizer.from_pretrained(folder)([one.lower() for one in SENTENCES]).input_ids
     if name == XCLIP:
         ours, theirs = load_encoder(name), [model.get_text_features(torch.tensor([one])).pooler_output for one in ids]
@@ -223,7 +245,7 @@ def test_a_tokeniser_that_comes_as_its_vocabulary_alone(name, files, tmp_path):
     for file in ("config.json", "tokenizer_config.json", *files):
         hf_hub_download(name, file, local_dir=tmp_path / "model")
     theirs = transformers.AutoTokenizer.from_pretrained(name)([one.lower() for one in SENTENCES]).input_ids
-    assert token_ids(tmp_path / "model", tmp_path, 64, False) == theirs
+    assert token_ids(tmp_path / "model", 64, False) == theirs
 
 
 @pytest.mark.parametrize("runtime", ["int8", "fp32"])

@@ -4,6 +4,7 @@ import re
 import shutil
 import socket
 from fractions import Fraction
+from functools import cache
 from types import SimpleNamespace
 
 import av
@@ -27,6 +28,15 @@ def _decoding(request, monkeypatch):
     """These pictures are small, so that they are quickly made. Large ones are decoded the second way."""
     if request.param == "keyframes first":
         monkeypatch.setattr("whenabouts.media.decode.sparse_decoding._LEAST_PIXEL_RATE", 0)
+
+
+ONE_DECODING = pytest.mark.parametrize("_decoding", ["every frame"], indirect=True)
+
+
+@pytest.fixture(scope="module")
+def made(base, tmp_path_factory):
+    """Each file is made once."""
+    return cache(lambda make: make(base, tmp_path_factory.mktemp("made")))
 
 
 def spans(result):
@@ -177,21 +187,23 @@ def hdr_hevc(base, folder):
         hdr_hevc,
     ],
 )
-def test_red_is_found_from_12_to_15_with_no_warning(make, base, tmp_path, run):
-    result = run("find", QUERY, make(base, tmp_path), "--json")
+def test_red_is_found_from_12_to_15_with_no_warning(make, made, run):
+    result = run("find", QUERY, made(make), "--json")
     assert spans(result) == [near(12, 15)]
     assert result.status == 0
     assert "warning" not in result.err
 
 
-def test_hdr_red_does_not_turn_brown(base, tmp_path):
-    (keyframe,) = (one for one in FrameReader(hdr_hevc(base, tmp_path), 32) if 11.5 < one.start < 12.5)
+@ONE_DECODING
+def test_hdr_red_does_not_turn_brown(made):
+    (keyframe,) = (one for one in FrameReader(made(hdr_hevc), 32) if 11.5 < one.start < 12.5)
     red, green, blue = keyframe.pixels.mean(axis=(0, 1))
     assert red > 220 and green < 80 and blue < 60
 
 
-def test_anamorphic_pictures_are_shown_wide(base, tmp_path):
-    with open_video(anamorphic(base, tmp_path)) as (container, stream):
+@ONE_DECODING
+def test_anamorphic_pictures_are_shown_wide(made):
+    with open_video(made(anamorphic)) as (container, stream):
         assert FrameConverter(stream).display_size(next(container.decode(stream))) == (320, 240)
 
 
@@ -265,6 +277,7 @@ def test_absent_event(base, run):
     assert "Nothing found" in result.err
 
 
+@ONE_DECODING
 @pytest.mark.parametrize("query", ["ein roter Bildschirm", "红色屏幕", "A RED SCREEN"])
 def test_other_languages_and_letter_case(query, base, run):
     assert spans(run("find", query, base, "--json")) == [near(12, 15)]

@@ -4,6 +4,7 @@ from fractions import Fraction
 
 import av
 import numpy as np
+from av.video.reformatter import VideoReformatter
 
 BLUE, RED, WHITE = (0, 0, 255), (255, 0, 0), (255, 255, 255)
 RATE = 30
@@ -12,7 +13,7 @@ KEYFRAME_EVERY_TEN_SECONDS = {"g": "300", "sc_threshold": "0"}
 
 
 def plain(colour, size=(320, 240)):
-    return np.full((size[1], size[0], 3), colour, np.uint8)
+    return np.full((1, size[0], 3), colour, np.uint8).repeat(size[1], axis=0)  # far quicker than filling each pixel
 
 
 def red_from_12_to_15(time, size=(320, 240)):
@@ -33,16 +34,29 @@ def encode(container, stream, number, picture, rate=RATE):
 
 def film(path, scene=red_from_12_to_15, numbers=range(20 * RATE), rate=RATE, prepare=None, **settings):
     """Write the frames with these numbers. `scene` gives the picture at a time."""
-    first = scene(0)
+    first, numbers = scene(0), list(numbers)
     size = (first.width, first.height) if isinstance(first, av.VideoFrame) else first.shape[1::-1]
     with av.open(str(path), "w") as container:
         stream = add_picture_stream(container, size, rate=rate, **settings)
         if prepare:
             prepare(stream)
-        for number in numbers:
-            encode(container, stream, number, scene(float(number / rate)), rate)
+        pictures = (scene(float(number / rate)) for number in numbers)
+        for number, frame in zip(numbers, _as_frames(pictures, stream.pix_fmt), strict=True):
+            encode(container, stream, number, frame, rate)
         container.mux(stream.encode())
     return path
+
+
+def _as_frames(pictures, pix_fmt):
+    """A picture that is held is converted once, since that takes as long as encoding it."""
+    converter, held = VideoReformatter(), None
+    for picture in pictures:
+        if isinstance(picture, av.VideoFrame):
+            yield picture
+            continue
+        if held != (held := picture.tobytes()):
+            frame = converter.reformat(av.VideoFrame.from_ndarray(picture, "rgb24"), format=pix_fmt, threads=1)
+        yield frame
 
 
 def retake(path, number):
