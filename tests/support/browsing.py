@@ -6,6 +6,7 @@ import re
 import shutil
 from collections.abc import Callable
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +15,11 @@ from marionette_driver.marionette import Marionette
 from playwright.sync_api import expect, sync_playwright
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+# Each new window would start processes for these, which is a third of a test's work.
+UNSEEN_FEATURES = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,SpareRendererForSitePerProcess"
 DESKTOP, PHONE = {"width": 1360, "height": 860}, {"width": 390, "height": 720}
+
+_disabled_by_playwright = []  # Chromium heeds only the last list, and Playwright's keeps it off the network
 
 
 def _program(variable, *names):
@@ -25,7 +30,13 @@ def _program(variable, *names):
 def chromium():
     """With no program, the one from `playwright install`."""
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=_program("CHROMIUM", "chromium", "google-chrome"), args=QUIET)
+        launch = partial(playwright.chromium.launch, executable_path=_program("CHROMIUM", "chromium", "google-chrome"))
+        if not _disabled_by_playwright:
+            with launch(args=QUIET) as first:
+                line = first.new_browser_cdp_session().send("SystemInfo.getInfo")["commandLine"]
+            _disabled_by_playwright.extend(re.findall(r"--disable-features=([\w,]+)", line))
+            assert _disabled_by_playwright, line
+        yield launch(args=[*QUIET, f"--disable-features={','.join([*_disabled_by_playwright, UNSEEN_FEATURES])}"])
 
 
 class Tab(NamedTuple):
