@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 import torch
 from modelling import ARTICLE, SINGLE, SMOL_LM, build, clip, draw
@@ -23,11 +24,14 @@ def vocabulary():
     )
 
 
-def memorise(model, world, sample):
-    objective, batch = model.objective(), model.collate([draw(model, world, sample)])
-    optimiser = torch.optim.Adam([one for one in model.network.parameters() if one.requires_grad])
-    for step in range(300):
-        optimiser.param_groups[0]["lr"] = 4e-3 * (1 - step / 300)
+def memorise(model, world, sample, steps=150):
+    """In the wording that a search uses. Whether one example carries over to another wording is luck."""
+    as_searched = replace(draw(model, world, sample), wording=0)
+    example = model.example_beside(as_searched, sample, clip(world), np.random.default_rng(0))
+    objective, batch = model.objective(), model.collate([example])
+    optimiser = torch.optim.Adam([one for one in model.network.parameters() if one.requires_grad], fused=True)
+    for step in range(steps):
+        optimiser.param_groups[0]["lr"] = 4e-3 * (1 - step / steps)
         optimiser.zero_grad()
         objective(batch)["loss"].sum().backward()
         torch.nn.utils.clip_grad_norm_(model.network.parameters(), 1)
