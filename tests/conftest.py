@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import shutil
@@ -9,25 +10,33 @@ from pathlib import Path
 import pytest
 from filming import film
 from hypothesis import settings
+from known_vectors import each_encoded_once
 
 from whenabouts import cli
-from whenabouts.encoders.encoder import Encoder
 from whenabouts.loading import load_encoder
 
 PROJECT = Path(__file__).parents[1]
+SLOWEST_FIRST = [PROJECT / "tests" / name for name in (PROJECT / "tests/support/slowest_first.txt").read_text().split()]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
-if "PYTEST_XDIST_WORKER" in os.environ:
+gc.set_threshold(50_000)  # by default, going through PyTorch's and transformers' objects takes a sixth of their import
+
+
+def pytest_xdist_setupnodes():
+    """A core for each worker. It is set before they start, since NumPy reads it as it is imported."""
     os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
-@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Tests that share a slow fixture run in one process, so that it is made once."""
-    for item in items:
-        item.add_marker(pytest.mark.xdist_group("world" if "world" in item.fixturenames else item.path.stem))
+    """The workers take a file at a time. With the short ones last, they finish together."""
+    places = {path: place for place, path in enumerate(SLOWEST_FIRST)}
+    items.sort(key=lambda item: places.get(item.path, len(places)))
+
+
+def pytest_collection_finish():
+    gc.freeze()  # what was imported stays
 
 
 @dataclass
@@ -66,19 +75,10 @@ def encoder():
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _each_picture_is_indexed_once():
-    """The tests index the same few pictures many times. A test that names a runtime always runs it."""
-    known, real = {}, Encoder.encode_frames
-
-    def encode_frames(encoder, pictures):
-        vectors = known.setdefault(encoder.id, {}) if encoder._asked_runtime == "auto" else {}
-        pictures = list(pictures)
-        new = {one.tobytes(): one for one in pictures if one.tobytes() not in vectors}
-        vectors.update(zip(new, real(encoder, new.values()), strict=True))
-        return (vectors[one.tobytes()] for one in pictures)
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Encoder, "encode_frames", encode_frames)
+def _each_picture_and_sentence_is_encoded_once(tmp_path_factory):
+    own = tmp_path_factory.getbasetemp()
+    of_this_run = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+    with each_encoded_once(of_this_run / "vectors.sqlite"):
         yield
 
 
@@ -147,8 +147,10 @@ def shared():
 def world(tmp_path_factory):
     """The folder of a small generated world. Its recipe is `world.yaml`."""
     from world.build import build
+    from world_parts import FOLDER
 
-    return build(tmp_path_factory.mktemp("world"), training_videos=150, test_videos=15, language_steps=700).parent
+    folder = shutil.copytree(FOLDER, tmp_path_factory.mktemp("world"), dirs_exist_ok=True)
+    return build(folder, training_videos=150, test_videos=15).parent
 
 
 @pytest.fixture(scope="session", autouse=True)
