@@ -1,6 +1,8 @@
 """What is known of AudioSet's classes, which are YAMNet's."""
 
 import re
+from functools import cache
+from importlib.resources import files
 
 # These tell of the place or of the recording, and never of an event.
 BACKGROUND = {
@@ -18,6 +20,13 @@ GENERAL = {
 OVERLAID = {"Speech", "Music"}
 
 
-def names_of(label: str) -> list[str]:
-    """Itself, and each of the synonyms in a label such as "Baby cry, infant cry"."""
-    return list(dict.fromkeys([label, *re.split(r", (?![^(]*\))", label)]))
+def wordings_of(label: str) -> list[str]:
+    """Itself, each of the synonyms in a label such as "Baby cry, infant cry", and other ways to ask for it."""
+    return list(dict.fromkeys([label, *re.split(r", (?![^(]*\))", label), *other_wordings().get(label, ())]))
+
+
+@cache
+def other_wordings() -> dict[str, list[str]]:
+    lines = files(__package__).joinpath("class_wordings.txt").read_text("utf-8").splitlines()
+    rows = (line.split(": ") for line in lines if not line.startswith("#"))
+    return {label: wordings.split("; ") for label, wordings in rows}

@@ -10,7 +10,7 @@ from whenabouts.sources.sounds.sound_file import STEP_SECONDS, Sounds
 
 _GOES_ON = 0.06  # the score above which a sound lasts
 _GAP_STEPS = 3  # two barks that are no further apart are one moment
-_EVEN_STRENGTH, _SHARPNESS = 0.28, 2.5
+_EVEN_STRENGTH, _SHARPNESS = 0.42, 2.2  # so that a score is about the share of such moments that are right
 _LASTING = 0.1  # the share of all its steps' scores that is added to the highest
 _LISTED = 0.5  # the least strength of a sound that nobody asked for
 _GENERAL_WEIGHT = 0.4

@@ -8,6 +8,18 @@ from whenabouts.query.words import is_content, split_words, stem
 
 _OF_ANY_SOUND = set(map(stem, "sound noise noisy hear heard audible loud loudly make made go goes off start".split()))
 _ANYONE = set(map(stem, "someone somebody something person people man men woman women they".split()))
+_FRAME = re.compile(r"^((the|an?) )?((sound|noise)s? of ((the|an?) )?)?| (sound|noise)s?$")
+_VERB_ENDING = re.compile(r"\w\w(ing|ed|[^s]s)$")
+
+
+def bare(event: str) -> str:
+    """Without an article or "the sound of", which would make any two sounds seem alike."""
+    return _FRAME.sub("", " ".join(event.lower().split()))
+
+
+def seems_to_happen(event: str) -> bool:
+    """By its endings, as in "a train passes" and not in "a train ticket"."""
+    return any(map(_VERB_ENDING.search, telling_words(event)))
 
 
 def sound_words(event: str) -> list[str]:
