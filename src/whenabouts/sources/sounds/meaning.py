@@ -29,9 +29,10 @@ class Signs(NamedTuple):
     happens: float
 
 
-# Log odds, from a logistic regression on the tuning wordings of benchmarks/accuracy/sound_wordings.toml.
-_PER_SIGN = Signs(cosine=15.9, unheard_words=-1.1, has_sound_word=1.1, shares_sound_word=3.8, leaning=9.5, happens=3.4)
-_BIAS = -11.9
+# Log odds, from a logistic regression on the tuning wordings of benchmarks/accuracy/sound_wordings.toml and on the
+# sentences of `reels-train`, `cameras` and `charades`. One of those that also tells of a sound was a quarter right.
+_PER_SIGN = Signs(cosine=10.5, unheard_words=-0.5, has_sound_word=0.8, shares_sound_word=0.8, leaning=2.2, happens=1.3)
+_BIAS = -8.0
 
 
 class Meaning(NamedTuple):
