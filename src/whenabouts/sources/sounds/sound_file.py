@@ -1,7 +1,5 @@
 """A video's sounds, and their safetensors file beside its tracks. docs/architecture.md gives the format."""
 
-import json
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
@@ -9,18 +7,15 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors import SafetensorError, safe_open
-from safetensors.numpy import save
 
-from whenabouts.core.files import refuse_newer, write_atomically
 from whenabouts.core.types import Floats
+from whenabouts.store.checked_file import CheckedFormat
 
-FORMAT_VERSION = 1
 NAME = "sounds"  # in place of an encoder's id
 STEP_SECONDS = 0.5
 
 _FULL, _LEAST = 255, 4  # levels; less is not kept
-_TENSORS = ("steps", "kinds", "levels")
+_FORMAT = CheckedFormat(version=1, header_key="sounds", tensor_names=("steps", "kinds", "levels"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,26 +53,13 @@ def as_levels(scores: Floats) -> NDArray[np.uint8]:
 
 
 def write_sounds(path: Path, sounds: Sounds) -> None:
-    header = json.dumps({"classes": sounds.classes, "length": sounds.length})
-    tensors = {name: getattr(sounds, name) for name in _TENSORS}
-    metadata = {"version": str(FORMAT_VERSION), "sounds": header, "crc32": _checksum(header, tensors)}
-    write_atomically(path, save(tensors, metadata))
+    tensors = {name: getattr(sounds, name) for name in _FORMAT.tensor_names}
+    _FORMAT.write(path, {"classes": sounds.classes, "length": sounds.length}, tensors)
 
 
 def read_sounds(path: Path) -> Sounds | None:
     """None if the file is missing or damaged."""
-    try:
-        with safe_open(path, "numpy") as file:
-            metadata = file.metadata() or {}
-            refuse_newer(path, int(metadata["version"]), FORMAT_VERSION)
-            tensors = {name: file.get_tensor(name) for name in _TENSORS}
-        if metadata["crc32"] != _checksum(metadata["sounds"], tensors):
-            return None
-    except (OSError, SafetensorError, KeyError, ValueError):
+    if not (stored := _FORMAT.read(path)):
         return None
-    header = json.loads(metadata["sounds"])
+    header, tensors = stored
     return Sounds(tuple(header["classes"]), header["length"], **tensors)
-
-
-def _checksum(header: str, tensors: dict[str, np.ndarray]) -> str:
-    return f"{zlib.crc32(b''.join([header.encode(), *(tensors[name].tobytes() for name in _TENSORS)])):08x}"

@@ -1,20 +1,18 @@
 """A transcript as one safetensors file beside the video's tracks. docs/architecture.md gives the format."""
 
-import json
-import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from safetensors import SafetensorError, safe_open
-from safetensors.numpy import save
 
-from whenabouts.core.files import refuse_newer, write_atomically
 from whenabouts.core.types import Floats, Line, Span
 from whenabouts.sources.speech.sentences import joined
+from whenabouts.store.checked_file import CheckedFormat
 
-FORMAT_VERSION = 1
 NAME = "speech"  # in place of an encoder's id
+
+_FORMAT = CheckedFormat(version=1, header_key="transcript", tensor_names=("vectors",))
 
 
 @dataclass(frozen=True)
@@ -43,38 +41,27 @@ class Transcript:
 
 
 def write_transcript(path: Path, transcript: Transcript) -> None:
-    header = json.dumps(
-        {
-            "lines": [[line.span.start, line.span.end, line.text] for line in transcript.lines],
-            "sentences": [[one.start, one.stop] for one in transcript.sentences],
-            "source": transcript.source,
-            "sentence_model": transcript.sentence_model,
-            "choice": transcript.choice and vars(transcript.choice),
-            "beside": transcript.beside,
-        }
-    )
-    vectors = transcript.vectors.astype(np.float16)
-    metadata = {"version": str(FORMAT_VERSION), "transcript": header, "crc32": _checksum(header, vectors)}
-    write_atomically(path, save({"vectors": vectors}, metadata))
+    header = {
+        "lines": [[line.span.start, line.span.end, line.text] for line in transcript.lines],
+        "sentences": [[one.start, one.stop] for one in transcript.sentences],
+        "source": transcript.source,
+        "sentence_model": transcript.sentence_model,
+        "choice": transcript.choice and vars(transcript.choice),
+        "beside": transcript.beside,
+    }
+    _FORMAT.write(path, header, {"vectors": transcript.vectors.astype(np.float16)})
 
 
 def read_transcript(path: Path) -> Transcript | None:
     """None if the file is missing or damaged."""
-    try:
-        with safe_open(path, "numpy") as file:
-            metadata = file.metadata() or {}
-            refuse_newer(path, int(metadata["version"]), FORMAT_VERSION)
-            vectors = file.get_tensor("vectors")
-        if metadata["crc32"] != _checksum(metadata["transcript"], vectors):
-            return None
-    except (OSError, SafetensorError, KeyError, ValueError):
+    if not (stored := _FORMAT.read(path)):
         return None
-    header = json.loads(metadata["transcript"])
+    header, tensors = stored
     lines = [Line(Span(start, end), text) for start, end, text in header["lines"]]
     sentences = [range(*ends) for ends in header["sentences"]]
     choice = Choice(**header["choice"]) if header.get("choice") else None
     origin = header["source"], header["sentence_model"], choice, header.get("beside")
-    return Transcript(lines, sentences, vectors.astype(np.float32), *origin)
+    return Transcript(lines, sentences, tensors["vectors"].astype(np.float32), *origin)
 
 
 def read_vectors(path: Path) -> Floats | None:
@@ -84,7 +71,3 @@ def read_vectors(path: Path) -> Floats | None:
             return np.asarray(file.get_tensor("vectors"), np.float32)
     except (OSError, SafetensorError):
         return None
-
-
-def _checksum(header: str, vectors: Floats) -> str:
-    return f"{zlib.crc32(vectors.tobytes(), zlib.crc32(header.encode())):08x}"
