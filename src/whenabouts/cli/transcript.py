@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 from rich.text import Text
@@ -7,20 +7,16 @@ from rich.text import Text
 from whenabouts import api
 from whenabouts.cli import columns, options, terminal
 from whenabouts.cli.help_page import OUTPUT
+from whenabouts.cli.source_options import with_settings
 from whenabouts.export.transcripts import FORMATS
 from whenabouts.sources.speech.choice import Speech
 from whenabouts.sources.speech.source import SpeechSource
 
 
-def _setting(name: str) -> Any:
-    metavar, help_, default = SpeechSource.settings[name]
-    return typer.Option(metavar=metavar, help=help_, show_default=default)
-
-
+@with_settings(SpeechSource)
 def run(
     video: options.VideoArgument,
-    whisper: Annotated[str | None, _setting("whisper")] = None,
-    language: Annotated[str | None, _setting("language")] = None,
+    settings: dict[str, str | None],
     ocr: Annotated[bool, typer.Option("--ocr", help="Give the text on screen, in place of the speech.")] = False,
     export: Annotated[
         list[Path] | None,
@@ -39,7 +35,7 @@ def run(
     with terminal.indexing_progress() as on_progress:
         lines = api.transcript(
             video,
-            speech=Speech(whisper, language),
+            speech=Speech(**settings),
             ocr=ocr,
             export=export or (),
             overwrite=overwrite,
