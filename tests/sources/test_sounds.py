@@ -13,9 +13,12 @@ from serving import eventually, serving, wait_until_indexed
 
 import whenabouts
 from whenabouts import ModelError
+from whenabouts.encoders.sentence_model import load_sentence_model, sentence_model_name
 from whenabouts.sources.sounds import model_file, tagger
+from whenabouts.sources.sounds.classes import BACKGROUND, other_wordings
+from whenabouts.sources.sounds.meaning import SoundClasses
 from whenabouts.sources.sounds.sound_file import Sounds, read_sounds, write_sounds
-from whenabouts.sources.sounds.wording import sound_words
+from whenabouts.sources.sounds.wording import bare, sound_words
 
 RATE = 16_000
 SIRENS = [(2, 7), (20, 25)]
@@ -116,6 +119,55 @@ def test_a_query_about_a_sound_says_where_none_is_indexed(run, street, video):
 )
 def test_words_that_tell_of_a_sound(event, words):
     assert sound_words(event) == words
+
+
+@pytest.mark.parametrize(
+    ("event", "left"),
+    [("The sound of the  sea", "sea"), ("an owl", "owl"), ("traffic noise", "traffic"), ("a noise", "noise")],
+)
+def test_what_any_sound_has_is_not_compared(event, left):
+    assert bare(event) == left
+
+
+@pytest.fixture
+def labels(yamnet):
+    return tagger.load_tagger(yamnet).classes
+
+
+@pytest.fixture
+def meaning(labels):
+    return SoundClasses(labels, load_sentence_model(sentence_model_name())).meaning
+
+
+def test_every_class_has_other_wordings(labels):
+    assert set(other_wordings()) == set(labels) - BACKGROUND
+
+
+@pytest.mark.parametrize(
+    ("event", "label"),
+    [
+        ("a cockerel", "Chicken, rooster"),
+        ("ocean waves crashing", "Waves, surf"),
+        ("a chopper flying overhead", "Helicopter"),
+        ("the sound of rain", "Rain"),
+        ("the neighbour mows his lawn", "Lawn mower"),
+    ],
+)
+def test_a_sound_is_known_in_other_words(event, label, labels, meaning):
+    assert meaning(event).chance * meaning(event).weights[labels.index(label)] > 0.5
+
+
+@pytest.mark.parametrize("event", ["a wave of the hand", "a fire hydrant", "a man in a suit", "?"])
+def test_what_is_seen_is_not_taken_for_a_sound(event, meaning):
+    assert meaning(event).chance < 0.25 and not meaning(event).is_only_sound
+
+
+@pytest.mark.parametrize(
+    ("event", "is_alone"),
+    [("a dog barks", True), ("a woman screams", True), ("a dog barks on a red sofa", False), ("a siren", False)],
+)
+def test_the_picture_is_asked_if_anything_could_be_seen(event, is_alone, meaning):
+    assert meaning(event).is_only_sound is is_alone
 
 
 def test_the_commands_list_and_export_what_was_heard(run, street, tmp_path):
