@@ -25,15 +25,20 @@ keepLoaded(
   },
 );
 
+const isSeen = ({ sources }) => sources.includes("seen");
+const nameOf = (one) => (isSeen(one) ? one.query : `${one.query} (${one.sources[0]})`);
+
 // Times count from the start of the recording's first file. The bar covers the files in which something moved.
 function bar([first, moments]) {
   const [from, to] = [fileAt(first.id, moments[0].start).start, fileAt(first.id, moments.at(-1).end - 0.01).end];
   const ends = [from, to].map((time) => recordedAt(first.id, time)).map((shown, at) => (shown.includes(":") ? shown : clock([from, to][at])));
   const title = first.camera ? `${first.camera} · ${first.title}` : first.title;
   return entry(first.id, [title, ends, moments], () => {
+    const hasBoth = moments.some(isSeen) && !moments.every(isSeen);
     const bands = moments.map((one) => {
-      const band = Object.assign(opener(one.id, "band moment"), { tabIndex: -1, title: `${one.query}, ${recordedAt(first.id, one.start) || times(one)}` });
+      const band = Object.assign(opener(one.id, "band moment"), { tabIndex: -1, title: `${nameOf(one)}, ${recordedAt(first.id, one.start) || times(one)}` });
       Object.assign(band.style, { left: `${(100 * (one.start - from)) / (to - from)}%`, width: `${(100 * (one.end - one.start)) / (to - from)}%` });
+      if (hasBoth) Object.assign(band.style, { top: isSeen(one) ? 0 : "52%", height: "48%" }); // so that neither hides the other
       return band;
     });
     const axis = element("div", { className: "ticks dim" }, ...ends.map((end) => text("", end)));
@@ -53,12 +58,12 @@ function byRecording(moments) {
 
 watch("activity videos", () => {
   const { moments, isLoading, more, searched, error } = state.activity;
-  const times = `${more ? "The first " : moments.every(({ sources }) => sources.includes("seen")) ? "Something moved " : "Something happened "}${count(moments.length, "time")}`;
+  const times = `${more ? "The first " : moments.every(isSeen) ? "Something moved " : "Something happened "}${count(moments.length, "time")}`;
   const advice = more && moments.length >= MOST ? ". Set “Since” to see the later ones" : "";
   $("activity-summary").textContent = isLoading ? "Looking…" : moments.length ? `${times} in ${scopeOf(state.activity)}${advice}` : "";
   fill($("activity-notes"), [regionNote(), ...notesOf(state.activity)]);
   fill($("activity-bars"), byRecording(moments).map(bar));
   const isAnswered = error || searched !== undefined;
-  fill($("activity"), moments.length ? moments.map((one) => card(one, one.sources.includes("seen") ? one.query : `${one.query} (${one.sources[0]})`)) : [isAnswered && whyNothing(state.activity, "Activity is what moves before a fixed camera, and what is heard where sounds are indexed.")]);
+  fill($("activity"), moments.length ? moments.map((one) => card(one, nameOf(one))) : [isAnswered && whyNothing(state.activity, "Activity is what moves before a fixed camera, and what is heard where sounds are indexed.")]);
   fill($("activity-end"), [more && moments.length < MOST && action("Show more", () => navigate({ shown: Math.min(state.activity.moments.length + PAGE, MOST) }, "replace"))]);
 });
