@@ -14,11 +14,12 @@ from serving import eventually, serving, wait_until_indexed
 import whenabouts
 from whenabouts import ModelError
 from whenabouts.encoders.sentence_model import load_sentence_model, sentence_model_name
+from whenabouts.query.parsing import parse_query
 from whenabouts.sources.sounds import model_file, tagger
 from whenabouts.sources.sounds.classes import BACKGROUND, other_wordings
 from whenabouts.sources.sounds.meaning import SoundClasses
 from whenabouts.sources.sounds.sound_file import Sounds, read_sounds, write_sounds
-from whenabouts.sources.sounds.wording import bare, sound_words
+from whenabouts.sources.sounds.wording import bare, event_of, sound_words
 
 RATE = 16_000
 SIRENS = [(2, 7), (20, 25)]
@@ -114,16 +115,25 @@ def test_a_query_about_a_sound_says_where_none_is_indexed(run, street, video):
 
 
 @pytest.mark.parametrize(
-    ("event", "words"),
-    [("the phone rang", ["rang"]), ("a ring", []), ("Dogs BARKING", ["barking"]), ("blue pants", [])],
+    ("query", "words"),
+    [
+        *[("the phone rang", ["rang"]), ("a ring", []), ("Dogs BARKING", ["barking"]), ("blue pants", [])],
+        *[("When did the phone ring?", ["ringing"]), ("did a cock crow?", ["crowing"]), ("did she wear a ring?", [])],
+    ],
 )
-def test_words_that_tell_of_a_sound(event, words):
-    assert sound_words(event) == words
+def test_words_that_tell_of_a_sound(query, words):
+    assert sound_words(event_of(parse_query(query))) == words
+
+
+@pytest.mark.parametrize("query", ["was there any noise?", "what did you hear?"])
+def test_a_query_for_any_sound_finds_each(query, street):
+    found = whenabouts.find(query, street, sounds=True)
+    assert ends(found) == near(*SIRENS) and {one.sources for one in found} == {("heard",)}
 
 
 @pytest.mark.parametrize(
     ("event", "left"),
-    [("The sound of the  sea", "sea"), ("an owl", "owl"), ("traffic noise", "traffic"), ("a noise", "noise")],
+    [("The sound of the  sea", "sea"), ("was there an owl", "owl"), ("traffic noise", "traffic"), ("a noise", "noise")],
 )
 def test_what_any_sound_has_is_not_compared(event, left):
     assert bare(event) == left

@@ -4,6 +4,10 @@ import re
 from functools import cache
 from importlib.resources import files
 
+import numpy as np
+
+from whenabouts.core.types import Floats
+
 # These tell of the place or of the recording, and never of an event.
 BACKGROUND = {
     *("Silence", "Sound effect", "Noise", "Environmental noise", "White noise", "Pink noise", "Static", "Mains hum"),
@@ -18,6 +22,15 @@ GENERAL = {
 }
 # These are often heard over something else, so they speak against nothing.
 OVERLAID = {"Speech", "Music"}
+
+_GENERAL_WEIGHT = 0.4
+
+
+def any_sound(labels: tuple[str, ...]) -> Floats:
+    """How much each class counts where no kind of sound was asked for."""
+    return np.array(
+        [0 if one in BACKGROUND else _GENERAL_WEIGHT if one in GENERAL else 1 for one in labels], np.float32
+    )
 
 
 def wordings_of(label: str) -> list[str]:

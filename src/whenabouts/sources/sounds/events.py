@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from whenabouts.core.types import Floats, Line, Span
-from whenabouts.sources.sounds.classes import BACKGROUND, GENERAL, OVERLAID
+from whenabouts.sources.sounds.classes import BACKGROUND, GENERAL, OVERLAID, any_sound
 from whenabouts.sources.sounds.sound_file import STEP_SECONDS, Sounds
 
 _GOES_ON = 0.06  # the score above which a sound lasts
@@ -13,17 +13,16 @@ _GAP_STEPS = 3  # two barks that are no further apart are one moment
 _EVEN_STRENGTH, _SHARPNESS = 0.42, 2.2  # so that a score is about the share of such moments that are right
 _LASTING = 0.1  # the share of all its steps' scores that is added to the highest
 _LISTED = 0.5  # the least strength of a sound that nobody asked for
-_GENERAL_WEIGHT = 0.4
 _INSIDE = 5  # a sound this many times shorter than the one around it is another, as a bark in the rain is
 
 
-def occurrences(sounds: Sounds, weights: Floats) -> Iterator[tuple[Span, float, str]]:
+def occurrences(sounds: Sounds, weights: Floats, floor: float) -> Iterator[tuple[Span, float, str]]:
     """Each with the chance that it is there, and its class. `weights` say how much each class counts."""
     scores, no_rivals = sounds.scores * weights[sounds.kinds], BACKGROUND | GENERAL | OVERLAID
     rivals = sounds.scores * np.array([label not in no_rivals for label in sounds.classes])[sounds.kinds]
     curve = np.zeros(sounds.length, np.float32)
     np.maximum.at(curve, sounds.steps, scores)
-    for first, stop in _runs(np.flatnonzero(curve > _GOES_ON)):
+    for first, stop in _runs(np.flatnonzero(curve > max(_GOES_ON, floor))):
         own = slice(*np.searchsorted(sounds.steps, (first, stop)))
         label = sounds.classes[np.bincount(sounds.kinds[own], scores[own]).argmax()]
         yield _span(first, stop), _chance(curve[first:stop], rivals[own].max()), label
@@ -31,8 +30,7 @@ def occurrences(sounds: Sounds, weights: Floats) -> Iterator[tuple[Span, float, 
 
 def all_heard(sounds: Sounds) -> list[Line]:
     """In the order of time. A class is listed where it leads, so that one bark is not also a dog and an animal."""
-    weights = np.array([0 if one in BACKGROUND else _GENERAL_WEIGHT if one in GENERAL else 1 for one in sounds.classes])
-    scores, found = sounds.scores * weights[sounds.kinds], []
+    scores, found = sounds.scores * any_sound(sounds.classes)[sounds.kinds], []
     for kind in np.unique(sounds.kinds[scores >= _LISTED]):
         steps, own = sounds.steps[is_own := (sounds.kinds == kind) & (scores > 2 * _GOES_ON)], scores[is_own]
         for first, stop in _runs(steps):

@@ -8,7 +8,7 @@ import numpy as np
 from whenabouts.core.types import Floats
 from whenabouts.encoders.encoder import Encoder
 from whenabouts.query.words import is_content, split_words, stem
-from whenabouts.sources.sounds.classes import BACKGROUND, wordings_of
+from whenabouts.sources.sounds.classes import BACKGROUND, any_sound, wordings_of
 from whenabouts.sources.sounds.wording import bare, may_be_a_thing, seems_to_happen, sound_words, telling_words
 
 _HEARING = ("the sound of something", "a loud noise is heard", "listening to a noise")
@@ -16,6 +16,7 @@ _SEEING = ("a picture of something", "an object is seen", "looking at a photo")
 _OTHER_WORD, _SAME_WORD = 0.3, 0.8  # cosines of a query's word to the nearest in a class's wordings
 _PER_UNHEARD_WORD = 0.05  # taken from a class's cosine
 _NEARNESS = 0.08  # a class that fits this much less than the best counts about a third
+_CLEARLY_HEARD = 0.4  # of all the classes, one nearly always scores a little
 
 
 class Signs(NamedTuple):
@@ -39,11 +40,12 @@ class Meaning(NamedTuple):
     chance: float  # that the query asks for one of these sounds
     weights: Floats  # (classes,) 1 for the best
     is_only_sound: bool  # it tells of a sound, and of nothing that must be seen
+    floor: float = 0  # no lower score counts
 
 
 class SoundClasses:
     def __init__(self, labels: tuple[str, ...], encoder: Encoder) -> None:
-        self._encoder = encoder
+        self._encoder, self._any_sound = encoder, any_sound(labels)
         wordings = [[] if label in BACKGROUND else list(map(bare, wordings_of(label))) for label in labels]
         self._wordings = _Texts(wordings, encoder)
         self._words = _Texts([list(filter(is_content, split_words(" ".join(own)))) for own in wordings], encoder)
@@ -51,8 +53,10 @@ class SoundClasses:
         self.meaning = lru_cache(maxsize=256)(self._meaning)
 
     def _meaning(self, event: str) -> Meaning:
-        sounding, vector = sound_words(event), self._encoder.encode_text([bare(event)])[0]
-        unheard = {word: self._unheard(word) for word in telling_words(event)}
+        sounding, unheard = sound_words(event), {word: self._unheard(word) for word in telling_words(event)}
+        if sounding and not unheard:  # as in "was there any noise?"
+            return Meaning(1.0, self._any_sound, True, _CLEARLY_HEARD)
+        vector = self._encoder.encode_text([bare(event)])[0]
         fits = (cosines := self._wordings.nearest(vector)) - _PER_UNHEARD_WORD * sum(unheard.values())
         best = fits.argmax()
         to_see = [own[best] for word, own in unheard.items() if word not in sounding]

@@ -16,7 +16,7 @@ from whenabouts.sources.sounds import sound_file
 from whenabouts.sources.sounds.events import all_heard, occurrences
 from whenabouts.sources.sounds.meaning import Meaning, SoundClasses
 from whenabouts.sources.sounds.sound_file import Sounds
-from whenabouts.sources.sounds.wording import sound_words
+from whenabouts.sources.sounds.wording import event_of, sound_words
 from whenabouts.sources.stored_source import StoredSource
 from whenabouts.store.indexed_video import IndexedVideo
 
@@ -54,13 +54,13 @@ class SoundSource(StoredSource[Sounds]):
         sounds, meaning = asked
         moments = (
             Moment(_inside(span, video), round(chance * meaning.chance, 6), details=((self.name, label),))
-            for span, chance, label in occurrences(sounds, meaning.weights)
+            for span, chance, label in occurrences(sounds, meaning.weights, meaning.floor)
             if chance * meaning.chance >= _WEAKEST and span.start < video.duration
         )
         return sorted(moments, key=lambda moment: -moment.score)
 
     def is_meant(self, query: Query) -> bool:
-        return not query.quoted and bool(sound_words(query.event))
+        return not query.quoted and bool(sound_words(event_of(query)))
 
     def answers_alone(self, video: Video, query: Query) -> bool:
         return bool((asked := self._asked_in(video, query)) and asked[1].is_only_sound)
@@ -86,7 +86,7 @@ class SoundSource(StoredSource[Sounds]):
             return None
         if not ((sounds := self.stored(video)) and len(sounds.steps)):
             return None
-        return sounds, _classes(sounds.classes, sentence_model_name()).meaning(query.event)
+        return sounds, _classes(sounds.classes, sentence_model_name()).meaning(event_of(query))
 
 
 def _inside(span: Span, video: Video) -> Span:

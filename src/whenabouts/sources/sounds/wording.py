@@ -4,22 +4,35 @@ import re
 from functools import cache
 from importlib.resources import files
 
+from whenabouts.query.parsing import Query
 from whenabouts.query.words import is_content, split_words, stem
 
 _OF_ANY_SOUND = set(map(stem, "sound noise noisy hear heard audible loud loudly make made go goes off start".split()))
-_ANYONE = set(map(stem, "someone somebody something person people man men woman women they".split()))
-_FRAME = re.compile(r"^((the|an?) )?((sound|noise)s? of ((the|an?) )?)?| (sound|noise)s?$")
+_ANYONE = set(map(stem, "someone somebody anyone anybody person people man men woman women they".split()))
+_ANYTHING = set(map(stem, "something anything any anywhere somewhere ever".split()))
+_VAGUE = _OF_ANY_SOUND | _ANYONE | _ANYTHING
+_DID_IT = re.compile(r"\b(?:did|does) (?:(?:the|an?|my|our) )?\w+ (\w+)\W*$")
+_FRAME = re.compile(
+    r"^((did|does|is|are|was|were)( there)? )?((the|an?) )?((sound|noise)s? of ((the|an?) )?)?| (sound|noise)s?$"
+)
 _VERB_ENDING = re.compile(r"\w\w(ing|ed|[^s]s)$")
 
 
+def event_of(query: Query) -> str:
+    """After "did the phone", "ring" is a verb, so it gets the ending that tells it from the thing."""
+    verb = found[1] if (found := _DID_IT.search(query.text.lower())) else None
+    event = query.event.lower().rstrip("?!. ")
+    return f"{event}ing" if verb and event.endswith(verb) and f"{verb}ing" in _marked("=") else event
+
+
 def bare(event: str) -> str:
-    """Without an article or "the sound of", which would make any two sounds seem alike."""
+    """Without "was there", an article or "the sound of", which would make any two sounds seem alike."""
     return _FRAME.sub("", " ".join(event.lower().split()))
 
 
 def seems_to_happen(event: str) -> bool:
-    """By its endings, as in "a train passes" and not in "a train ticket"."""
-    return any(map(_VERB_ENDING.search, telling_words(event)))
+    """By "did" or its endings, as in "a train passes" and not in "a train ticket"."""
+    return "did" in split_words(event) or any(map(_VERB_ENDING.search, telling_words(event)))
 
 
 def sound_words(event: str) -> list[str]:
@@ -33,7 +46,7 @@ def may_be_a_thing(word: str) -> bool:
 
 def telling_words(event: str) -> list[str]:
     """Those that say which sound, or anything else."""
-    return [word for word in split_words(event) if is_content(word) and stem(word) not in _OF_ANY_SOUND | _ANYONE]
+    return [word for word in split_words(event) if is_content(word) and stem(word) not in _VAGUE]
 
 
 @cache
