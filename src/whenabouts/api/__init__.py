@@ -2,7 +2,7 @@
 
 from whenabouts.api.aligning import align, place_steps
 from whenabouts.api.indexing import Indexed, index
-from whenabouts.api.searching import DEFAULT_TOP, activity, default_top, find
+from whenabouts.api.searching import DEFAULT_TOP, activity, asks_for_count, default_top, find
 from whenabouts.api.splitting import chapters
 from whenabouts.api.transcribing import transcript
 from whenabouts.api.watching import watch, watch_videos
@@ -12,6 +12,7 @@ __all__ = [
     "Indexed",
     "activity",
     "align",
+    "asks_for_count",
     "chapters",
     "default_top",
     "find",

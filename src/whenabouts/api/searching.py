@@ -43,6 +43,7 @@ def find(
     top: int | None = None,
     min_score: float | None = None,
     sort: str = "score",
+    literal: bool = False,
     without: str | Sequence[str] = (),
     region: str | Sequence[float] | None = None,
     since: When | None = None,
@@ -63,6 +64,7 @@ def find(
 
     A `Path` as the query is a picture to look for. With no paths, everything indexed is searched. With no `top`, ten
     matches are given, or all if the query asks how many times. With no `min_score`, it follows what is searched.
+    With `literal`, no words are read as a question, an order of events, a change or an exclusion.
     `without` leaves out the times when something is seen, and `region` is (x, y, w, h) in fractions of the picture.
     `since` and `until` are dates, times, or words such as "yesterday 2am". `only` names the files, among those at
     `paths`, whose moments are wanted; the rest of their recordings still gives context.
@@ -71,10 +73,11 @@ def find(
     A video that cannot be read is passed to `on_error`. Without that it is logged, or raised if no video could be
     read. With `sort="time"`, the same matches come in the order in which they happen.
     """
-    top = default_top(query) if top is None else top
+    top = default_top(query, literal) if top is None else top
     check_search(query, top, min_score)
     check_options(options)
-    order, narrowing = parse_sort(sort), Narrowing.of(region, without, sources, _filters(since, until, camera, only))
+    order = parse_sort(sort)
+    narrowing = Narrowing.of(region, without, sources, _filters(since, until, camera, only), literal)
     if isinstance(query, str):
         check_not_a_path(query, paths is not None)
     if not isinstance(query, str) and (model or enrich):
@@ -92,7 +95,7 @@ def find(
         parsed = pipeline.read(query, narrowing)
     else:
         pipeline = pipeline.like(picture_vector(frame_encoder(), Path(query)))
-        parsed = parse_query(f"like {Path(query).name}")
+        parsed = parse_query(f"like {Path(query).name}", literal=True)
     videos = opened(store, frame_encoder(), named, failures, on_progress, Pass.FULL_IF_NEW, narrowing.filters)
     if (files := narrowing.filters.only) is not None:  # each camera in them
         wanted = {*files, *(Path(one.record.path) for one in videos if Path(file_of(one.record.path)) in files)}
@@ -105,8 +108,12 @@ def find(
     return sort_matches(results.matches, order)
 
 
-def default_top(query: str | os.PathLike[str]) -> int:
-    return sys.maxsize if isinstance(query, str) and read_question(query)[1] else DEFAULT_TOP
+def asks_for_count(query: str | os.PathLike[str], literal: bool = False) -> bool:
+    return isinstance(query, str) and not literal and read_question(query)[1]
+
+
+def default_top(query: str | os.PathLike[str], literal: bool = False) -> int:
+    return sys.maxsize if asks_for_count(query, literal) else DEFAULT_TOP
 
 
 def activity(

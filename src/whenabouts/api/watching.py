@@ -68,7 +68,7 @@ def watch(
     `top` and `sort` are for the videos that are there at the start. It goes on until `stop` is set.
     """
     order, report, told, videos = parse_sort(sort), on_error or log.warning, _ToldMatches(), set[Path]()
-    top = default_top(query) if top is None else top
+    top = default_top(query, options.get("literal", False)) if top is None else top
     find(query, [], top=top, **options)  # so that a bad option is refused before any video arrives
     period = read_period(options.get("since"), options.get("until"))
     options["since"], options["until"] = period  # "an hour ago" must not move on

@@ -15,7 +15,6 @@ from whenabouts.core.sorting import Sort, sort_matches
 from whenabouts.core.types import Match
 from whenabouts.core.wording import count
 from whenabouts.export.tables import as_record
-from whenabouts.query.questions import read_question
 from whenabouts.sources.registry import Options
 
 
@@ -40,6 +39,9 @@ def run(
         ),
     ] = None,
     sort: Annotated[Sort, typer.Option(metavar="ORDER", help="Show and export by score or by time.")] = Sort.SCORE,
+    literal: Annotated[
+        bool, typer.Option("--literal", help='Take the words as a description: "no", "leaves" or "after" ask nothing.')
+    ] = False,
     without: Annotated[
         list[str] | None,
         typer.Option(
@@ -71,10 +73,8 @@ def run(
         paths = [Path(query), *(paths or ())]
     if (wanted := like or query) is None:
         raise InputError('say what to look for, such as "a red car", or give a picture with --like')
-    is_count, top = (
-        query is not None and not like and read_question(query)[1],
-        api.default_top(wanted) if top is None else top,
-    )
+    is_count = api.asks_for_count(wanted, literal)
+    top = api.default_top(wanted, literal) if top is None else top
     limits.check_search(wanted, top, min_score)
 
     def files_read() -> Iterator[Path]:
@@ -87,6 +87,7 @@ def run(
     bad_files = terminal.BadFiles()
     settings: dict[str, Any] = {
         "min_score": min_score,
+        "literal": literal,
         "without": without or (),
         "region": region,
         "since": since,

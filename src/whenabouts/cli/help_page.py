@@ -21,6 +21,7 @@ EXAMPLES = {
         'find "someone comes in" door/ --since "last night"',
         'find "a dog barks" door/ --sounds --in heard',
         'find "happy birthday" party.mp4 --speech --clips birthday/',
+        'find "the day after tomorrow" films/ --literal',
         "find --like kite.jpg holiday/ --export kites.xml",
     ),
     "align": ("align recipe.txt cooking.mp4 --export steps.srt",),

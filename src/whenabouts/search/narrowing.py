@@ -20,7 +20,7 @@ class Narrowing:
     without: tuple[Query, ...] = ()
     sources: tuple[str, ...] = ()  # with none, all
     filters: Filters = field(default_factory=Filters)
-    literal: bool = False
+    literal: bool = False  # the sentence, and what is left out, are plain descriptions
 
     @classmethod
     def of(
@@ -29,6 +29,7 @@ class Narrowing:
         without: str | Sequence[str],
         sources: str | Sequence[str] = (),
         filters: Filters | None = None,
+        literal: bool = False,
     ) -> "Narrowing":
         texts = (without,) if isinstance(without, str) else tuple(without)
         if len(texts) > MOST_EXCLUSIONS:
@@ -36,7 +37,8 @@ class Narrowing:
         for text in texts:
             check_text(text, "what to leave out")
         box = None if region is None else parse_region(region)
-        return cls(box, tuple(map(parse_query, texts)), parse_sources(sources), filters or Filters())
+        unwanted = tuple(parse_query(text, literal) for text in texts)
+        return cls(box, unwanted, parse_sources(sources), filters or Filters(), literal)
 
     def check(self, is_default: bool) -> None:
         if self.region and not is_default:

@@ -128,6 +128,7 @@ def create_server(searches: Searches, exports: Path) -> MCPServer[None]:
         until: When = None,
         camera: str | None = None,
         without: Annotated[str | None, Field(description="Leaves out the times when this is seen")] = None,
+        literal: Annotated[bool, Field(description="Takes the words as a plain description, such as a title")] = False,
         region: Region = None,
         sources: list[Source] | None = None,
         top: Top = 10,
@@ -136,7 +137,8 @@ def create_server(searches: Searches, exports: Path) -> MCPServer[None]:
     ) -> Reply:
         """When something happens. It reads "X after Y", before, then, while, "no cars" and "how many times"."""
         with _explained():
-            narrowing = Narrowing.of(region, without or (), sources or (), filters(since, until, camera, video, folder))
+            chosen = filters(since, until, camera, video, folder)
+            narrowing = Narrowing.of(region, without or (), sources or (), chosen, literal)
             wait_for_indexing()
             problems = list[Exception]()
             results = searches.find(query, DEFAULT_MODEL, top + 1, min_score, narrowing, problems.append)

@@ -72,7 +72,7 @@ class Searches:
         on_error: OnError,
         leaves_out: tuple[Path, float] | None = None,
     ) -> Results:
-        pipeline, query = self.pipeline.like(vector, leaves_out), parse_query(one_line(f"like {name}"))
+        pipeline, query = self.pipeline.like(vector, leaves_out), parse_query(one_line(f"like {name}"), literal=True)
         return self._current(lambda videos: pipeline.search(query, videos, top, min_score, on_error, narrowing))
 
     def activity(self, narrowing: Narrowing) -> Results:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from whenabouts.combining.nms import nms
 from whenabouts.core.protocols import Grounder, Shortlist, Video, VisionLanguageModel
 from whenabouts.core.types import Answer, Clip, Moment, Request
-from whenabouts.query.parsing import parse_query
+from whenabouts.query.parsing import Query, queries_of
 from whenabouts.search.refining.frame_sampling import IS_SHOWN, sample_clip
 from whenabouts.search.refining.rewrites import ENRICH, SENTENCE_TOKENS, fault, first_sentence
 from whenabouts.search.refining.validation import ask
@@ -41,15 +41,15 @@ class EnrichingGrounder:
         answers = ask(self._grounder, video, request)
         return [
             replace(answer, moments=self._improved(video, query, answer.moments, bool(request.candidates)))
-            for query, answer in zip(request.queries, answers, strict=True)
+            for query, answer in zip(queries_of(request), answers, strict=True)
         ]
 
-    def _improved(self, video: Video, query: str, moments: Sequence[Moment], is_fixed: bool) -> tuple[Moment, ...]:
+    def _improved(self, video: Video, query: Query, moments: Sequence[Moment], is_fixed: bool) -> tuple[Moment, ...]:
         # A still cannot show "before" or "after", so those stay as the grounder placed them.
-        if not moments or moments[0].score < _HOPELESS or parse_query(query).temporal:
+        if not moments or moments[0].score < _HOPELESS or query.temporal:
             return tuple(moments)
         near = [one for one in moments[:_CANDIDATES] if log_odds(one.score) >= log_odds(moments[0].score) - _REACH]
-        checked = [self._check(video, query, one) for one in near]
+        checked = [self._check(video, query.text, one) for one in near]
         first = checked[0]
 
         def combined_log_odds(one: _Checked) -> float:
@@ -58,19 +58,19 @@ class EnrichingGrounder:
         checked.sort(key=combined_log_odds, reverse=True)
         ranked = [one.moment for one in checked] + list(moments[len(near) :])
 
-        rewrite = first_sentence(self._model.ask(checked[0].clip, ENRICH.format(query=query), SENTENCE_TOKENS))
-        if not fault(query, rewrite):
+        rewrite = first_sentence(self._model.ask(checked[0].clip, ENRICH.format(query=query.text), SENTENCE_TOKENS))
+        if not fault(query.text, rewrite):
             best = ranked[0] if is_fixed else self._regrounded(video, query, rewrite, checked[0])
             ranked[0] = replace(best, enriched=rewrite)
         # The scores keep their ranks, so an absent event looks no more present than it did.
         rescored = [replace(one, score=old.score) for one, old in zip(ranked, moments, strict=True)]
         return tuple(rescored if is_fixed else nms(rescored))
 
-    def _regrounded(self, video: Video, query: str, rewrite: str, best: _Checked) -> Moment:
-        (answer,) = ask(self._grounder, video, Request((rewrite,)))
+    def _regrounded(self, video: Video, query: Query, rewrite: str, best: _Checked) -> Moment:
+        (answer,) = ask(self._grounder, video, Request((rewrite,), literal=query.is_literal))
         for moment in answer.moments[:1]:
             is_new = moment.span.iou(best.moment.span) < _SAME_IOU
-            if is_new and self._check(video, query, moment).check > best.check + _MARGIN:
+            if is_new and self._check(video, query.text, moment).check > best.check + _MARGIN:
                 return moment
         return best.moment
 

@@ -29,6 +29,7 @@ MOST_MOMENTS = 500
 Top = Annotated[int, Query(ge=1, le=MOST_MOMENTS)]
 Region = Annotated[str | None, Query(description="X,Y,W,H in fractions of a fixed camera's picture")]
 Without = Annotated[list[str] | None, Query(description="Leaves out the times when this is seen")]
+IsLiteral = Annotated[bool, Query(description="Reads no words as a question, an order, a change or an exclusion")]
 Sources = Annotated[str | None, Query(alias="in", description="Any of seen,said,written,heard")]
 Videos = Annotated[list[str] | None, Query(description="Only the videos with these ids")]
 When = Annotated[str | None, Query(description='ISO 8601, or words such as "yesterday 2am"')]
@@ -95,9 +96,10 @@ def routes(searches: Searches) -> APIRouter:
         without: Without = None,
         region: Region = None,
         sources: Sources = None,
+        literal: IsLiteral = False,
     ) -> schemas.Found:
         """When a sentence happens, in all the videos that are ready."""
-        narrowing, problems = Narrowing.of(region, without or (), sources or (), filters), list[Exception]()
+        narrowing, problems = Narrowing.of(region, without or (), sources or (), filters, literal), list[Exception]()
         results = searches.find(q, model, top + 1, min_score, narrowing, problems.append)
         return as_found(results, top, sort, filters, problems)
 
@@ -118,11 +120,12 @@ def routes(searches: Searches) -> APIRouter:
         min_score: Probability | None = None,
         sort: Sort = Sort.SCORE,
         without: Without = None,
+        literal: IsLiteral = False,
     ) -> schemas.Found:
         """Other moments that look like this one."""
         source, span = served.video(video), Span(*sorted((start, end)))
         vector = _mean_vector(source.track().edges, source.track().vectors, span)
-        narrowing, problems = Narrowing.of(None, without or (), (), filters), list[Exception]()
+        narrowing, problems = Narrowing.of(None, without or (), (), filters, literal), list[Exception]()
         own = source.path, (span.start + min(span.end, source.duration)) / 2
         results = searches.like(source.path.name, vector, top + 1, min_score, narrowing, problems.append, own)
         return as_found(results, top, sort, filters, problems)
@@ -145,17 +148,18 @@ def routes(searches: Searches) -> APIRouter:
         min_score: Probability | None = None,
         sort: Sort = Sort.SCORE,
         without: Without = None,
+        literal: IsLiteral = False,
     ) -> schemas.Found:
         """The moments that look like it."""
-        narrowing, problems = Narrowing.of(None, without or (), (), filters), list[Exception]()
+        narrowing, problems = Narrowing.of(None, without or (), (), filters, literal), list[Exception]()
         results = searches.like("a picture", pictures[picture].vector, top + 1, min_score, narrowing, problems.append)
         return as_found(results, top, sort, filters, problems)
 
     @router.get("/videos/{video}/curve")
-    def curve(video: str, q: str) -> schemas.Curve:
+    def curve(video: str, q: str, literal: IsLiteral = False) -> schemas.Curve:
         """How well the sentence's main event fits each moment, as the default grounder sees it."""
         limits.check_search(q, 1, 0)
-        source, main = served.video(video), parse_query(q).main
+        source, main = served.video(video), parse_query(q, literal).main
         timeline, logits = grounder.timeline(source), grounder.finder(source).curve(main)
         firsts = np.arange(0, len(logits), -(-len(logits) // _CURVE_POINTS))
         values = (np.maximum.reduceat(logits, firsts) - logits.min()) / max(np.ptp(logits), _CURVE_RANGE)

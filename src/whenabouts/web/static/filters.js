@@ -6,7 +6,7 @@ import { NARROW, NO_SELECTION } from "./selection.js";
 import { state, watch } from "./state.js";
 
 const FIELDS = ["since", "until", "without", "region", "in"];
-const ALL = [...FIELDS, "camera", "within", "folder"];
+const ALL = [...FIELDS, "camera", "within", "folder", "literal"];
 
 // As the API takes them. `names` are those that not every kind of search has.
 export function filters(...names) {
@@ -18,7 +18,7 @@ export function filters(...names) {
 export function typedFilters() {
   const [, kind, place] = $("where").value.match(/^(within|folder):(.*)$/s) ?? [];
   const typed = Object.fromEntries([...FIELDS, "camera"].map((name) => [name, $(name).value.trim()]));
-  return { ...typed, within: null, folder: null, ...(kind && { [kind]: place }), ...(!typed.region && { region_of: null }), top: null, ...NO_SELECTION };
+  return { ...typed, literal: $("literal").checked || null, within: null, folder: null, ...(kind && { [kind]: place }), ...(!typed.region && { region_of: null }), top: null, ...NO_SELECTION };
 }
 
 // A region that was drawn belongs to the camera that it was drawn on.
@@ -52,7 +52,7 @@ watch("address videos", () => {
   const { within, folder, camera = "" } = state.address;
   $("filters").hidden = !["moments", "activity"].includes(view());
   const isLikeness = view() === "moments" && !state.address.q && Boolean(state.address.picture ?? state.address.video);
-  $("without").hidden = view() === "activity";
+  $("without").hidden = $("literal-choice").hidden = view() === "activity";
   $("in").hidden = isLikeness;
   $("region").hidden = isLikeness;
   $("filters-count").textContent = Object.keys(pick(...ALL)).length || "";
@@ -68,7 +68,8 @@ watch("address videos", () => {
 
 listSourcesIn($("in"), (address) => address.in ?? "", ["", "All sources"], ["seen", "What is seen"]);
 for (const name of FIELDS) bind($(name), (address) => address[name]);
-$("in").onchange = () => $("narrow").requestSubmit();
+watch("address", () => ($("literal").checked = ["true", "1"].includes(state.address.literal)));
+$("in").onchange = $("literal").onchange = () => $("narrow").requestSubmit();
 $("where").onchange = $("camera").onchange = () => {
   if (state.address.region_of && $("camera").value !== (state.address.camera ?? "")) $("region").value = "";
   const chosen = state.videos.get($("where").value.replace(/^within:/, ""));

@@ -24,9 +24,9 @@ export function search(asked) {
 
 function subject() {
   const { q, picture, video } = state.address;
-  if (q?.trim()) return ["search", { q, model: model(), ...filters("without", "region", "in", "min_score") }];
-  if (picture) return [`pictures/${encodeURIComponent(picture)}/similar`, filters("without", "min_score")];
-  return video && ["similar", filters("within", "without", "min_score", "video", "start", "end")];
+  if (q?.trim()) return ["search", { q, model: model(), ...filters("literal", "without", "region", "in", "min_score") }];
+  if (picture) return [`pictures/${encodeURIComponent(picture)}/similar`, filters("literal", "without", "min_score")];
+  return video && ["similar", filters("within", "literal", "without", "min_score", "video", "start", "end")];
 }
 
 const submit = keepLoaded(
@@ -34,7 +34,7 @@ const submit = keepLoaded(
   () => (subject() ? { subject: subject(), details: [pick("top", "sort"), state.revision] } : null),
   async ([path, parameters], [more]) => {
     const found = await get(path, { ...parameters, ...more });
-    return { ...found, moments: found.moments.map((one) => ({ ...one, id: spanId("found", one), isSentence: path === "search" })) };
+    return { ...found, moments: found.moments.map((one) => ({ ...one, id: spanId("found", one), isSentence: path === "search", literal: parameters.literal })) };
   },
 );
 

@@ -151,12 +151,12 @@ onChoice((selected) => {
 // The full pass over a video changes its curve.
 watch("selected comebacks", async () => {
   if (!isShown()) return;
-  const { video, query, isSentence, sources = ["seen"] } = state.selected.moment;
+  const { video, query, isSentence, literal, sources = ["seen"] } = state.selected.moment;
   if (!query || !isSentence || !sources.includes("seen")) return; // the curve is the picture's
-  const version = [video, query, state.comebacks, ...files().map(({ file }) => versionOf(file.id))].join();
+  const version = [video, query, literal, state.comebacks, ...files().map(({ file }) => versionOf(file.id))].join();
   if (version === curvesOf) return;
   curvesOf = version;
-  const asked = files().map(async ({ file, start }) => ({ ...(await get(`videos/${file.id}/curve`, { q: query })), start }));
+  const asked = files().map(async ({ file, start }) => ({ ...(await get(`videos/${file.id}/curve`, { q: query, literal: literal ?? false })), start }));
   const found = await Promise.all(asked).catch(() => []);
   if (version !== curvesOf) return;
   curves = found;
