@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 from whenabouts.core.types import Request, Task
 from whenabouts.query.changes import Change, parse_change
 from whenabouts.query.exclusions import Exclusion, split_exclusions
-from whenabouts.query.questions import read_question
+from whenabouts.query.questions import has_plain_verb, read_question
 from whenabouts.query.temporal import TemporalQuery, parse
 
 # The first mark follows no letter or digit, as it does in: a 27" screen and a 15" laptop.
@@ -33,7 +33,7 @@ class Query:
     @cached_property
     def main(self) -> "Query":
         """The X of "X after Y", or else all of it."""
-        return _parse_event(self.temporal.base) if self.temporal else self
+        return _parse_event(self.temporal.base, has_plain_verb(self.text)) if self.temporal else self
 
     @cached_property
     def context(self) -> "Query | None":
@@ -60,15 +60,17 @@ def parse_query(text: str, literal: bool = False) -> Query:
     if literal:
         return Query(text, text, False, None, None, None, _quoted_in(text), is_literal=True)
     event, is_count = read_question(text)
-    return replace(_parse_event(event), text=text, is_count=is_count, quoted=_quoted_in(text))
+    parsed = _parse_event(event, has_plain_verb(text))
+    return replace(parsed, text=text, is_count=is_count, quoted=_quoted_in(text))
 
 
 def queries_of(request: Request) -> list[Query]:
     return [parse_query(text, request.literal) for text in request.queries]
 
 
-def _parse_event(event: str) -> Query:
-    return Query(event, event, False, parse(event), parse_change(event), split_exclusions(event), _quoted_in(event))
+def _parse_event(event: str, is_verb_plain: bool = False) -> Query:
+    change = parse_change(event, is_verb_plain)
+    return Query(event, event, False, parse(event), change, split_exclusions(event), _quoted_in(event))
 
 
 def _quoted_in(text: str) -> tuple[str, ...]:

@@ -8,9 +8,10 @@ _QUESTION = re.compile(
     rf"""\s*(?:
       (?: (?P<count>{_COUNT}) | when | (?:at\s+)?what\s+(?:time|point) ) (?:\s+{_AUXILIARY}|['\u2019]s)\s+
         (?:there\s+(?:been\s+)?)?
-    | (?:is|are|was|were)\s+there\s+ | (?:did|does|has|was|is)\s+(?=any(?:one|body)\b)
+    | (?:is|are|was|were)\s+there\s+
+    | (?:did|does|has|was|were|is)\s+(?=any(?:one|body)\b|(?:the|an?|my|our|some(?:one|body))\b.*\?)
     | (?:show|tell)\s+me\s+(?:when|where|every\s+time)\s+ | find\s+(?:when|where|every\s+time)\s+
-    | (?P<count_alone>{_COUNT})\s+
+    | (?P<count_alone>{_COUNT})\s+(?!to\b)
     )(?P<event>.*\w.*?)[\s?\uff1f]*""",
     re.IGNORECASE | re.VERBOSE | re.DOTALL,
 )
@@ -22,3 +23,9 @@ def read_question(sentence: str) -> tuple[str, bool]:
         return sentence, False
     event = re.sub(r"\bany(?=one\b|body\b|thing\b)", "some", match["event"].rstrip("?\uff1f \t\n"), flags=re.IGNORECASE)
     return event, bool(match["count"] or match["count_alone"])
+
+
+def has_plain_verb(sentence: str) -> bool:
+    """Whether the event's verb has lost its ending to "did" or the like, as in "when did the bus stop?"."""
+    match = _QUESTION.fullmatch(sentence)
+    return bool(match and re.search(r"\b(?:did|does|do|will)\b", sentence[: match.start("event")], re.IGNORECASE))
