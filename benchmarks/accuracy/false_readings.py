@@ -3,8 +3,9 @@
 python benchmarks/run.py false-readings ANNOTATIONS
 
 ANNOTATIONS has a folder for each data set in FILES. Half of the videos, by a hash of the name, are held out, and the
-rules were written with the other half. Of each kind of reading, the first SAMPLE by a hash are judged, and their false
-share stands for the rest. The keyword searches were in view while the rules were written, and all are judged.
+rules were written with the other half. A quarter of the held-out captions were then used to mend the rules, so they are
+left out too. Of each kind of reading, the first SAMPLE by a hash are judged, and their false share stands for the rest.
+The keyword searches, and the few captions with an exclusion, were all in view while the rules were written.
 
 The verdicts are model-labelled. A reading is false if it says what the sentence does not, or is of the wrong thing. One
 that is true of a part of the sentence is not. A reading with no verdict is printed, to be added to the verdicts' file.
@@ -33,6 +34,7 @@ FILES = {
 }
 KINDS = "change", "order", "exclusion", "question"
 SAMPLE = 300
+USED_BELOW = "4"  # a quarter of the hashes
 KEYWORDS, VERDICTS = Path(__file__).with_name("keyword_searches.txt"), Path(__file__).with_name("reading_verdicts.json")
 
 
@@ -46,7 +48,7 @@ def held_out_captions(folder: Path) -> set[str]:
     for name, file in FILES.items():
         for row in read_dataset(folder / name / file, name).rows:
             halves[int(hashed(str(row.video))[:2], 16) % 2].add(" ".join(row.query.split()))
-    return halves[1] - halves[0]
+    return {one for one in halves[1] - halves[0] if hashed(one) >= USED_BELOW}
 
 
 def readings(text: str) -> dict[str, str]:

@@ -90,7 +90,7 @@ def _lacking(head: str, negation: re.Match[str], tail: str) -> Exclusion | None:
         doing, things = "", [] if has_clause(thing) else [thing]
     else:
         doing, things = _missing(head, thing, is_wearer=bool(owner and owner.is_being))
-    if not things:
+    if not things or has_clause(place) or "," in place or (doing and words_of(negation[0])[0] in ("and", "but")):
         return None
     plain = (head and _emptied(head)) or Exclusion(head, ())  # "an empty street with no dogs"
     wanted = " ".join(filter(None, [plain.wanted, doing, place]))

@@ -156,6 +156,8 @@ def _is_of_a_clause(before: str, word: str, after: str, is_in_core: bool) -> boo
         return _is_noun(before) and word != "one" and verb_form(before) is not Form.ONGOING
     if word in PREPOSITIONS:
         return False
+    if before == "and" and form is Form.ONGOING and (not after or after in DETERMINERS | PREPOSITIONS):
+        return True
     if before in ("to", "and", *_RELATIVES):
         return is_finite(word) and (verb_form(word, "mostly_verb") is not None or after in DETERMINERS)
     if not is_in_core and is_adjective(before) and verb_form(word, "mostly_verb") is Form.SINGULAR:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from whenabouts.query.actions import subject
-from whenabouts.query.grammar import AUXILIARIES, PRONOUNS, is_finite, noun_phrase, words_of
+from whenabouts.query.grammar import AUXILIARIES, PRONOUNS, NounPhrase, is_finite, noun_phrase, words_of
 from whenabouts.query.lexicon import Form, is_a, is_adverb, phrases_in, verb_form
 from whenabouts.query.words import PREPOSITIONS
 
@@ -29,7 +29,7 @@ class TemporalQuery:
 _TEMPORAL_WORD = re.compile(
     r"""(?<![\w-])
     (?: (?P<joined>and|but)\s+ )?
-    (?: (?:just|right|shortly|immediately|directly|soon)\s+ )?
+    (?: (?:just|shortly|immediately|directly|soon|(?P<right>right))\s+ )?
     (?P<word> before|after|then|while|whilst )
     (?![\w-])""",
     re.IGNORECASE | re.VERBOSE,
@@ -54,13 +54,22 @@ _FILLERS = {
     *("he", "she", "it", "they", "we", "i", "you", "him", "her", "them", "first", "just", "right"),
     *("what", "when", "happens", "happened", "moment", "moments", "scene", "day", "night", "morning"),
 }
+# After these, "right" is a side.
+_TAKES_A_SIDE = re.compile(
+    r"\b(?:the|his|her|its|their|to|from|left|(?:pann?|turn|look|mov|walk|exit|shift|lean|point)(?:e?s|e|ed|ing)?)$",
+    re.I,
+)
 # After these, the word says where a thing is: "runs after a ball", "stands before a crowd".
 _IN_SPACE = {
-    Relation.AFTER: re.compile(r"\b(?:runs?|ran|running|go(?:es|ing)?|went|follow(?:s|ed|ing)?)$", re.IGNORECASE),
-    Relation.BEFORE: re.compile(r"\b(?:(?:stand|kneel|sitt?|perform|speak)(?:s|ing)?|stood|sat)(?: down)?$", re.I),
+    Relation.AFTER: re.compile(r"\b(?:(?:runn?|swimm?|go|follow|rac|div)(?:e?s|e|ed|ing)?|ran|went)$", re.I),
+    Relation.BEFORE: re.compile(
+        r"\b(?:(?:stand|kneel|sitt?|bend|crouch|bow|perform|speak)(?:s|ing)?|stood|sat|seated)(?: \w+)?$", re.I
+    ),
 }
 # Of several temporal words, the loosest splits the sentence: "(X while Y) before Z".
 _BINDING = {"then": 1, "while": 2, "whilst": 2}
+_OF_THE_VIEWER = re.compile(r"(?:seeing|zooming|panning)\b", re.IGNORECASE)
+_AROUND_A_SUBJECT = re.compile(r"^.*,\s*|^(?:then|when|once)\s+|\s+(?:then|first|also)$", re.IGNORECASE)
 _LACKS_SUBJECT = re.compile(r"(?:he|she|they)\s+|(?=\w{2,}ing\b)(?!\w*thing|during|morning|evening)", re.IGNORECASE)
 
 
@@ -73,22 +82,29 @@ def parse(sentence: str) -> TemporalQuery | None:
             continue
         relation = Relation(match["word"].lower().replace("whilst", "while"))
         head, tail = _trim(sentence[: match.start()]), sentence[match.end() :]
+        is_joined = bool(match["joined"])
+        if match["right"] and (relation not in _IN_SPACE or _TAKES_A_SIDE.search(head)):
+            head, is_joined = _trim(sentence[: match.end("right")]), False
         if relation is Relation.THEN:
-            base, context = ("", "") if _is_inside_a_clause(head, tail, bool(match["joined"])) else (head, tail)
-        elif head and _opens_a_clause(sentence[: match.start()], match, tail):
+            base, context = ("", "") if _is_inside_a_clause(head, tail, is_joined) else (head, tail)
+        elif head and (is_joined or _is_of_what_follows(sentence[: match.start()], relation, tail)):
             continue
         elif head:
             base, context = head, tail
         else:
             context, base = _split_fronted(tail)
-        if _names_an_event(base) and _names_an_event(context) and _are_two_events(relation, base, context):
+        if (
+            _names_an_event(base)
+            and _names_an_event(context)
+            and _are_two_events(relation, _trim(base), _trim(context))
+        ):
             return TemporalQuery(relation, _trim(base), _with_subject(_trim(context), _trim(base)))
     return None
 
 
 def _is_inside_a_clause(head: str, tail: str, is_joined: bool) -> bool:
     """In "the man then sits" and "he is then seen", the word only links to an earlier sentence."""
-    last = re.split(r",|\band\b", head)[-1]
+    last = re.split(r"[,.;]|\band\b", head)[-1]
     before, after = words_of(last), [word for word in words_of(tail) if not is_adverb(word)]
     if is_joined or not (before and after):
         return False
@@ -96,37 +112,53 @@ def _is_inside_a_clause(head: str, tail: str, is_joined: bool) -> bool:
         return True
     subject = noun_phrase(last)
     is_verb_next = is_finite(after[0]) or (verb_form(after[0]) is Form.PLAIN and not noun_phrase(tail))
-    return bool(subject and is_verb_next and (last == head or subject.moves_itself))
+    return bool(subject and is_verb_next and (last == head or _can_act(subject)))
 
 
-def _opens_a_clause(head: str, word: re.Match[str], tail: str) -> bool:
-    """In "X, and after Y, Z" it is Z that follows Y, and in "X. After, Y" it is Y that follows X."""
-    is_joined = bool(word["joined"]) and "right" not in word[0]  # "left and right before"
-    return tail.startswith(",") or is_joined or (head.rstrip().endswith((".", ",", ";")) and "," in tail)
+def _is_of_what_follows(head: str, relation: Relation, tail: str) -> bool:
+    """In "X, after Y, Z" it is Z that follows Y, and in "X. After, Y" it is Y that follows X."""
+    stands_alone = tail.startswith(",") or (relation in _IN_SPACE and words_of(tail)[:1] == ["to"])
+    return stands_alone or (head.rstrip().endswith((".", ",", ";")) and "," in tail)
 
 
 def _are_two_events(relation: Relation, base: str, context: str) -> bool:
     """Not a time or the weather, as in "a beach before sunset", nor a place."""
-    first, second = noun_phrase(_trim(base)), noun_phrase(_trim(context))
+    first, second = noun_phrase(base), noun_phrase(context)
     if any(one and not one.tail and is_a(one.head, "time") and not is_a(one.head, "verb") for one in (first, second)):
         return False
-    if not second or relation not in _IN_SPACE or second.tail[:1] not in ((), ("of",)):
+    if relation not in _IN_SPACE:
         return True
-    is_where = _IN_SPACE[relation].search(_trim(base)) and (second.is_solid or second.is_being)
-    is_when = is_a(second.head, "time") or (is_a(second.head, "weather") and not second.has_determiner)
-    return not (is_where or (is_when and verb_form(second.core[0]) is not Form.ONGOING))
+    if any(verb_form(word) is Form.ONGOING for word in words_of(context)[:1]):
+        return not (first and not first.tail and first.is_being)  # "a person after waking"
+    thing = noun_phrase(re.split(",| and ", context)[0])
+    if thing and _IN_SPACE[relation].search(base) and (thing.moves_itself or not is_a(thing.head, "deed")):
+        return False
+    if not second or second.tail[:1] not in ((), ("of",)):
+        return True
+    return not (is_a(second.head, "time") or (is_a(second.head, "weather") and not second.has_determiner))
 
 
 def _with_subject(clause: str, main: str) -> str:
     """In "the girl holds the ball before throwing it", the context is "the girl throwing it"."""
-    if not ((lack := _LACKS_SUBJECT.match(clause)) and (doer := subject(main))):
+    if not (lack := _LACKS_SUBJECT.match(clause)):
         return clause
-    named = [one for word in words_of(doer) if (one := noun_phrase(word if word in PRONOUNS else f"the {word}"))]
-    if pronoun := lack[0].strip().lower():  # not the camera, in "the camera zooms in after he jumps"
-        can_do = any(one.is_being and one.is_plural == (pronoun == "they") for one in named)
+    opening = subject(main)
+    doer = _AROUND_A_SUBJECT.sub("", opening)
+    if not (named := noun_phrase(doer)):
+        return clause
+    if (
+        pronoun := lack[0].strip().lower()
+    ):  # not in "the camera zooms after he jumps", or "she taps a boy while he sits"
+        others = (noun_phrase(f"the {word}") for word in words_of(main)[len(words_of(opening)) + 1 :])
+        is_alone = not any(one and one.is_being and one.head not in PRONOUNS for one in others)
+        can_do = named.is_being and named.is_plural == (pronoun == "they") and is_alone
     else:
-        can_do = any(one.moves_itself or one.head == "camera" or is_a(one.head, "body") for one in named)
+        can_do = _can_act(named) and (named.head == "camera" or not _OF_THE_VIEWER.match(clause))
     return f"{doer} {clause[lack.end() :]}" if can_do else clause
+
+
+def _can_act(one: NounPhrase) -> bool:
+    return one.moves_itself or one.head == "camera" or is_a(one.head, "body")
 
 
 def _split_fronted(text: str) -> tuple[str, str]:
