@@ -144,12 +144,11 @@ def _fits(rule: _Rule, who: str, helpers: str, match: re.Match[str], is_verb_pla
         return False
     if subject.head == "camera" and not match.groupdict().get("verb"):  # it is never in its own view
         return False
-    if rule.is_passive:  # a question has taken its "was": "a bottle taken"
-        is_in_voice = (
-            bool(_PASSIVE.search(helpers)) or (not subject.is_being and "left" not in verb[:1]) or "behind" in verb
-        )
+    follows_be = bool(_PASSIVE.search(helpers))
+    if rule.is_passive:  # a question may have taken its "was": "a bottle taken"
+        is_in_voice = follows_be or "behind" in verb or not (subject.is_being or verb[0] == "left")
     else:
-        is_in_voice = not _PASSIVE.search(helpers) or verb[0].endswith("ing")
+        is_in_voice = not follows_be or verb[0].endswith("ing")
     is_verb = bool(helpers) or _is_a_verb(subject, verb, words_of(match["rest"]), is_verb_plain)
     return is_in_voice and is_verb and _has_its_object(rule, match)
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
 from whenabouts.query import words as known
 from whenabouts.query.lexicon import Form, is_a, is_adjective, is_adverb, is_plural, verb_form
@@ -98,6 +99,11 @@ def is_finite(word: str) -> bool:
     if word in AUXILIARIES or form in (Form.SINGULAR, Form.PAST):
         return True
     return form is Form.PLAIN and word not in PREPOSITIONS and is_a(word, "mostly_verb")
+
+
+def may_have_verb(words: list[str]) -> bool:
+    """Whether what passes for a noun phrase could be a clause too, as "a woman in black points" could."""
+    return any(before not in DETERMINERS and is_finite(word) and not _moves(word) for before, word in pairwise(words))
 
 
 def has_clause(text: str) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from whenabouts.query.actions import subject
-from whenabouts.query.grammar import AUXILIARIES, PRONOUNS, NounPhrase, is_finite, noun_phrase, words_of
+from whenabouts.query.grammar import AUXILIARIES, PRONOUNS, NounPhrase, is_finite, may_have_verb, noun_phrase, words_of
 from whenabouts.query.lexicon import Form, is_a, is_adverb, phrases_in, verb_form
 from whenabouts.query.words import PREPOSITIONS
 
@@ -112,7 +112,7 @@ def _is_inside_a_clause(head: str, tail: str, is_joined: bool) -> bool:
         return True
     subject = noun_phrase(last)
     is_verb_next = is_finite(after[0]) or (verb_form(after[0]) is Form.PLAIN and not noun_phrase(tail))
-    return bool(subject and is_verb_next and (last == head or _can_act(subject)))
+    return bool(subject and is_verb_next and (last == head or _can_act(subject)) and not may_have_verb(before))
 
 
 def _is_of_what_follows(head: str, relation: Relation, tail: str) -> bool:
@@ -146,9 +146,8 @@ def _with_subject(clause: str, main: str) -> str:
     doer = _AROUND_A_SUBJECT.sub("", opening)
     if not (named := noun_phrase(doer)):
         return clause
-    if (
-        pronoun := lack[0].strip().lower()
-    ):  # not in "the camera zooms after he jumps", or "she taps a boy while he sits"
+    if pronoun := lack[0].strip().lower():
+        # It is someone else in "the camera zooms after he jumps", and may be in "a man taps a boy while he sits".
         others = (noun_phrase(f"the {word}") for word in words_of(main)[len(words_of(opening)) + 1 :])
         is_alone = not any(one and one.is_being and one.head not in PRONOUNS for one in others)
         can_do = named.is_being and named.is_plural == (pronoun == "they") and is_alone
