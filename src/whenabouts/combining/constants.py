@@ -1,6 +1,6 @@
 """The constants for combining moments, under the script in `benchmarks/` that fits them."""
 
-DEFAULT_MIN_SCORE = 0.4  # present and absent events are told right about equally often
+DEFAULT_MIN_SCORE = 0.2  # a miss costs a user more than a wrong moment, which one look rules out
 
 # fit_constants.py temporal: before, after, then and while (temporal_relations.py).
 NEAR_SECONDS = 10.0  # a pair this far apart counts half as much as one that touches

@@ -12,7 +12,9 @@ def background_sentences() -> list[str]:
 @cache
 def camera_sentences() -> dict[str, str]:
     """What a fixed camera often sees, each with its category: person, vehicle, animal, thing or scene."""
-    return {sentence: category for category, sentence in (line.split("\t") for line in data_lines("camera_sentences.tsv"))}
+    return {
+        sentence: category for category, sentence in (line.split("\t") for line in data_lines("camera_sentences.tsv"))
+    }
 
 
 def data_lines(name: str) -> list[str]:

@@ -17,6 +17,7 @@ from whenabouts.encoders.background_sentences import background_sentences, camer
 from whenabouts.encoders.checksums import DamagedModelError, check_intact, is_intact, save_checksum
 from whenabouts.encoders.converted_models import add_weights, convert_again, has_weights, repair, repair_all
 from whenabouts.encoders.manifest import MANIFEST, ORIGIN, FrameFormat, FrameWeights, Manifest, Origin
+from whenabouts.encoders.rival_texts import default_rival_vectors, rival_texts
 from whenabouts.encoders.runtimes import Runtime, cpu_runtime, extra_weights, gpu_runtime, parse_runtime
 from whenabouts.encoders.tokens import Tokenizer
 
@@ -27,6 +28,8 @@ if TYPE_CHECKING:  # each runtime is slow to import, so it is imported where it 
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
+
+_SAME_MODEL_COSINE = 0.99
 
 
 class Encoder:
@@ -81,7 +84,7 @@ class Encoder:
 
     def prepare_for_search(self) -> None:
         """Do now the one-time work that the first search would do."""
-        _ = self.background, self.camera_background
+        _ = self.background, self.camera_background, self.rivals
 
     def repair(self) -> None:
         """Read all of the converted model, and make again whatever is damaged, missing or for another processor."""
@@ -109,6 +112,13 @@ class Encoder:
     def camera_background(self) -> Floats:
         """Vectors of `camera_sentences`."""
         return self.kept_vectors(list(camera_sentences()))
+
+    @cached_property
+    def rivals(self) -> Floats:
+        """Vectors of `rival_texts`."""
+        given, shared = default_rival_vectors(), rival_texts().index(background_sentences()[0])
+        is_same_model = given.shape[1] == self.width and given[shared] @ self.background[0] > _SAME_MODEL_COSINE
+        return given if is_same_model else self.kept_vectors(rival_texts())
 
     def kept_vectors(self, sentences: Sequence[str]) -> Floats:
         """As `encode_text`, for a long list that never changes. Its vectors are kept on disk."""

@@ -1,7 +1,11 @@
 """What else a frame could be of: everyday words and sentences, which a query must fit it better than."""
 
 from functools import cache
+from importlib.resources import files
 
+import numpy as np
+
+from whenabouts.core.types import Floats, unit
 from whenabouts.encoders.background_sentences import background_sentences, data_lines
 
 
@@ -16,3 +20,9 @@ def rival_words() -> dict[str, str]:
 def rival_texts() -> list[str]:
     """The words come first."""
     return [*rival_words(), *background_sentences(), *data_lines("rival_sentences.txt")]
+
+
+def default_rival_vectors() -> Floats:
+    """As the default encoder gives them, which would take it a minute. `scripts/encode_rivals.py` writes the file."""
+    with files("whenabouts").joinpath("data/rival_vectors.npy").open("rb") as file:
+        return unit(np.load(file).astype(np.float32))

@@ -24,6 +24,7 @@ class Query:
     exclusion: Exclusion | None
     quoted: tuple[str, ...]  # phrases to find word for word
     is_literal: bool = False  # it was taken as a plain description
+    against: tuple[str, ...] = ()  # what it must be told from, as the Y of "X without Y" must from the X
 
     @property
     def request(self) -> Request:
@@ -48,7 +49,12 @@ class Query:
     @cached_property
     def unwanted(self) -> tuple["Query", ...]:
         """The Y of "X without Y"."""
-        return tuple(map(_parse_event, self.exclusion.unwanted if self.exclusion else ()))
+        return tuple(map(self.opposed, map(_parse_event, self.exclusion.unwanted if self.exclusion else ())))
+
+    def opposed(self, unwanted: "Query") -> "Query":
+        """`unwanted`, which must then fit better than what this one wants."""
+        wanted = self.main.exclusion.wanted if self.main.exclusion else self.main.event
+        return replace(unwanted, against=(wanted,) if wanted else ())
 
     @property
     def is_question(self) -> bool:

@@ -12,7 +12,6 @@ from whenabouts.combining.sentences import Finder, Witness, event_moments, is_ac
 from whenabouts.core.protocols import Grounder, Video
 from whenabouts.core.types import Box, Moment
 from whenabouts.query.parsing import Query
-from whenabouts.search.calibration import Calibration
 from whenabouts.search.chunks import Chunk, chunk_bounds
 from whenabouts.search.narrowing import Narrowing
 from whenabouts.search.refining.validation import ask, checked_moment
@@ -24,6 +23,8 @@ from whenabouts.store.indexed_video import IndexedVideo
 
 class Picture(Protocol):
     """What finds a query in what is seen: the default grounder, or likeness to an example."""
+
+    def among(self, videos: Sequence[IndexedVideo]) -> "Picture": ...
 
     def moments(self, video: Video, query: Query, region: Box | None) -> Sequence[Moment]: ...
 
@@ -44,7 +45,6 @@ class ChunkSearch:
     chosen: Chosen
     picture: Picture
     reader: Picture  # finds what is to be left out, since `picture` may read no sentences
-    calibration: Calibration
 
     def bounds(self, chunks: Sequence[Chunk]) -> list[Bounds]:
         """Of each source."""
@@ -63,27 +63,26 @@ class ChunkSearch:
         bounds = [chunk_bounds(widened(one.bounds(query, videos), one), chunks, is_picture=False) for one in others]
         if not self.chosen.sees:
             return bounds
-        seen = widened(self.calibration.bounds(self.picture.bounds(query, videos), videos), self.picture)
+        seen = widened(self.picture.bounds(query, videos), self.picture)
         return [chunk_bounds(seen, chunks, is_picture=True), *bounds]
 
     def moments(self, chunk: Chunk, refiner: Grounder | None = None) -> Sequence[Moment]:
         """In the time of its recording. A refiner's take the place of the picture's."""
         query, narrowing, witnesses = self.query, self.narrowing, self._witnesses(chunk)
 
-        def calibrated(video: Video) -> Sequence[Moment]:
+        def in_picture(video: Video) -> Sequence[Moment]:
             if refiner:
-                moments = ask(refiner, video, replace(query.request, region=narrowing.region))[0].moments
-            else:
-                moments = tuple(self._in_picture(self.picture, query, video))
-            return self.calibration.rescored(video, moments) if moments and isinstance(video, IndexedVideo) else moments
+                return ask(refiner, video, replace(query.request, region=narrowing.region))[0].moments
+            return self._in_picture(self.picture, query, video)
 
         if not refiner and is_across_sources(query, witnesses):
             moments = related_moments(query, self._seen(chunk), witnesses)
         else:
-            seen = (lambda _: chunk.in_picture(calibrated)) if self.chosen.sees else None
+            seen = (lambda _: chunk.in_picture(in_picture)) if self.chosen.sees else None
             moments = event_moments(query, seen, witnesses)
         if narrowing.without:
-            unwanted = (self._finder(self.reader, chunk)(event) for event in narrowing.without)
+            events = map(query.opposed, narrowing.without) if self.picture is self.reader else narrowing.without
+            unwanted = map(self._finder(self.reader, chunk), events)
             moments = without(moments, [moment for own in unwanted for moment in own])
         if not (chunk.is_joined or narrowing.filters.period):
             return moments

@@ -7,13 +7,13 @@ from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
+from whenabouts.combining.constants import DEFAULT_MIN_SCORE
 from whenabouts.combining.sentences import Witness, event_moments, is_across_sources, related_moments
 from whenabouts.core.errors import VideoError
 from whenabouts.core.protocols import Grounder, HasShortlist, Shortlist, Video
 from whenabouts.core.types import Answer, Floats, Moment, Request, Span
 from whenabouts.query.parsing import Query, parse_query, queries_of
 from whenabouts.search.best_first import ground_best
-from whenabouts.search.calibration import Calibration, calibration_for
 from whenabouts.search.chunk_search import ChunkSearch, Picture, moments_of
 from whenabouts.search.chunks import LONG, ONE_FILE, SHORT, chunks_of
 from whenabouts.search.narrowing import Narrowing
@@ -23,9 +23,9 @@ from whenabouts.search.refining.validation import ask
 from whenabouts.search.scope import scope_of
 from whenabouts.search.source_choice import choose_sources
 from whenabouts.sources.bounds import is_large
-from whenabouts.sources.shots.confidence import threshold
 from whenabouts.sources.shots.evidence import PictureEvidence
 from whenabouts.sources.shots.likeness import ImageEvidence
+from whenabouts.sources.shots.sought import pictured
 from whenabouts.sources.source import Source
 from whenabouts.store.indexed_video import IndexedVideo
 
@@ -50,7 +50,8 @@ class Pipeline:
 
     def like(self, vector: Floats, leaves_out: tuple[Path, float] | None = None) -> "Pipeline":
         """One that answers any sentence with the frames that resemble this vector."""
-        return Pipeline(self.default, picture=ImageEvidence(vector, self.default, leaves_out))
+        example = pictured(vector, self.default.grounder.encoder)
+        return Pipeline(self.default, picture=ImageEvidence(example, self.default, leaves_out))
 
     def prepare(self, videos: Sequence[IndexedVideo]) -> None:
         self._picture.prepare(videos)
@@ -72,14 +73,14 @@ class Pipeline:
         on_error: Callable[[VideoError], None],
         narrowing: Narrowing | None = None,
     ) -> Results:
-        """Without `min_score`, it follows what is searched. Equal scores keep the order of the videos."""
-        narrowing = narrowing or Narrowing()
+        """Equal scores keep the order of the videos."""
+        narrowing, min_score = narrowing or Narrowing(), DEFAULT_MIN_SCORE if min_score is None else min_score
         is_default = self._picture is self.default and not self._refiners
         narrowing.check(is_default)
         scope = scope_of(videos, narrowing.filters, self._count_sources)
         videos, notes = scope.videos, list(scope.notes)
         if not (searched := len(videos)):
-            return Results([], None, min_score or 0, notes, 0 if query.is_count else None)
+            return Results([], None, min_score, notes, 0 if query.is_count else None)
         chosen = choose_sources(query, videos, self.sources, narrowing.sources)
         notes += chosen.notes
         if chosen.sees:
@@ -90,12 +91,10 @@ class Pipeline:
         joins_files = is_default or (query.temporal and not chosen.sees)  # another model may need a file
         chunks = chunks_of(scope.recordings, videos, (LONG if query.temporal else SHORT) if joins_files else ONE_FILE)
         videos = [file for chunk in chunks for file in chunk.files]
-        is_calibrated = is_default and not narrowing.region  # another model's scores are its own
-        calibration = calibration_for(query, videos, self.default) if is_calibrated else Calibration()
-        if min_score is None:
-            min_score = round(calibration.shown(threshold(sum(video.duration for video in videos))), 3)
+        picture = self._picture.among(videos) if chosen.sees or narrowing.without else self._picture
+        reader = self.default.among(videos) if narrowing.without and self._picture is not self.default else picture
         shortlists = [_shortlist(refiner, videos, top) for refiner in refiners]
-        search = ChunkSearch(query, narrowing, chosen, self._picture, self.default, calibration)
+        search = ChunkSearch(query, narrowing, chosen, picture, reader)
 
         def ground(at: int, refiner: Grounder | None = None) -> Sequence[Moment]:
             try:
@@ -110,7 +109,7 @@ class Pipeline:
             found = {at: () if shortlists else ground(at) for at in range(len(chunks))}
         else:
             wanted = max([len(chunks) if query.is_count else top, *(one.videos for one in shortlists)])
-            least = 0 if shortlists else calibration.unshown(min_score)  # refining may raise any score
+            least = 0 if shortlists else min_score  # refining may raise any score
             found = ground_best(search.bounds(chunks), ground, wanted, least)
 
         for refiner, shortlist in zip(refiners, shortlists, strict=True):
@@ -118,7 +117,7 @@ class Pipeline:
                 log.info("Looking closely at the likeliest %d of %d videos.", shortlist.videos, len(videos))
             refined = {at: moments for at in best_places(found, shortlist.videos) if (moments := ground(at, refiner))}
             found = (found if shortlist.keeps_rest else {}) | refined
-        results = ranked(found, chunks, query, top, min_score, calibration.shown)
+        results = ranked(found, chunks, query, top, min_score)
         notes += [] if results.matches else chosen.hints
         notes += scope.notes_on(results.matches)
         if query.temporal and joins_files:

@@ -1,8 +1,8 @@
 """Ranks the moments of all the videos together."""
 
 import heapq
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from whenabouts.core.types import Match, Moment
 from whenabouts.query.parsing import Query
@@ -25,19 +25,12 @@ def best_places(found: Found, count: int) -> list[int]:
     return sorted(heapq.nlargest(count, sorted(found), key=lambda at: found[at][0].score if found[at] else 0))
 
 
-def ranked(
-    found: Found,
-    chunks: Sequence[Chunk],
-    query: Query,
-    top: int,
-    min_score: float,
-    shown: Callable[[float], float],
-) -> Results:
+def ranked(found: Found, chunks: Sequence[Chunk], query: Query, top: int, min_score: float) -> Results:
     moments = across_boundaries((chunks[at], found[at]) for at in sorted(found))
     best = [
-        recording.match(query.text, replace(one, score=shown(one.score)))
+        recording.match(query.text, one)
         for recording, one in heapq.nlargest(top, moments, key=lambda pair: pair[1].score)
     ]
     matches = [match for match in best if match.score >= min_score]
-    count = sum(shown(one.score) >= min_score for _, one in moments) if query.is_count else None
+    count = sum(one.score >= min_score for _, one in moments) if query.is_count else None
     return Results(matches, best[0] if best and not matches else None, min_score, count=count)

@@ -8,13 +8,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from whenabouts.combining.nms import nms
+from whenabouts.core.odds import log_odds
 from whenabouts.core.protocols import Grounder, Shortlist, Video, VisionLanguageModel
 from whenabouts.core.types import Answer, Clip, Moment, Request
 from whenabouts.query.parsing import Query, queries_of
 from whenabouts.search.refining.frame_sampling import IS_SHOWN, sample_clip
 from whenabouts.search.refining.rewrites import ENRICH, SENTENCE_TOKENS, fault, first_sentence
 from whenabouts.search.refining.validation import ask
-from whenabouts.sources.shots.confidence import log_odds
 
 _CANDIDATES = 3
 _HOPELESS = 0.05  # a score below this is not worth a look

@@ -11,7 +11,6 @@ CUT_FRAMES = 3  # compared on each side of a cut
 HALF_CUT_DISTANCE = 0.2  # the cosine distance that counts as half a cut
 VIDEO_END_CUT = 0.4  # an event may or may not run to an end of the video
 SAME_SCENE_COSINE = 0.7
-SPECIFICITY_MARGIN = 0.15  # a cosine between what present and absent events reach
 
 # fit_constants.py spans: from a curve to proposals (spans.py).
 SPAN_LEVEL = 0.65  # of the way from the video's mean to the peak: a second above it speaks for a span
@@ -36,26 +35,13 @@ PER_SIMILAR_SECOND = 0.069
 PER_WEAK_SECOND = -0.031
 PER_MEAN_SIMILARITY = 4.4  # times how often the picture is cut
 
-# calibrate.py: the log odds that a proposal is right (confidence.py).
-SCORE_BIAS = -1.261
-PER_LOGIT = 0.406
-PER_SPECIFICITY = 15.91
-PER_LOG_SCENE = -1.066  # the best of many scenes is high by luck more often than the best of a few
-PER_SHORTFALL = -0.088  # for each logit that the video's best span has more
-
-# fit_library.py: what a short query's evidence is raised by (confidence.py).
-CAPTION_WORDS = 3  # that carry meaning; with fewer, a query is short
-PER_BREVITY = 2.86  # logits
-
-# fit_library.py: the log odds that a short clip among many is right (search/calibration.py).
-CLIP_WEIGHTS = {
-    "bias": -7.038,
-    "evidence": 0.76,
-    "background": 0.474,
-    "evidence elsewhere": -0.212,
-    "brevity": 4.029,
-    "log scenes": -0.58,
-}
+# Set by hand: the measures of a span (measures.py, rivals.py, sought.py).
+SOFTNESS = 1.5  # logits: frames or rivals this close to the best one count too
+POOLING = 3.0  # the same, where many should have a say
+CLIP_SECONDS = 30.0
+SYNONYM_LIKENESS = 0.7
+PICTURE_LOGITS = 50.0  # for a cosine of 1: this puts the contrast between scenes where a sentence's is
+UNRELATED_COSINE = 0.54  # of two frames
 
 # fit_constants.py uncut: the curve in a video of one place (uncut.py).
 STRONGEST_CUT_LEVEL = 0.55  # of a full cut
@@ -64,22 +50,16 @@ PER_MOTION = 0.2  # logits for each standard deviation
 PER_ODDITY = 0.2
 FEEDBACK_SHARE = 0.8  # of the curve's own spread
 
-# Set by hand, for a collection of videos (search/calibration.py).
-FEWEST_VIDEOS = 6
+# Set by hand: how much is searched (searched.py).
 SAME_VIDEO_COSINE = 0.93  # of two videos' mean vectors
-UNDISCOUNTED_SCENES, MOST_COLLECTION_SCENES = 16, 1000
-DISCOUNT_PER_LOG_SCENE = 0.7
-CAMERA_DISCOUNTS = 1.5  # so many more for an event in a fixed clip, whose score was fitted on single cameras
-SURE_CLIP_SHARE = 0.6  # of the log odds above even: a clip that fits very well often has a twin
-CLIP_SECONDS = 60.0
-CLIP_SOFTNESS = 1.5  # logits: a clip's frames this close to its best one count too
+SECONDS_A_SCENE = 10.0
+MOST_SEARCHED_SCENES = 300  # more adds lucky fits, but true ones too
 
 # fit_constants.py temporal and steps: a sentence with "while", and a list of steps (grounder.py).
 WHILE_MARGIN = 3.0  # logits by which a pair may outscore the weaker of its two events
 UNSEEN_CONTEXT = 0.7  # the share of its score that a sentence with "while" keeps when it is read whole
 STEP_FLOOR = 0.0  # logits: a step's place in the order can make up for weak evidence
 
-# Not fitted: these bound the work, or the range of the data that the score was fitted on.
+# Not fitted: these bound the work.
 WINDOW_FRAMES = 600
 MOST_SCENES = 32
-FEWEST_SCENES = 6  # below this, near misses (a dog for a cat) would pass, and the fitted data has few of those

@@ -1,5 +1,6 @@
 """Finds one event in one video: something that is in view, a change, or the absence of something."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,21 +11,19 @@ from whenabouts.combining.nms import nms, overlaps_with
 from whenabouts.core.types import Floats, Moment
 from whenabouts.encoders.encoder import Encoder
 from whenabouts.query.changes import Change
-from whenabouts.query.exclusions import Exclusion
 from whenabouts.query.parsing import Query
-from whenabouts.query.subjects import category, is_category
-from whenabouts.sources.shots import constants
+from whenabouts.query.subjects import category
 from whenabouts.sources.shots.camera.comings_and_goings import changes
 from whenabouts.sources.shots.camera.constants import DOORWAY_SHARE, SURE_ABSENCE
 from whenabouts.sources.shots.camera.description import describe
 from whenabouts.sources.shots.camera.footage import Footage
-from whenabouts.sources.shots.camera.occurrences import Evidence, category_in_frames
+from whenabouts.sources.shots.camera.occurrences import Evidence
 from whenabouts.sources.shots.camera.scene import as_place, in_whole_frames
 from whenabouts.sources.shots.change_spans import CHANGE_SECONDS, changes_of
-from whenabouts.sources.shots.confidence import brevity
+from whenabouts.sources.shots.searched import Searched
 from whenabouts.sources.shots.shot_finder import ShotFinder
-from whenabouts.sources.shots.timeline import Curves, Timeline
-from whenabouts.sources.shots.uncut import is_uncut, sharpened
+from whenabouts.sources.shots.timeline import Timeline
+from whenabouts.sources.shots.uncut import is_uncut
 
 _NO_EVIDENCE = 1e-6
 _COVERED = 0.2  # of a span
@@ -33,20 +32,20 @@ _BRIEF_SECONDS = 3 * CHANGE_SECONDS
 
 class EventFinder(ShotFinder):
     def __init__(
-        self, encoder: Encoder, timeline: Timeline, floor: float, refine: bool, footage: Footage | None
+        self, encoder: Encoder, timeline: Timeline, floor: float, searched: Searched, footage: Footage | None
     ) -> None:
         self._is_uncut = is_uncut(timeline)
-        super().__init__(encoder, timeline, floor, refine and not self._is_uncut)  # there are no cuts to fit ends to
+        super().__init__(encoder, timeline, floor, searched)
         self._footage, self._whole = footage, timeline.span(0, len(timeline.lengths))
 
     def moments(self, query: Query, is_asked: bool = False) -> list[Moment]:
         """`is_asked` if a question asks when it happens. If not, "a man falls into a pool" may caption a whole shot."""
         if query.exclusion:
-            found = self._excluding(query.exclusion)
+            found = self._excluding(query.exclusion.wanted, query.unwanted)
         elif query.change and (self._footage or is_asked or (query.change.is_bare and not self._is_uncut)):
             found = self._changes(query.event, query.change)
         else:
-            found = self._in_view(query.event)
+            found = self._in_view(query.event, query.against)
         return found or [Moment(self._whole, _NO_EVIDENCE)]
 
     def best_score(self, query: Query, is_asked: bool = False) -> float:
@@ -54,12 +53,7 @@ class EventFinder(ShotFinder):
         return super().best_score(query) if is_quick else self.moments(query, is_asked)[0].score
 
     def is_caption(self, query: Query) -> bool:
-        return not (self._footage or query.exclusion or is_category(query.event))
-
-    def curves(self, event: str) -> Curves:
-        curves = super().curves(event)
-        location = sharpened(curves.location, self._timeline.vectors) if self._is_uncut else curves.location
-        return replace(curves, location=location, presence=curves.presence + constants.PER_BREVITY * brevity(event))
+        return not (self._footage or query.exclusion)
 
     def curve(self, query: Query) -> Floats:
         """(frames,) to be shown beside its moments. For a change, it is of what changes."""
@@ -70,20 +64,18 @@ class EventFinder(ShotFinder):
             return np.asarray(Evidence(self._footage, describe(state, self._encoder)).curve)
         return self.curves(query.event).location
 
-    def _in_view(self, event: str) -> list[Moment]:
-        if not (self._footage or is_category(event)):
-            return self.shots(self.curves(event))
-        description = describe(event, self._encoder)
+    def _in_view(self, event: str, against: tuple[str, ...] = ()) -> list[Moment]:
         if not (footage := self._footage):
-            return nms(
-                [*category_in_frames(self._timeline, description, self._encoder), *self.shots(self.curves(event))]
-            )
+            return self.shots(self.curves(event), against=against)
+        description = describe(event, self._encoder)
         passing = [one.moment for one in Evidence(footage, description).occurrences()]
         if not footage.is_whole:
             return nms(passing)
         # What was found in regions has the better ends, and a box.
         overlaps = overlaps_with([one for one in passing if one.score >= DEFAULT_MIN_SCORE])
-        lasting = in_whole_frames(self.shots(self.curves(event)), footage, description)
+        lasting: Iterable[Moment] = self.shots(self.curves(event), against=against)
+        if not footage.searched.get("other scenes"):  # among other places, its scene is what sets it apart
+            lasting = in_whole_frames(lasting, footage, description)
         return nms([*passing, *(one for one in lasting if overlaps(one.span).sum() < _COVERED * one.span.length)])
 
     def _changes(self, event: str, change: Change) -> list[Moment]:
@@ -98,14 +90,14 @@ class EventFinder(ShotFinder):
         found = nms(changes_of(states, change.kind, self._whole.end))
         return found if _has_any(found) else nms([*found, *self._in_view(event)])
 
-    def _excluding(self, exclusion: Exclusion) -> list[Moment]:
-        if not exclusion.wanted:
+    def _excluding(self, event: str, unwanted: Sequence[Query]) -> list[Moment]:
+        if not event:
             wanted = [Moment(self._whole, SURE_ABSENCE)]
-        elif self._footage and not category(exclusion.wanted):
-            wanted = nms(as_place(self._footage, describe(exclusion.wanted, self._encoder)))
+        elif self._footage and not (category(event) or self._footage.searched.get("other scenes")):
+            wanted = nms(as_place(self._footage, describe(event, self._encoder)))
         else:
-            wanted = self._in_view(exclusion.wanted)
-        return without(wanted, [moment for one in exclusion.unwanted for moment in self._in_view(one)])
+            wanted = self._in_view(event)
+        return without(wanted, [moment for one in unwanted for moment in self._in_view(one.event, one.against)])
 
 
 def _has_any(moments: list[Moment]) -> bool:

@@ -7,28 +7,31 @@ from whenabouts.query.parsing import Query, queries_of
 from whenabouts.query.temporal import Relation
 from whenabouts.sources.shots import constants
 from whenabouts.sources.shots.answering import answer, answer_request, proposal_floor
-from whenabouts.sources.shots.camera.footage import Footage
+from whenabouts.sources.shots.camera.footage import Footage, searched_measures
 from whenabouts.sources.shots.event_finder import EventFinder
+from whenabouts.sources.shots.searched import Searched
+from whenabouts.sources.shots.shot_finder import ShotFinder
 from whenabouts.sources.shots.timeline import FrameStats
 from whenabouts.sources.shots.timelines import Timelines
 
 
 class SimilarityGrounder:
-    def __init__(self, encoder: Encoder, refine: bool = True) -> None:
-        """With `refine`, the ends of spans are fitted to the picture."""
-        self.encoder, self._refine, self.timeline = encoder, refine, Timelines(encoder).of
+    def __init__(self, encoder: Encoder) -> None:
+        self.encoder, self.timeline = encoder, Timelines(encoder).of
 
     def ground(self, video: Video, request: Request) -> list[Answer]:
         finder = self.finder(video, proposal_floor(request), request.region)
         return answer_request(finder, queries_of(request), request, video.duration)
 
-    def moments(self, video: Video, query: Query, region: Box | None = None) -> list[Moment]:
-        return answer(self.finder(video, region=region), query)
+    def moments(
+        self, video: Video, query: Query, region: Box | None = None, searched: Searched | None = None
+    ) -> list[Moment]:
+        return answer(self.finder(video, region=region, searched=searched), query)
 
-    def upper_bound(self, video: Video, query: Query, stats: FrameStats | None = None) -> float:
+    def upper_bound(self, video: Video, query: Query, stats: FrameStats | None, searched: Searched | None) -> float:
         """No moment scores more. In edited video, this is several times quicker than finding them all."""
         self.timeline(video, stats)
-        finder = self.finder(video)
+        finder = self.finder(video, searched=searched)
         if not (query.temporal and query.context):
             return finder.best_score(query, query.is_question)
         if query.temporal.relation is Relation.WHILE:  # its spans are of neither event's own curve
@@ -37,7 +40,19 @@ class SimilarityGrounder:
         whole, base = finder.best_score(query), finder.best_score(query.main, query.is_question)
         return whole if whole > base and whole > finder.best_score(query.context) else base
 
-    def finder(self, video: Video, floor: float = constants.PROPOSAL_FLOOR, region: Box | None = None) -> EventFinder:
+    def finder(
+        self,
+        video: Video,
+        floor: float = constants.PROPOSAL_FLOOR,
+        region: Box | None = None,
+        searched: Searched | None = None,
+    ) -> EventFinder:
         timeline, track = self.timeline(video), video.track()
-        footage = Footage(track, track.foreground, self.encoder, region) if track.foreground else None
-        return EventFinder(self.encoder, timeline, floor, self._refine, footage)
+        searched = searched or Searched.alone(timeline)
+        footage = None
+        if track.foreground:
+            footage = Footage(track, track.foreground, self.encoder, region, searched_measures(searched, timeline))
+        return EventFinder(self.encoder, timeline, floor, searched, footage)
+
+    def shot_finder(self, video: Video, searched: Searched | None) -> ShotFinder:
+        return ShotFinder(self.encoder, self.timeline(video), constants.PROPOSAL_FLOOR, searched)

@@ -1,22 +1,28 @@
 """Finds an event from whole frames, with the sentence read as a caption."""
 
-from whenabouts.core.types import Moment
+from collections.abc import Sequence
+
+from whenabouts.core.types import Floats, Moment
 from whenabouts.encoders.encoder import Encoder
 from whenabouts.query.parsing import Query
-from whenabouts.sources.shots.confidence import probabilities
-from whenabouts.sources.shots.spans import propose
+from whenabouts.sources.shots import measures
+from whenabouts.sources.shots.scorer import fitted_scorer
+from whenabouts.sources.shots.searched import Searched
+from whenabouts.sources.shots.sought import Sought, described
+from whenabouts.sources.shots.spans import Proposal, propose
 from whenabouts.sources.shots.timeline import Curves, Timeline
 
 
 class ShotFinder:
     """Moments come best first, and there is always one."""
 
-    def __init__(self, encoder: Encoder, timeline: Timeline, floor: float, refine: bool) -> None:
-        """`floor` and `refine` are as in `propose`."""
-        self._encoder, self._timeline, self._floor, self._refine = encoder, timeline, floor, refine
+    def __init__(self, encoder: Encoder, timeline: Timeline, floor: float, searched: Searched | None = None) -> None:
+        """`floor` is as in `propose`. With no `searched`, this video is all that is."""
+        self._encoder, self._timeline, self._floor = encoder, timeline, floor
+        self._searched = searched or Searched.alone(timeline)
 
     def moments(self, query: Query, is_asked: bool = False) -> list[Moment]:
-        return self.shots(self.curves(query.event))
+        return self.shots(self.curves(query.event), against=query.against)
 
     def best_score(self, query: Query, is_asked: bool = False) -> float:
         """No span outranks the one that it was found beside, so those need not be looked for."""
@@ -27,13 +33,25 @@ class ShotFinder:
         return True
 
     def curves(self, event: str) -> Curves:
-        (plain,), both = self._encoder.encode_text([event]), self._encoder.encode_query(event)
-        return Curves(self._timeline.curve(plain), self._timeline.curve(both), both)
+        curve = described(event, self._encoder).curve(self._timeline)
+        return Curves(curve, curve, event)
 
-    def shots(self, curves: Curves, sides: bool = True) -> list[Moment]:
-        proposals = propose(self._timeline, curves.location, self._floor, self._refine, sides)
-        moments = [
-            Moment(self._timeline.span(proposal.first, proposal.stop), score)
-            for proposal, score in zip(proposals, probabilities(proposals, self._timeline, curves), strict=True)
-        ]
-        return sorted(moments, key=lambda moment: (-moment.score, moment.start))
+    def shots(self, curves: Curves, sides: bool = True, against: tuple[str, ...] = ()) -> list[Moment]:
+        return self._scored(described(curves.event, self._encoder, against), curves.location, sides)
+
+    def like(self, picture: Sought, sides: bool = True) -> list[Moment]:
+        return self._scored(picture, picture.curve(self._timeline), sides)
+
+    def _scored(self, sought: Sought, curve: Floats, sides: bool) -> list[Moment]:
+        timeline, encoder = self._timeline, self._encoder
+        proposals = propose(timeline, curve, self._floor, True, sides)
+        own = measures.of_spans([(one.first, one.stop) for one in proposals], timeline, curve, sought, encoder)
+        shared = measures.of_search(timeline.mean_frame, self._searched, sought, encoder)
+        return self._ranked(proposals, fitted_scorer().chances(own | shared, sought.form).tolist())
+
+    def _ranked(self, proposals: Sequence[Proposal], scores: list[float]) -> list[Moment]:
+        for at, proposal in enumerate(proposals):
+            if proposal.parent is not None and scores[at] > scores[proposal.parent]:
+                scores[at] = 0.999 * scores[proposal.parent]
+        spans = (self._timeline.span(one.first, one.stop) for one in proposals)
+        return sorted(map(Moment, spans, scores), key=lambda moment: (-moment.score, moment.start))

@@ -1,6 +1,5 @@
 """A track made ready for grounding: where its picture changes, and how well a sentence fits each frame."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import reduce
 
@@ -11,6 +10,8 @@ from whenabouts.sources.shots import constants
 
 Frames = tuple[int, int]  # first, and one past the last
 
+_SMOOTHING = np.exp(-0.5 * np.arange(-2, 3) ** 2)
+
 
 @dataclass(frozen=True)
 class Curves:
@@ -18,7 +19,7 @@ class Curves:
 
     location: Floats  # for where it is
     presence: Floats  # for whether it is there
-    sentence: Floats
+    event: str
 
 
 @dataclass(frozen=True)
@@ -48,17 +49,11 @@ class Timeline:
         self.edges = track.edges  # (frames + 1,)
         self.lengths = np.maximum(np.diff(self.edges), 1e-3)  # (frames,)
         self.cuts = np.append(self.frame_stats.cuts, self.frame_stats.cuts[0])  # (frames + 1,): both ends are alike
-        self._mean_frame, self._mean_sentence = track.vectors.mean(axis=0), background.mean(axis=0)
+        self.mean_frame = track.vectors.mean(axis=0)
 
     def curve(self, sentence: Floats) -> Floats:
         """(frames,) how much better the sentence fits than unrelated ones do, in the encoder's logits."""
         return np.asarray(self._logit_scale * (self.vectors @ sentence) - self._baseline, dtype=np.float64)
-
-    def specificities(self, spans: Iterable[Frames], sentence: Floats) -> list[float]:
-        """Above 0 if what sets a span apart in the video is what sets the sentence apart from others."""
-        special, usual = unit(sentence - self._mean_sentence), unit(self._mean_frame)
-        differences = (unit(self.vectors[first:stop].mean(axis=0)) - usual for first, stop in spans)
-        return [float(one @ special - constants.SPECIFICITY_MARGIN * np.linalg.norm(one)) for one in differences]
 
     def similarity_to(self, low: int, high: int, first: int, weights: Floats) -> Floats:
         """(high - low,) to a blend of the frames from `first` on: 1 for the nearest of those, 0 for the mean frame."""
@@ -75,6 +70,12 @@ def running_sum(values: Floats) -> Floats:
     totals = np.zeros(len(values) + 1)
     totals[1:] = values.cumsum()
     return totals
+
+
+def smoothed_peak(curve: Floats) -> float:
+    # Smoothed against lucky frames, but only inside the span, so that a brief event is not watered down.
+    weights = np.convolve(np.ones(len(curve)), _SMOOTHING)
+    return float((np.convolve(curve, _SMOOTHING) / weights)[2:-2].max())
 
 
 def runs_of(mask: np.ndarray) -> np.ndarray:

@@ -31,6 +31,9 @@ SCORE_WEIGHTS = {
     "shortfall": -7.919,
     "subject": 0.543,
 }
+SEARCHED_WEIGHTS = {"log hours": -0.7, "other scenes": -1.0}  # the more is searched, the more fits by luck
+MOST_HOURS = 13.0  # past that, most real events would be hidden
+OWN_SCENES = 16  # so many may all be of one camera
 
 # Changes (changes.py).
 REST_SECONDS = 2.5

@@ -1,5 +1,6 @@
 """The track of a fixed camera, made ready for grounding."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -7,6 +8,9 @@ from numpy.typing import NDArray
 
 from whenabouts.core.types import Box, Floats, Foreground, Span, Track
 from whenabouts.encoders.encoder import Encoder
+from whenabouts.sources.shots.camera import constants
+from whenabouts.sources.shots.searched import Searched
+from whenabouts.sources.shots.timeline import Timeline
 
 
 class Pictures(NamedTuple):
@@ -24,7 +28,15 @@ class Pictures(NamedTuple):
 class Footage:
     """With a `region`, it has only the regions that lie there."""
 
-    def __init__(self, track: Track, foreground: Foreground, encoder: Encoder, region: Box | None = None) -> None:
+    def __init__(
+        self,
+        track: Track,
+        foreground: Foreground,
+        encoder: Encoder,
+        region: Box | None = None,
+        searched: Mapping[str, float] | None = None,
+    ) -> None:
+        self.searched = dict(searched or {})  # as `searched_measures` gives
         self.edges, self.lengths = track.edges, np.maximum(np.diff(track.edges), 1e-3)
         self.is_fixed, self.is_whole = foreground.backgrounds >= 0, region is None
         self.frames, self.others = Pictures.of(track.vectors, encoder), Pictures.of(foreground.vectors, encoder)
@@ -50,3 +62,11 @@ class Footage:
 
     def span(self, first: int, stop: int) -> Span:
         return Span(round(float(self.edges[first]), 3), round(float(self.edges[stop]), 3))
+
+
+def searched_measures(searched: Searched, timeline: Timeline) -> dict[str, float]:
+    """What the camera's score is told of the rest of the search. Both are 0 for an hour of one camera."""
+    return {
+        "log hours": float(np.log(np.clip(searched.seconds / 3600, 1, constants.MOST_HOURS))),
+        "other scenes": float(np.log(max(searched.scenes / max(timeline.scenes, constants.OWN_SCENES), 1))),
+    }

@@ -1,18 +1,17 @@
 """Each time that something is in view of a fixed camera, with the chance that it is what a sentence describes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
+from whenabouts.core.odds import probability
 from whenabouts.core.types import Box, Floats, Moment, Span
-from whenabouts.encoders.encoder import Encoder
 from whenabouts.sources.shots.camera import constants
 from whenabouts.sources.shots.camera.description import Description
-from whenabouts.sources.shots.camera.footage import Footage, Pictures
-from whenabouts.sources.shots.confidence import probability, smoothed_peak
-from whenabouts.sources.shots.timeline import Frames, Timeline, runs_of
+from whenabouts.sources.shots.camera.footage import Footage
+from whenabouts.sources.shots.timeline import Frames, runs_of, smoothed_peak
 
 _CLEAREST_FRAMES = 3  # which a span is scored by
 _CLEAR_SUBJECT = 3.0  # log odds; more counts no more
@@ -95,7 +94,7 @@ class Evidence:
                 "subject": min(self.subjects[top].mean(), 0),
                 "shortfall": shortfall / self._contrast,
             }
-        return Occurrence(footage.span(*frames), regions, Box.around(footage.boxes[alike]), measures)
+        return Occurrence(footage.span(*frames), regions, Box.around(footage.boxes[alike]), measures | footage.searched)
 
     def _above_level(self) -> Floats:
         comes_and_goes = np.average(self.in_view < 0, weights=self.footage.lengths) > constants.VISITS_GAP
@@ -109,23 +108,13 @@ class Evidence:
         return np.asarray(np.where(may_be, above, np.minimum(above, self.in_view)).clip(-constants.MOST_AGAINST))
 
 
-def category_in_frames(timeline: Timeline, description: Description, encoder: Encoder) -> Iterator[Moment]:
-    """Where "a person" or the like is, in a video that has no regions."""
-    odds = description.category_odds(*Pictures.of(timeline.vectors, encoder))
-    for first, stop in _best_runs((odds - constants.SUBJECT_LEVEL).clip(-constants.MOST_AGAINST) * timeline.lengths):
-        yield Moment(timeline.span(first, stop), _score(_category_measures(odds[first:stop])))
-
-
-def surest_category() -> float:
-    return _score(_category_measures(np.array([np.inf])))
-
-
 def _category_measures(odds: Floats) -> dict[str, float]:
     return {"category": 1.0, "category odds": min(np.sort(odds)[-_CLEAREST_FRAMES:].mean(), _CLEAR_SUBJECT)}
 
 
 def _score(measures: dict[str, float]) -> float:
-    odds = sum(constants.SCORE_WEIGHTS[name] * value for name, value in measures.items())
+    weights = constants.SCORE_WEIGHTS | constants.SEARCHED_WEIGHTS
+    odds = sum(weights[name] * value for name, value in measures.items())
     return max(round(probability(odds), 6), 1e-6)
 
 

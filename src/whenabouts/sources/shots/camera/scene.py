@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from whenabouts.core.odds import probability
 from whenabouts.core.types import Moment
 from whenabouts.sources.shots.camera import constants
 from whenabouts.sources.shots.camera.description import Description
 from whenabouts.sources.shots.camera.footage import Footage
-from whenabouts.sources.shots.confidence import probability
 from whenabouts.sources.shots.timeline import runs_of
 
 

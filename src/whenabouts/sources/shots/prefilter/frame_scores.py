@@ -1,26 +1,40 @@
-"""Scores each frame as a span of its own. That is linear in the query, so a scan can do it."""
+"""Scores each frame as a span of its own, on the measures that are linear in the query. So a scan can do it."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
 from whenabouts.core.types import Floats
-from whenabouts.sources.shots import constants
+from whenabouts.encoders.encoder import Encoder
+from whenabouts.sources.shots.measures import of_search
 from whenabouts.sources.shots.prefilter.scan import Batch
 from whenabouts.sources.shots.prefilter.summary import FULL_LINK
+from whenabouts.sources.shots.scorer import fitted_scorer
+from whenabouts.sources.shots.searched import Searched
+from whenabouts.sources.shots.sought import Sought
 
 
-def best_frames(batch: Batch, sentences: Floats, logit_scale: float) -> Floats:
-    """(videos,) the log odds of the frame that best fits any sentence.
+def scanned_vectors(sought: Sequence[Sought], encoder: Encoder) -> Floats:
+    """Without the mean background sentence, which would take up most of their few bits."""
+    return np.asarray(np.stack([one.vector for one in sought]) - encoder.background.mean(axis=0))
 
-    The batch was scanned with `sentences`, from which the mean background sentence has been taken.
-    """
-    per_specificity = constants.PER_SPECIFICITY / np.linalg.norm(sentences, axis=1, keepdims=True)
-    frames = (constants.PER_LOGIT * logit_scale + per_specificity) * batch.products + batch.frames["offset"]
-    smoothed = smooth_within_shots(frames, batch.frames["link"][1:] * np.float32(1 / FULL_LINK))
-    return np.asarray((batch.highest(smoothed) - per_specificity * batch.mean_products).max(axis=0))
+
+def best_frames(batch: Batch, sought: Sequence[Sought], searched: Searched, encoder: Encoder) -> Floats:
+    """(videos,) the log odds of the frame that best fits any of them. The batch has their `scanned_vectors`."""
+    scorer, links = fitted_scorer(), batch.frames["link"][1:] * np.float32(1 / FULL_LINK)
+    offsets = {name: batch.frames[name].astype(np.float32) for name in ("evidence", "margin")}
+    odds = []
+    for one, products in zip(sought, batch.products, strict=True):
+        weights = {name: scorer.weight(name, one.form) for name in offsets}
+        frames = sum(weights.values()) * (encoder.logit_scale * products - one.offset)
+        frames += sum(weights[name] * offset for name, offset in offsets.items())
+        shared = scorer.total(of_search(batch.means, searched, one, encoder), one.form)
+        odds.append(scorer.log_odds(batch.highest(smooth_within_shots(frames, links)) + shared, one.form))
+    return np.asarray(np.max(odds, axis=0))
 
 
 def smooth_within_shots(values: Floats, links: Floats) -> Floats:
-    """Each frame's mean with its neighbours in the same shot, as a span's peak is smoothed only inside the span."""
+    """Each frame's mean with its neighbours in the same shot, as a span's evidence is pooled only inside the span."""
     sums, weights = values.copy(), np.ones(len(links) + 1, np.float32)
     for own, other in ((np.s_[1:], np.s_[:-1]), (np.s_[:-1], np.s_[1:])):
         sums[..., own] += links * values[..., other]

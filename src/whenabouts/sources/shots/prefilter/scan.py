@@ -31,7 +31,7 @@ class Batch:
 
     starts: np.ndarray  # (videos,) where each begins
     products: Floats  # (vectors, frames)
-    mean_products: Floats  # (vectors, videos): with each video's mean at unit length
+    means: Floats  # (videos, width)
     frames: np.ndarray  # (frames,) of FRAME
 
     def highest(self, values: Floats) -> Floats:
@@ -91,9 +91,7 @@ def _batch(videos: Videos, vectors: Floats, residuals: Floats, described: list[b
     means = np.frombuffer(b"".join([video.mean for video in videos]), np.float32).reshape(len(videos), -1)
     of_means = np.vecdot(vectors[:, None], means)
     products = residuals * frames["scale"].astype(np.float32) + np.repeat(of_means, counts, axis=1)
-    return Batch(
-        np.cumsum(counts) - counts, products, of_means / np.maximum(np.sqrt(np.vecdot(means, means)), 1e-12), frames
-    )
+    return Batch(np.cumsum(counts) - counts, products, means, frames)
 
 
 def _code_products(videos: Videos, vectors: np.ndarray) -> Floats:

@@ -12,7 +12,7 @@ from whenabouts.core.errors import VideoError
 from whenabouts.core.types import Floats, Track, unit
 from whenabouts.encoders.encoder import Encoder
 from whenabouts.sources.shots import constants
-from whenabouts.sources.shots.confidence import prior
+from whenabouts.sources.shots.measures import rivalry
 from whenabouts.sources.shots.timeline import FrameStats, Timeline
 from whenabouts.sources.sketch import sketch_of
 from whenabouts.store.catalog import Catalog, Row, Table
@@ -28,7 +28,8 @@ FRAME = np.dtype(
         ("cut", "<f4"),
         ("scenes", "u1"),
         ("link", "u1"),  # how surely it is of one shot with the frame before it
-        ("offset", "<f2"),  # its log odds for the mean background sentence
+        ("evidence", "<f2"),  # these two are its measures for the mean background sentence
+        ("margin", "<f2"),
         ("scale", "<f2"),  # of its int8 codes, or of its bits
     ]
 )
@@ -70,7 +71,7 @@ def _method(encoder: Encoder) -> int:
     """Changes with anything but the track that a summary depends on."""
     values = [value for name, value in vars(constants).items() if name.isupper()]
     values += [FRAME.descr, _OTHER_SHOT, _SAME_SHOT, _CUT, _DRIFT, _LEAST_STEP]
-    return zlib.crc32(encoder.background.tobytes(), zlib.crc32(repr(values).encode()))
+    return zlib.crc32(b"".join([encoder.background.tobytes(), repr([values, len(encoder.rivals)]).encode()]))
 
 
 def _summarise(video: IndexedVideo, encoder: Encoder) -> Row | None:
@@ -104,7 +105,9 @@ def _describe(track: Track, scales: Floats, encoder: Encoder) -> bytes:
         scales,
     )
     frames["link"][1:] = np.interp(np.vecdot(vectors[:-1], vectors[1:]), (_OTHER_SHOT, _SAME_SHOT), (0, FULL_LINK))
-    logits = timeline.curve(encoder.background.mean(axis=0))
-    margins = constants.SPECIFICITY_MARGIN * np.linalg.norm(vectors - unit(vectors.mean(axis=0)), axis=1)
-    frames["offset"] = prior(timeline) + constants.PER_LOGIT * logits - constants.PER_SPECIFICITY * margins
+    usual = encoder.background.mean(axis=0)
+    frames["evidence"] = timeline.curve(usual)
+    for first in range(0, len(vectors), constants.WINDOW_FRAMES):  # so that a long video takes little memory
+        looks = encoder.logit_scale * vectors[some := slice(first, first + constants.WINDOW_FRAMES)]
+        frames["margin"][some] = looks @ usual - rivalry(looks @ encoder.rivals.T)
     return frames.tobytes()
