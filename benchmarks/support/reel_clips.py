@@ -1,4 +1,4 @@
-"""The clips of a set of reels, with their captions and with short queries that several of them answer."""
+"""The clips of a set of reels, with their captions."""
 
 import json
 from collections import defaultdict
@@ -9,12 +9,6 @@ import numpy as np
 
 from whenabouts.core.types import Span, Track
 from whenabouts.indexing.library import Library
-from whenabouts.query.words import content_stems
-
-SHORT_QUERIES = """a dog, a cat, a car, a woman, a man, a child, a baby, a horse, food, a kitchen, a cartoon, a stage,
-a video game, a phone, a guitar, a ball, a crowd, a beach, a bird, a computer, a road, a dance, a football match,
-a girl, a bowl, a toy, a fish""".replace("\n", " ").split(", ")
-NAMED_SHARE = 0.3  # of a clip's captions
 
 
 @dataclass(frozen=True)
@@ -23,11 +17,6 @@ class Clip:
     span: Span
     track: Track
     captions: list[str]
-
-    def shows(self, query: str) -> bool | None:
-        """None if only a few of its captions name it."""
-        share = np.mean([content_stems(query) <= content_stems(one) for one in self.captions])
-        return True if share >= NAMED_SHARE else None if share else False
 
 
 def clips_of(folder: Path, library: Library) -> list[Clip]:

@@ -14,11 +14,13 @@ from whenabouts.query.words import content_stems, is_content, split_words, stem
 
 RIGHT, DOUBTFUL, WRONG = 1, -1, 0
 NAMED_SHARE = 0.25  # of a clip's captions
+LEAST_AGREEMENT = 0.2  # of the clips that mention a word. Under this it is named in passing, and silence says little.
 CAPTIONS_EACH = 4
 ABSENT_WORDS, NONSENSE_WORDS = 150, 30
 # What a caption would name if it were there, unlike a wall or a shirt.
 COUNTABLE = {"animal", "vehicle", "instrument", "building", "weapon"}
 STRIKING = COUNTABLE | {"food", "sport", "event", "landscape"}
+SUBJECTS = STRIKING | {"cartoon", "game", "show", "cosmetics", "toy", "device", "music", "kitchenware"}
 # Captions use these of the video or its sound, and not of what is seen.
 UNSEEN = content_stems(
     """video clip scene footage show showing talking speaking explaining describing discussing giving doing making using
@@ -27,9 +29,11 @@ UNSEEN = content_stems(
 
 
 class Asked(NamedTuple):
-    kind: str  # caption, near miss, keyword or nonsense
+    kind: str  # caption, near miss, keyword, nonsense or picture
     text: str
     truth: np.ndarray  # (clips,) of RIGHT, DOUBTFUL and WRONG
+    near: int = -1  # the clip that a near miss nearly describes
+    example: tuple[int, int] | None = None  # a picture's clip, and its frame there
 
 
 class Captioned:
@@ -40,23 +44,24 @@ class Captioned:
             [own.union(*(broader.get(one, ()) for one in own)) for own in map(content_stems, clip.captions)]
             for clip in clips
         ]
+        self._words = [set().union(*captions) for captions in self._stems]
         self._text = " ".join(caption for clip in clips for caption in clip.captions)
         self._striking = [word.lower() for word, names in rival_words().items() if STRIKING & set(names.split())]
 
     def truth(self, words: str) -> np.ndarray:
-        stems = content_stems(words)
-        shares = np.array([np.mean([stems <= one for one in captions]) for captions in self._stems])
-        is_mentioned = [all(any(one in own for own in captions) for one in stems) for captions in self._stems]
+        stems, shares = content_stems(words), self._shares(words)
+        is_mentioned = [stems <= words for words in self._words]
         return np.where(shares >= NAMED_SHARE, RIGHT, np.where(is_mentioned, DOUBTFUL, WRONG))
 
     def captions(self) -> list[Asked]:
         """Each is right for its own clip alone."""
-        places = np.arange(len(self._clips))
-        return [
-            Asked("caption", text, (places == at).astype(int))
-            for at, clip in enumerate(self._clips)
-            for text in self._random.sample(clip.captions, min(CAPTIONS_EACH, len(clip.captions)))
-        ]
+        found = []
+        for at, clip in enumerate(self._clips):
+            for text in self._random.sample(clip.captions, min(CAPTIONS_EACH, len(clip.captions))):
+                truth = np.full(len(self._clips), WRONG)
+                truth[at] = RIGHT
+                found.append(Asked("caption", text, truth))
+        return found
 
     def near_misses(self, captions: list[Asked]) -> list[Asked]:
         """A short caption of each clip, with one thing swapped for another that the clip does not show."""
@@ -69,18 +74,46 @@ class Captioned:
                 truth = self.truth(other := self._random.choice(self._striking))
                 words[self._random.choice(things)] = other
                 if truth[at] == WRONG:
-                    found[at] = Asked("near miss", " ".join(words), np.where(truth == WRONG, WRONG, DOUBTFUL))
+                    found[at] = Asked("near miss", " ".join(words), np.where(truth == WRONG, WRONG, DOUBTFUL), at)
         return list(found.values())
 
     def keywords(self) -> list[Asked]:
         """A word or two that captions agree on, things that are in none, and nonsense."""
         asked = [Asked("keyword", text, self.truth(text)) for text in self._agreed_words()]
+        asked = [one for one in asked if np.mean(one.truth[one.truth != WRONG] == RIGHT) >= LEAST_AGREEMENT]
         absent = [one for one in self._random.sample(self._striking, len(self._striking)) if not self.truth(one).any()]
         asked += [Asked("keyword", self._worded(one), self.truth(one)) for one in absent[:ABSENT_WORDS]]
         for _ in range(NONSENSE_WORDS):
             letters = "".join(self._random.choices(string.ascii_lowercase, k=self._random.randint(3, 9)))
             asked.append(Asked("nonsense", letters, np.full(len(self._clips), WRONG)))
         return asked
+
+    def pictures(self) -> list[Asked]:
+        """A frame of each clip. That clip is right, and so are those that share the thing that it is most about."""
+        things = [word for word, names in rival_words().items() if SUBJECTS & set(names.split())]
+        things = list(filter(content_stems, things))
+        shares = np.array([self._shares(thing) for thing in things])  # (things, clips)
+        found = []
+        for at, clip in enumerate(self._clips):
+            named = shares[:, at] >= NAMED_SHARE
+            truth = np.where((shares[named] > 0).any(axis=0), DOUBTFUL, WRONG)
+            if named.any():
+                truth[shares[shares[:, at].argmax()] >= NAMED_SHARE] = RIGHT
+            else:  # of a person who talks, say, which many clips are
+                truth[[not own.any() for own in (shares >= NAMED_SHARE).T]] = DOUBTFUL
+            truth[at] = RIGHT
+            found.append(Asked("picture", "", truth, example=(at, self._random.randrange(len(clip.track.vectors)))))
+        return found
+
+    def _shares(self, words: str) -> np.ndarray:
+        """Of each clip's captions, that name it."""
+        stems = content_stems(words)
+        return np.array(
+            [
+                sum(stems <= one for one in captions) / len(captions) if stems <= all_words else 0
+                for captions, all_words in zip(self._stems, self._words, strict=True)
+            ]
+        )
 
     def _agreed_words(self) -> list[str]:
         """Nouns and doings: what follows an article and ends its phrase, or is among the rivals' words."""

@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from whenabouts.sources.shots.confidence import probabilities
 
 from whenabouts.combining.nms import nms
 from whenabouts.combining.temporal_relations import place
 from whenabouts.core.types import Moment, Span, Track, unit
 from whenabouts.query.temporal import Relation
 from whenabouts.sources.shots import spans
-from whenabouts.sources.shots.confidence import probabilities
 from whenabouts.sources.shots.constants import PROPOSAL_FLOOR as FLOOR
 from whenabouts.sources.shots.timeline import Curves, Timeline
 
@@ -104,3 +104,23 @@ def test_a_long_shot_is_found_whole_though_the_evidence_fades():
     (rough, *_), (fitted, *_) = (spans.propose(shots(60, 35, 60), evidence, FLOOR, refine) for refine in (False, True))
     assert rough.stop < 90
     assert (fitted.first, fitted.stop) == (60, 95)
+
+
+def test_a_shot_that_comes_back_is_not_joined_to_what_lies_between():
+    evidence = np.repeat([0.0, 14, 0, 14, 0], seconds := [20, 10, 10, 10, 20])
+    ends = sorted((one.first, one.stop) for one in spans.propose(shots(*seconds), evidence, FLOOR))
+    assert ends == [(20, 30), (40, 50)]
+
+
+@pytest.mark.parametrize("seconds", [1, 2, 900])
+def test_a_shot_of_any_length_is_one_span_in_an_hour(seconds):
+    lengths = [2000, seconds, 1600 - seconds]
+    evidence = np.repeat([-2.0, 15, -2], lengths) + np.random.default_rng(0).normal(0, 0.5, 3600)
+    assert spans.propose(shots(*lengths), evidence, FLOOR) == [spans.Proposal(2000, 2000 + seconds, None)]
+
+
+def test_the_first_spans_are_the_same_without_the_others():
+    evidence, timeline = np.random.default_rng(0).normal(3, 4, 2000), shots(*[20] * 100)
+    firsts = [one for one in spans.propose(timeline, evidence, FLOOR) if one.parent is None]
+    assert len(firsts) > 1
+    assert spans.propose(timeline, evidence, FLOOR, sides=False) == firsts

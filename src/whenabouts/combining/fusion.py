@@ -1,4 +1,7 @@
-"""Joins the moments of any sources. Where they overlap, the surest gives the ends and the others raise its score."""
+"""Joins the moments of any sources. Where they overlap, the surest gives the ends, and either may be right.
+
+A moment that would not be shown by itself is no reason for a match, and adds nothing.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,13 +9,11 @@ from typing import TypeVar
 
 import numpy as np
 
+from whenabouts.combining.constants import DEFAULT_MIN_SCORE
 from whenabouts.combining.nms import nms
 from whenabouts.core.types import Floats, Moment
 
 T = TypeVar("T", float, Floats)
-
-LEAST_SUPPORT = 0.3  # a moment that scores less is no reason for a match
-_SUPPORT_WEIGHT = 0.5  # under 1, since a narrator and the picture are not independent
 
 
 def fuse(sources: Sequence[Sequence[Moment]]) -> tuple[Moment, ...]:
@@ -33,7 +34,7 @@ def fused_bound(scores: Floats) -> Floats:
     """(sources, ...) to (...): the score if the sources' moments all overlap, which is the most that it can be."""
     *weaker, best = np.sort(scores, axis=0)
     for score in weaker:
-        best = np.where(score >= LEAST_SUPPORT, np.round(_raised(best, score), 6), best)
+        best = np.where(score >= DEFAULT_MIN_SCORE, np.round(_either(best, score), 6), best)
     return np.asarray(best)
 
 
@@ -41,10 +42,10 @@ def _supported(moment: Moment, others: Sequence[Sequence[Moment]], order: Sequen
     own = moment.score
     for moments in others:
         other = next((one for one in moments if one.span.overlap(moment.span)), None)
-        if other and LEAST_SUPPORT <= other.score <= own:
+        if other and DEFAULT_MIN_SCORE <= other.score <= own:
             moment = replace(
                 moment,
-                score=round(_raised(moment.score, other.score), 6),
+                score=round(_either(moment.score, other.score), 6),
                 words=moment.words or other.words,
                 written=moment.written or other.written,
                 box=moment.box or other.box,
@@ -54,5 +55,5 @@ def _supported(moment: Moment, others: Sequence[Sequence[Moment]], order: Sequen
     return moment
 
 
-def _raised(score: T, support: T) -> T:
-    return 1 - (1 - score) * (1 - _SUPPORT_WEIGHT * support)
+def _either(one: T, other: T) -> T:
+    return 1 - (1 - one) * (1 - other)

@@ -13,8 +13,8 @@ _SHORTEST_SECONDS = 1.0  # of what is left; less is a gap in the evidence
 
 
 def without(moments: Iterable[Moment], unwanted: Sequence[Moment]) -> list[Moment]:
-    """Best first. A moment with nothing left stays as a poor guess, and a doubtful sighting only lowers a score."""
-    seen = sorted(one.span for one in unwanted if one.score >= DEFAULT_MIN_SCORE)
+    """X and not Y, best first. Where Y is likelier than not, its time is cut out; elsewhere it lowers the chance."""
+    seen = sorted(one.span for one in unwanted if one.score >= 0.5)
     overlaps, scores = overlaps_with(unwanted), np.array([one.score for one in unwanted])
     kept = []
     for moment in moments:
@@ -22,9 +22,9 @@ def without(moments: Iterable[Moment], unwanted: Sequence[Moment]) -> list[Momen
         for part in parts:
             doubt = (scores * overlaps(part)).max(initial=0) / max(part.length, 1e-3)
             kept.append(replace(moment, span=part, score=round(float(moment.score * (1 - doubt)), 6)))
-        if not parts:
+        if not parts:  # it stays as a guess, under the threshold
             doubt = scores[overlaps(moment.span) > 0].max()
-            kept.append(replace(moment, score=round(float(moment.score * (1 - doubt) / 2), 6)))
+            kept.append(replace(moment, score=round(float(moment.score * (1 - doubt) * 2 * DEFAULT_MIN_SCORE), 6)))
     return sorted(kept, key=lambda moment: -moment.score)
 
 

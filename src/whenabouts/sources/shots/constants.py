@@ -53,7 +53,8 @@ FEEDBACK_SHARE = 0.8  # of the curve's own spread
 # Set by hand: how much is searched (searched.py).
 SAME_VIDEO_COSINE = 0.93  # of two videos' mean vectors
 SECONDS_A_SCENE = 10.0
-MOST_SEARCHED_SCENES = 300  # more adds lucky fits, but true ones too
+LUCKY_SCENES = 75  # up to here, more scenes lower every score
+MOST_SEARCHED_SCENES = 300  # up to here, they flatten the high ones
 
 # fit_constants.py temporal and steps: a sentence with "while", and a list of steps (grounder.py).
 WHILE_MARGIN = 3.0  # logits by which a pair may outscore the weaker of its two events

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from whenabouts.core.odds import probability
 from whenabouts.core.types import AT_REST, Box, Floats, Foreground, Moment, Span, Track
 from whenabouts.encoders.encoder import Encoder
 from whenabouts.query.subjects import CATEGORY_NAMES
 from whenabouts.sources.shots.camera.constants import SUBJECT_LEVEL
 from whenabouts.sources.shots.camera.description import describe
 from whenabouts.sources.shots.camera.footage import Pictures
-from whenabouts.sources.shots.confidence import probability
 
 UNKNOWN = "something"
 

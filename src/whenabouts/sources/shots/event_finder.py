@@ -22,8 +22,8 @@ from whenabouts.sources.shots.camera.scene import as_place, in_whole_frames
 from whenabouts.sources.shots.change_spans import CHANGE_SECONDS, changes_of
 from whenabouts.sources.shots.searched import Searched
 from whenabouts.sources.shots.shot_finder import ShotFinder
-from whenabouts.sources.shots.timeline import Timeline
-from whenabouts.sources.shots.uncut import is_uncut
+from whenabouts.sources.shots.timeline import Curves, Timeline
+from whenabouts.sources.shots.uncut import is_uncut, sharpened
 
 _NO_EVIDENCE = 1e-6
 _COVERED = 0.2  # of a span
@@ -32,10 +32,16 @@ _BRIEF_SECONDS = 3 * CHANGE_SECONDS
 
 class EventFinder(ShotFinder):
     def __init__(
-        self, encoder: Encoder, timeline: Timeline, floor: float, searched: Searched, footage: Footage | None
+        self,
+        encoder: Encoder,
+        timeline: Timeline,
+        floor: float,
+        refine: bool,
+        searched: Searched,
+        footage: Footage | None,
     ) -> None:
-        self._is_uncut = is_uncut(timeline)
-        super().__init__(encoder, timeline, floor, searched)
+        self._is_uncut = is_uncut(timeline)  # then there are no cuts to fit ends to
+        super().__init__(encoder, timeline, floor, refine and not self._is_uncut, searched)
         self._footage, self._whole = footage, timeline.span(0, len(timeline.lengths))
 
     def moments(self, query: Query, is_asked: bool = False) -> list[Moment]:
@@ -54,6 +60,12 @@ class EventFinder(ShotFinder):
 
     def is_caption(self, query: Query) -> bool:
         return not (self._footage or query.exclusion)
+
+    def curves(self, event: str) -> Curves:
+        curves = super().curves(event)
+        return (
+            replace(curves, location=sharpened(curves.location, self._timeline.vectors)) if self._is_uncut else curves
+        )
 
     def curve(self, query: Query) -> Floats:
         """(frames,) to be shown beside its moments. For a change, it is of what changes."""

@@ -16,8 +16,9 @@ from whenabouts.sources.shots.timelines import Timelines
 
 
 class SimilarityGrounder:
-    def __init__(self, encoder: Encoder) -> None:
-        self.encoder, self.timeline = encoder, Timelines(encoder).of
+    def __init__(self, encoder: Encoder, refine: bool = True) -> None:
+        """With `refine`, the ends of spans are fitted to the picture."""
+        self.encoder, self._refine, self.timeline = encoder, refine, Timelines(encoder).of
 
     def ground(self, video: Video, request: Request) -> list[Answer]:
         finder = self.finder(video, proposal_floor(request), request.region)
@@ -52,7 +53,7 @@ class SimilarityGrounder:
         footage = None
         if track.foreground:
             footage = Footage(track, track.foreground, self.encoder, region, searched_measures(searched, timeline))
-        return EventFinder(self.encoder, timeline, floor, searched, footage)
+        return EventFinder(self.encoder, timeline, floor, self._refine, searched, footage)
 
     def shot_finder(self, video: Video, searched: Searched | None) -> ShotFinder:
-        return ShotFinder(self.encoder, self.timeline(video), constants.PROPOSAL_FLOOR, searched)
+        return ShotFinder(self.encoder, self.timeline(video), constants.PROPOSAL_FLOOR, self._refine, searched)

@@ -25,6 +25,7 @@ def of_spans(spans: Sequence[Frames], timeline: Timeline, curve: Floats, sought:
     return {
         "evidence": evidence,
         "rest of the clip": is_clip * (_pooled(curve, timeline.lengths) - evidence),
+        "shortfall": curve.max() - np.array([curve[first:stop].max() for first, stop in spans]),
         **_against_rivals(encoder.logit_scale * np.stack(looks), sought, encoder),
     }
 
@@ -35,7 +36,7 @@ def of_search(mean_frame: Floats, searched: Searched, sought: Sought, encoder: E
     return {
         "bias": 1.0,
         "ordinariness": sought.ordinariness,
-        "log scenes": float(np.log(searched.scenes)),
+        "log scenes": float(np.log(min(searched.scenes, constants.LUCKY_SCENES))),
         "evidence elsewhere": float(searched.mean @ (encoder.logit_scale * sought.vector - usual)) - sought.offset,
         # A curve counts from its own video's level, which is lower in some videos than in others.
         "level": (mean_frame - searched.mean) @ usual,
@@ -69,7 +70,6 @@ def _against_rivals(looks: Floats, sought: Sought, encoder: Encoder) -> Measures
         "kinship": named @ sought.standings[0].likeness / named.sum(axis=1),
         "subject": np.minimum(parts[0] - whole, 0) if parts else 0.0,
         "weakest part": np.minimum(np.min(parts, axis=0) - whole, 0) if parts else 0.0,
-        "over its parts": np.minimum(own[0] - own[1:].max(axis=0), 0) if parts else 0.0,
     }
 
 

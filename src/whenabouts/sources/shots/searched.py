@@ -16,6 +16,11 @@ class Searched:
     mean: Floats  # of the videos' mean vectors
     seconds: float
 
+    @property
+    def crowding(self) -> float:
+        """From 0 to 1. It stays small for the few dozen scenes of one video."""
+        return float(np.log(self.scenes) / np.log(constants.MOST_SEARCHED_SCENES)) ** 3
+
     @classmethod
     def alone(cls, video: Timeline) -> "Searched":
         seconds = float(video.lengths.sum())

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from whenabouts.core.types import Floats, Moment
+from whenabouts.core.types import Moment
 from whenabouts.encoders.encoder import Encoder
 from whenabouts.query.parsing import Query
 from whenabouts.sources.shots import measures
@@ -16,9 +16,11 @@ from whenabouts.sources.shots.timeline import Curves, Timeline
 class ShotFinder:
     """Moments come best first, and there is always one."""
 
-    def __init__(self, encoder: Encoder, timeline: Timeline, floor: float, searched: Searched | None = None) -> None:
-        """`floor` is as in `propose`. With no `searched`, this video is all that is."""
-        self._encoder, self._timeline, self._floor = encoder, timeline, floor
+    def __init__(
+        self, encoder: Encoder, timeline: Timeline, floor: float, refine: bool = True, searched: Searched | None = None
+    ) -> None:
+        """`floor` and `refine` are as in `propose`. With no `searched`, this video is all that is."""
+        self._encoder, self._timeline, self._floor, self._refine = encoder, timeline, floor, refine
         self._searched = searched or Searched.alone(timeline)
 
     def moments(self, query: Query, is_asked: bool = False) -> list[Moment]:
@@ -37,17 +39,19 @@ class ShotFinder:
         return Curves(curve, curve, event)
 
     def shots(self, curves: Curves, sides: bool = True, against: tuple[str, ...] = ()) -> list[Moment]:
-        return self._scored(described(curves.event, self._encoder, against), curves.location, sides)
+        return self._scored(described(curves.event, self._encoder, against), curves, sides)
 
     def like(self, picture: Sought, sides: bool = True) -> list[Moment]:
-        return self._scored(picture, picture.curve(self._timeline), sides)
+        curve = picture.curve(self._timeline)
+        return self._scored(picture, Curves(curve, curve, ""), sides)
 
-    def _scored(self, sought: Sought, curve: Floats, sides: bool) -> list[Moment]:
+    def _scored(self, sought: Sought, curves: Curves, sides: bool) -> list[Moment]:
         timeline, encoder = self._timeline, self._encoder
-        proposals = propose(timeline, curve, self._floor, True, sides)
-        own = measures.of_spans([(one.first, one.stop) for one in proposals], timeline, curve, sought, encoder)
+        proposals = propose(timeline, curves.location, self._floor, self._refine, sides)
+        spans = [(one.first, one.stop) for one in proposals]
+        own = measures.of_spans(spans, timeline, curves.presence, sought, encoder)
         shared = measures.of_search(timeline.mean_frame, self._searched, sought, encoder)
-        return self._ranked(proposals, fitted_scorer().chances(own | shared, sought.form).tolist())
+        return self._ranked(proposals, fitted_scorer().chances(own | shared, sought.form, self._searched).tolist())
 
     def _ranked(self, proposals: Sequence[Proposal], scores: list[float]) -> list[Moment]:
         for at, proposal in enumerate(proposals):

@@ -57,7 +57,7 @@ class Timeline:
 
     def similarity_to(self, low: int, high: int, first: int, weights: Floats) -> Floats:
         """(high - low,) to a blend of the frames from `first` on: 1 for the nearest of those, 0 for the mean frame."""
-        apart, own = self.vectors[low:high] - self._mean_frame, slice(first - low, first - low + len(weights))
+        apart, own = self.vectors[low:high] - self.mean_frame, slice(first - low, first - low + len(weights))
         products = apart @ (weights.astype(np.float32) @ apart[own])
         return np.asarray(products / (products[own].max() + 1e-6))
 

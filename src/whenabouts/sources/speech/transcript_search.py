@@ -17,7 +17,7 @@ MISHEARD = 0.9  # less the share of wrong letters
 _BY_CONTENT_WORDS = (0.0, 0.6, 0.95, _SURE)  # one word that is said may well be meant as a thing to see
 
 # Log odds that a sentence means the query.
-_PER_COSINE, _EVEN_COSINE = 14.0, 0.42
+_PER_COSINE, _EVEN_COSINE = 17.0, 0.47
 _PER_SHARED = 3.0  # for having all the query's words, each weighed by its rarity
 _MOST_BY_MEANING = 0.94
 _WEAKEST = 0.05

@@ -80,7 +80,7 @@ class TextSearch:
         for at in sorted({at for found in holders.values() for at in found}):
             present = {one: found[at] for one, found in holders.items() if at in found}
             if (share := sum(rarity[one] for one in present) / sum(rarity.values())) > _LEAST_SHARED:
-                yield from _moment(list(present.values()), _MOST_BY_SHARED * share**2)
+                yield from _moment(list(present.values()), _MOST_BY_SHARED * share**4)
 
 
 def _may_be(read: str, wanted: str) -> bool:

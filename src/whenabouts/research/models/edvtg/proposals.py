@@ -36,7 +36,7 @@ class Proposals:
 class Proposer:
     def __init__(self, encoder: Encoder, whole_frames: bool) -> None:
         """With `whole_frames`, each event is read as a caption, and its ends are not refined."""
-        self._grounder = CaptionGrounder(encoder, refine=False) if whole_frames else SimilarityGrounder(encoder)
+        self._grounder = CaptionGrounder(encoder) if whole_frames else SimilarityGrounder(encoder)
         # Training asks the same again in every epoch.
         rows = LRUCache[object, list[Proposals]](
             _REMEMBERED_ROWS, lambda made: sum(len(one.curve) + 256 for one in made)

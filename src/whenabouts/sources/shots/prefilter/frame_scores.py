@@ -29,7 +29,7 @@ def best_frames(batch: Batch, sought: Sequence[Sought], searched: Searched, enco
         frames = sum(weights.values()) * (encoder.logit_scale * products - one.offset)
         frames += sum(weights[name] * offset for name, offset in offsets.items())
         shared = scorer.total(of_search(batch.means, searched, one, encoder), one.form)
-        odds.append(scorer.log_odds(batch.highest(smooth_within_shots(frames, links)) + shared, one.form))
+        odds.append(scorer.bent(batch.highest(smooth_within_shots(frames, links)) + shared, one.form, searched))
     return np.asarray(np.max(odds, axis=0))
 
 
