@@ -21,8 +21,8 @@ from whenabouts.sources.shots.sought import FORMS
 from whenabouts.store.store import Store
 
 PENALTY = 1.0  # on the squares of the weights, once each measure has a spread of 1
-NEAR_MISS_WEIGHT = 3.0  # each clip has four captions, and at most one of these
-RANKING_WEIGHT = 2.0  # of putting a caption's own span first among those that it finds
+NEAR_MISS_WEIGHT = 2.5  # each clip has four captions, and at most one of these
+RANKING_WEIGHT = 4.0  # of putting a caption's own span first among those that it finds
 MOST_BEND = 0.8
 # More of these is never worse. That also keeps the fit from leaning on two measures that nearly cancel.
 RISING = {"evidence", "rest of the clip", "margin", "kinds", "subject", "weakest part"}

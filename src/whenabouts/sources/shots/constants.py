@@ -39,6 +39,7 @@ PER_MEAN_SIMILARITY = 4.4  # times how often the picture is cut
 SOFTNESS = 1.5  # logits: frames or rivals this close to the best one count too
 POOLING = 3.0  # the same, where many should have a say
 CLIP_SECONDS = 30.0
+CLEAR_LEAD = 6.0  # logits over the usual frame of the video
 SYNONYM_LIKENESS = 0.7
 PICTURE_LOGITS = 50.0  # for a cosine of 1: this puts the contrast between scenes where a sentence's is
 UNRELATED_COSINE = 0.54  # of two frames
@@ -53,7 +54,7 @@ FEEDBACK_SHARE = 0.8  # of the curve's own spread
 # Set by hand: how much is searched (searched.py).
 SAME_VIDEO_COSINE = 0.93  # of two videos' mean vectors
 SECONDS_A_SCENE = 10.0
-LUCKY_SCENES = 75  # up to here, more scenes lower every score
+LUCKY_SCENES = 80  # up to here, more scenes lower every score
 MOST_SEARCHED_SCENES = 300  # up to here, they flatten the high ones
 
 # fit_constants.py temporal and steps: a sentence with "while", and a list of steps (grounder.py).

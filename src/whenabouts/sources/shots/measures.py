@@ -22,10 +22,13 @@ def of_spans(spans: Sequence[Frames], timeline: Timeline, curve: Floats, sought:
     looks = [own @ timeline.vectors[first:stop] for own, (first, stop) in zip(weights, spans, strict=True)]
     # A short clip is about one thing, so all of it counts. The rest of a long video does not.
     is_clip = min(constants.CLIP_SECONDS / timeline.lengths.sum(), 1) ** 2
+    outside = 1 - np.diff(timeline.edges[np.array(spans)])[:, 0] / timeline.lengths.sum()
+    lead = np.maximum(evidence - np.median(curve), 0)
     return {
         "evidence": evidence,
+        # Where the whole video fits nearly as well, the event may be there and the span still be wrong.
+        "sameness": (1 - is_clip) * outside * np.exp(-lead / constants.CLEAR_LEAD),
         "rest of the clip": is_clip * (_pooled(curve, timeline.lengths) - evidence),
-        "shortfall": curve.max() - np.array([curve[first:stop].max() for first, stop in spans]),
         **_against_rivals(encoder.logit_scale * np.stack(looks), sought, encoder),
     }
 
