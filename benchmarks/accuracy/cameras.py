@@ -10,12 +10,12 @@ from pathlib import Path
 from statistics import fmean
 
 from support.camera_labels import KINDS, f1, kinds_of, read_rows, set_name
+from support.peers import SlidingWindow
 from support.results import table
 
 import whenabouts
 from whenabouts import Match, Moment, Span
 from whenabouts.loading import load_encoder
-from whenabouts.research.models.edvtg.caption_grounder import CaptionGrounder
 
 
 def scores(labels: Path, answer: Callable[[dict], list[Moment]]) -> list[float]:
@@ -37,10 +37,10 @@ def whole_video(row: dict) -> list[Moment]:
 
 
 def main(labels: list[Path]) -> None:
-    frames_alone = CaptionGrounder(load_encoder())
+    window = SlidingWindow(load_encoder())
     methods = {
         "Whenabouts": found,
-        "Whole frames alone": lambda row: found(row, model=frames_alone),
+        "The plain cosine, in a 10 s window": lambda row: found(row, model=window, min_score=0)[:1],
         "Blind: the whole video": whole_video,
     }
     with table("cameras", "Set", "Method", *KINDS.values()) as row:

@@ -1,4 +1,4 @@
-"""False moments against events found, over all 28 reels. The `order` clips are in none of them.
+"""False moments against events found, with each of `reels` searched alone. The `order` clips are in none of them.
 
 python benchmarks/run.py false-moments SETS
 """
@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 from support.results import table
 
+from whenabouts.combining.constants import DEFAULT_MIN_SCORE
 from whenabouts.core.types import Request
 from whenabouts.indexing.library import Library
 from whenabouts.loading import load_encoder
 from whenabouts.research.datasets.formats import read_dataset
-from whenabouts.sources.shots.confidence import threshold
 from whenabouts.sources.shots.grounder import SimilarityGrounder
 from whenabouts.store.store import Store
 
@@ -29,29 +29,24 @@ def main(sets: Path) -> None:
     encoder, absent = load_encoder(), absent_captions(sets)
     library, grounder = Library(Store(), encoder), SimilarityGrounder(encoder)
     seconds, false, found = 0.0, [], []
-    for folder in (sets / "reels", sets / "reels-train"):
-        rows = [one for one in read_dataset(folder / "labels.jsonl").rows if one.target.spans]
-        for name in sorted({one.video for one in rows}):
-            video, own = library.video(folder / name), [one for one in rows if one.video == name]
-            seconds += video.duration
-            false += [one.score for answer in grounder.ground(video, Request(absent)) for one in answer.moments]
-            for label, answer in zip(
-                own, grounder.ground(video, Request(tuple(one.query for one in own))), strict=True
-            ):
-                (truth,) = label.target.spans
-                inside = [
-                    one for one in answer.moments if one.span.overlap(truth) >= min(one.span.length, truth.length) / 2
-                ]
-                found.append(max((one.score for one in inside), default=0))
+    rows = [one for one in read_dataset(sets / "reels/labels.jsonl").rows if one.target.spans]
+    for name in sorted({one.video for one in rows}):
+        video, own = library.video(sets / "reels" / name), [one for one in rows if one.video == name]
+        seconds += video.duration
+        false += [one.score for answer in grounder.ground(video, Request(absent)) for one in answer.moments]
+        for label, answer in zip(own, grounder.ground(video, Request(tuple(one.query for one in own))), strict=True):
+            (truth,) = label.target.spans
+            inside = [
+                one for one in answer.moments if one.span.overlap(truth) >= min(one.span.length, truth.length) / 2
+            ]
+            found.append(max((one.score for one in inside), default=0))
 
-    print(
-        f"{seconds / 3600:.1f} hours, {len(found)} present, {len(absent)} absent; the default is {threshold(seconds)}"
-    )
+    print(f"{seconds / 3600:.1f} hours, {len(found)} present, {len(absent)} absent")
     with table("false-moments", "Least score", "Present events found", "False moments an hour, for each query") as row:
-        for least in sorted({0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, threshold(seconds)}):
+        for least in sorted({0.1, DEFAULT_MIN_SCORE, 0.3, 0.5, 0.7, 0.9}):
             rate = np.sum(np.array(false) >= least) / len(absent) / (seconds / 3600)
             row(
-                f"{least}, the default" if least == threshold(seconds) else str(least),
+                f"{least}, the default" if least == DEFAULT_MIN_SCORE else str(least),
                 100 * np.mean(np.array(found) >= least),
                 f"{rate:.2f}",
             )

@@ -19,7 +19,7 @@ from accuracy.clip_library import rows_of
 from whenabouts import Span
 from whenabouts.export.contact_sheet import BLANK, DIM, INK, PAPER, font
 
-BINS = list(pairwise((0.05, 0.2, 0.4, 0.6, 0.8, 1.0)))
+BINS = list(pairwise((0.2, 0.4, 0.6, 0.8, 1.0)))
 ASKED = {"top": 50, "min_score": BINS[0][0]}
 SIDE, MARGIN, BLUE = 520, 110, "#2563e0"
 
@@ -44,6 +44,13 @@ def library(folder: Path) -> Scored:
         yield from (
             (one.score, one.video.name == row["video"]) for one in whenabouts.find(row["query"], folder, **ASKED)
         )
+
+
+def keywords(folder: Path) -> Scored:
+    """A clip counts once, and a doubtful one not at all."""
+    for row in rows_of(folder, "keywords.jsonl"):
+        found = {one.video.name: one.score for one in reversed(whenabouts.find(row["query"], folder, **ASKED))}
+        yield from ((score, name in row["videos"]) for name, score in found.items() if name not in row["doubtful"])
 
 
 def draw(points: dict[str, list[tuple[float, float, int]]]) -> None:
@@ -73,8 +80,8 @@ def draw(points: dict[str, list[tuple[float, float, int]]]) -> None:
 def main(sets: Path) -> None:
     points = {}
     with table("reliability", "Share that are right, by score", *(f"{low:g} to {high:g}" for low, high in BINS)) as row:
-        for scored in (reels, cameras, library):
-            name, (scores, right) = scored.__name__, np.array(list(scored(sets / scored.__name__))).T
+        for scored, folder in ((reels, "reels"), (cameras, "cameras"), (library, "library"), (keywords, "library")):
+            name, (scores, right) = scored.__name__, np.array(list(scored(sets / folder))).T
             insides = [(scores >= low) & ((scores < high) | (high == 1)) for low, high in BINS]
             points[name] = [(scores[one].mean(), right[one].mean(), one.sum()) for one in insides]
             row(f"`{name}`", *(f"{share:.2f}" for _, share, _ in points[name]))

@@ -14,7 +14,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from pathlib import Path
-from statistics import fmean
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
@@ -27,7 +26,6 @@ import whenabouts
 from accuracy import clip_library
 from accuracy.cameras import whole_video
 from whenabouts import Moment, Request, Video
-from whenabouts.core.types import unit
 from whenabouts.indexing.library import Library
 from whenabouts.loading import load_encoder
 from whenabouts.store.store import Store
@@ -69,24 +67,12 @@ def clips(folder: Path) -> Figures:
     """Captions, and then keywords, asked of the whole folder."""
     names = [path.name for path in _videos_in(folder)]
     ours = clip_library.figures(folder, partial(whenabouts.find, paths=folder))
-    present = [row for row in clip_library.rows_of(folder) if row["video"]]
-    plain = 100 * fmean(_by_cosine(row["query"], folder)[0] == row["video"] for row in present)
+    plain = clip_library.first_by_cosine(folder)
     blind = 100 / len(names), 100 / len(names), 1 - 1 / len(names), 0.0
     yield from zip(clip_library.COLUMNS, ours, (plain, NONE, NONE, NONE), blind, strict=True)
     if (folder / "keywords.jsonl").exists():
-        yield from keywords(folder, names)
-
-
-def keywords(folder: Path, names: list[str]) -> Figures:
-    """A doubtful clip counts neither way. The blind guess shows every clip."""
-    scores = defaultdict(list)
-    for row in _rows(folder / "keywords.jsonl"):
-        answers = [one.video.name for one in whenabouts.find(row["query"], folder, top=60)], names
-        own = [set_f1(set(one) - set(row["doubtful"]), set(row["videos"])) for one in answers]
-        scores["Keywords: F1" if row["videos"] else "Keywords: absent rejected"].append(own)
-    for measure, some in scores.items():
-        ours, blind = 100 * np.mean(some, axis=0)
-        yield measure, ours, NONE, blind
+        measures = (f"Keywords: {one}" for one in clip_library.KEYWORD_COLUMNS)
+        yield from zip(measures, *clip_library.keyword_rows(folder).values(), strict=True)
 
 
 def ranked_clips(folder: Path) -> Figures:
@@ -128,11 +114,6 @@ def count_agreement(count: int, truth: int) -> float:
     return 1.0 if count == truth else min(count, truth) / max(count, truth)
 
 
-def set_f1(shown: set[str], truth: set[str]) -> float:
-    """For an absent thing, 1 if nothing is shown."""
-    return 2 * len(shown & truth) / (len(shown) + len(truth)) if truth else float(not shown)
-
-
 def average_precision(ranking: Sequence[str], right: Sequence[str]) -> float:
     is_right = np.isin(ranking, right)
     return float((is_right.cumsum() / np.arange(1, len(ranking) + 1))[is_right].mean())
@@ -151,17 +132,12 @@ def _video(path: Path) -> Video:
     return Library(Store(), load_encoder()).video(path)
 
 
-@cache
-def _mean_vectors(folder: Path) -> np.ndarray:
-    return np.stack([unit(_video(path).track().vectors.mean(axis=0)) for path in _videos_in(folder)])
-
-
 def _best_window(row: dict) -> Sequence[Moment]:
     return SlidingWindow(load_encoder()).ground(_video(row["path"]), Request((row["query"],)))[0].moments
 
 
 def _by_cosine(query: str, folder: Path) -> list[str]:
-    cosines, paths = _mean_vectors(folder) @ load_encoder().encode_text([query])[0], _videos_in(folder)
+    cosines, paths = clip_library.cosines(query, folder), _videos_in(folder)
     return [paths[at].name for at in np.argsort(-cosines)]
 
 

@@ -3,7 +3,7 @@
 python benchmarks/run.py fit-constants curve|spans|boundaries|uncut|temporal|steps SETS
 
 It starts from the present values, fits on half of each set's videos, and checks on the other half. It changes no
-file: copy the values if the check gains too, and then run `calibrate`.
+file: copy the values if the check gains too, and then run `fit-scorer`.
 """
 
 import re

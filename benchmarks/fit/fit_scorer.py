@@ -40,7 +40,8 @@ class Fit:
             np.array([one.searched.crowding for one in examples]),
             np.array([one.kind for one in examples]),
         )
-        self.counts = np.array([one.weight for one in examples]) * np.where(kinds == "near miss", NEAR_MISS_WEIGHT, 1)
+        is_near = (kinds == "near miss") | ((kinds == "lookalike") & ~self.right)
+        self.counts = np.array([one.weight for one in examples]) * np.where(is_near, NEAR_MISS_WEIGHT, 1)
         # A caption is labelled right for one clip, however many it is true of. Among many, that would hide them all.
         is_large = np.array([one.searched.scenes > LUCKY_SCENES for one in examples])
         self.is_trusted = ~(is_large & np.isin(kinds, ("caption", "near miss")))
@@ -66,7 +67,7 @@ class Fit:
 
     def scorer(self) -> Scorer:
         """The weights come from the trusted examples, and then the bends from all."""
-        bends = [(0, MOST_BEND)] * len(FORMS)
+        bends = [(0, MOST_BEND if form == "sentence" else 0) for form in FORMS]  # only there is a twin labelled wrong
         free = [(0 if name in RISING else None, None) for name in self.names for _ in FORMS]
         trusted = self.counts * self.is_trusted
         numbers = minimize(self.loss, np.zeros(len(free + bends)), (trusted,), jac=True, bounds=free + bends).x

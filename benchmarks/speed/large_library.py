@@ -1,20 +1,20 @@
 """Searches large made-up libraries, in the server and as a command, and checks the answers against a full search.
 
-python benchmarks/run.py large-library SETS FOLDER [HOURS...]
+python benchmarks/run.py large-library SETS FOLDER [HOURS...] [--silent]
 
-FOLDER needs 5 GB for the default 10, 100 and 1,000 hours, and what is in it is kept.
+FOLDER needs 5 GB for the default 10, 100 and 1,000 hours, and what is in it is kept. With `--silent`, the
+libraries that have transcripts are left out.
 """
 
 import argparse
 import heapq
-import json
 import os
 import subprocess
 import sys
 import time
 from contextlib import closing
 from functools import partial
-from itertools import chain, repeat
+from itertools import chain
 from pathlib import Path
 from statistics import fmean, median
 from unittest.mock import patch
@@ -31,6 +31,8 @@ from whenabouts.loading import load_encoder
 from whenabouts.query.parsing import parse_query
 from whenabouts.research.datasets.formats import read_dataset
 from whenabouts.sources.shots.evidence import PictureEvidence
+from whenabouts.sources.shots.grounder import SimilarityGrounder
+from whenabouts.sources.shots.searched import Searched
 from whenabouts.sources.speech.source import SpeechSource
 from whenabouts.store.store import Store
 
@@ -50,29 +52,31 @@ def queries_of(sets: Path) -> list[str]:
     return present[::25] + absent[::20][:4] + temporal[::31][:4]
 
 
-def best_in(videos: Path, queries: list[str]) -> dict[str, list[list[tuple[float, str, float]]]]:
-    """For each index and query, the ten best moments in a folder of videos, with every video grounded."""
-    if not (saved := videos.parents[1] / f"exhaustive-{videos.name}.json").exists():
-        store = Store(videos.parents[1] / SPOKEN)
-        picture = PictureEvidence(load_encoder, store.catalog)
-        speech = SpeechSource(store)
-        best = {index: [[] for _ in queries] for index in (SILENT, SPOKEN)}
-        for video in Library(store, load_encoder()).videos(sorted(videos.iterdir()), sys.exit):
-            for at, query in enumerate(map(parse_query, queries)):
-                seen = partial(picture.moments, video, region=None)
-                said = Witness(partial(speech.moments, video, region=None), partial(speech.answers_alone, video))
-                for index, witnesses in ((SILENT, []), (SPOKEN, [said])):
-                    combined = related_moments if is_across_sources(query, witnesses) else event_moments
-                    moments = combined(query, seen, witnesses)
-                    found = [(one.score, video.path.name, one.start) for one in moments]
-                    best[index][at] = heapq.nlargest(10, best[index][at] + found, key=lambda one: one[0])
-        saved.write_text(json.dumps(best))
-    return json.loads(saved.read_text())
+def best_in(videos: Path, queries: list[str], searched: Searched, index: str) -> list[list[tuple[float, str, float]]]:
+    """For each query, the ten best moments in a folder of videos, with no prefilter."""
+    store, best = Store(videos.parents[1] / index), [[] for _ in queries]
+    grounder, speech = SimilarityGrounder(load_encoder()), SpeechSource(store)
+    for video in Library(store, load_encoder()).videos(sorted(videos.iterdir()), sys.exit):
+        for at, query in enumerate(map(parse_query, queries)):
+            is_full = index == SILENT and len(best[at]) == 10
+            if is_full and grounder.upper_bound(video, query, None, searched) < best[at][-1][0]:
+                continue
+            said = Witness(partial(speech.moments, video, region=None), partial(speech.answers_alone, video))
+            witnesses = [said] if index == SPOKEN else []
+            combined = related_moments if is_across_sources(query, witnesses) else event_moments
+            moments = combined(query, partial(grounder.moments, video, searched=searched), witnesses)
+            found = [(one.score, video.path.name, one.start) for one in moments]
+            best[at] = heapq.nlargest(10, best[at] + found, key=lambda one: one[0])
+    return best
 
 
 def exhaustive(folder: Path, index: str, queries: list[str]) -> list[TopTen]:
+    store = Store(folder / index)
+    videos = list(Library(store, load_encoder()).videos(sorted(folder.glob("videos/*/*")), sys.exit))
+    searched = PictureEvidence(load_encoder, store.catalog).among(videos).searched
     with workers(os.cpu_count() or 1) as pool:
-        parts = [part[index] for part in pool.map(best_in, sorted(folder.glob("videos/*")), repeat(queries))]
+        search = partial(best_in, queries=queries, searched=searched, index=index)
+        parts = list(pool.map(search, sorted(folder.glob("videos/*"))))
     best = (heapq.nlargest(10, chain(*one), key=lambda one: one[0]) for one in zip(*parts, strict=True))
     return [{(name, start) for _, name, start in moments} for moments in best]
 
@@ -120,7 +124,7 @@ def upkeep_figures(folder: Path, hours: int) -> list[str]:
     ]
 
 
-def main(sets: Path, folder: Path, sizes: list[int]) -> None:
+def main(sets: Path, folder: Path, sizes: list[int], silent: bool) -> None:
     queries, made_up = queries_of(sets), MadeUpLibrary(sets)
     for hours in sizes:
         made_up.build(folder / str(hours), hours)
@@ -130,9 +134,9 @@ def main(sets: Path, folder: Path, sizes: list[int]) -> None:
     ):
         for hours in sizes:
             library = folder / str(hours)
-            truths = {index: exhaustive(library, index, queries) for index in (SILENT, SPOKEN)}
-            for index, title in ((SILENT, "None"), (SPOKEN, "Every video")):
-                search_row(f"{hours:,}", title, *search_figures(library, index, queries, truths[index]))
+            for index, title in [(SILENT, "None"), (SPOKEN, "Every video")][: 1 if silent else 2]:
+                truths = exhaustive(library, index, queries)
+                search_row(f"{hours:,}", title, *search_figures(library, index, queries, truths))
             upkeep_row(f"{hours:,}", *upkeep_figures(library, hours))
 
 
@@ -141,4 +145,5 @@ if __name__ == "__main__":
     parser.add_argument("sets", type=Path)
     parser.add_argument("folder", type=Path)
     parser.add_argument("sizes", nargs="*", type=int, default=[10, 100, 1000])
+    parser.add_argument("--silent", action="store_true")
     main(**vars(parser.parse_args()))

@@ -26,7 +26,7 @@ LIBRARIES = {1: 120, 3: 30, 10: 12, 30: 5, 100: 2, 200: 2}  # how many of each s
 ABSENT_QUERIES = {1: 1.5, 3: 1.0, 10: 1.0, 30: 0.5, 100: 0.33, 200: 0.33}
 ABSENT_IN_A_VIDEO = 1.0
 FAINT_EVIDENCE, FAINT_SHARE = 8.0, 0.1  # most wrong clips are far off, so only a sample of those is measured
-KINDS = "caption", "keyword", "picture", "near miss", "nonsense"
+KINDS = "caption", "keyword", "lookalike", "picture", "near miss", "nonsense"
 
 
 class Example(NamedTuple):
@@ -44,7 +44,8 @@ class Examples:
         self._clips = clips_of(sets / "reels-train", library)
         captioned = Captioned(self._clips)
         captions = captioned.captions()
-        self._asked = [*captions, *captioned.near_misses(captions), *captioned.keywords(), *captioned.pictures()]
+        self._asked = [*captions, *captioned.near_misses(captions), *captioned.keywords()]
+        self._asked += [*captioned.lookalikes(), *captioned.pictures()]
         self._truths = np.stack([one.truth for one in self._asked])
         self._sought, self._measured = cache(self._make_sought), cache(self._measure)
 

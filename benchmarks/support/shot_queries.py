@@ -10,12 +10,13 @@ import numpy as np
 
 from support.reel_clips import Clip
 from whenabouts.encoders.rival_texts import rival_words
-from whenabouts.query.words import content_stems, is_content, split_words, stem
+from whenabouts.query.words import content_stems, is_content, split_words
+from whenabouts.sources.shots.rivals import with_broader
 
 RIGHT, DOUBTFUL, WRONG = 1, -1, 0
 NAMED_SHARE = 0.25  # of a clip's captions
 LEAST_AGREEMENT = 0.2  # of the clips that mention a word. Under this it is named in passing, and silence says little.
-CAPTIONS_EACH = 4
+CAPTIONS_EACH, LOOKALIKES_EACH = 4, 6
 ABSENT_WORDS, NONSENSE_WORDS = 150, 30
 # What a caption would name if it were there, unlike a wall or a shirt.
 COUNTABLE = {"animal", "vehicle", "instrument", "building", "weapon"}
@@ -29,21 +30,17 @@ UNSEEN = content_stems(
 
 
 class Asked(NamedTuple):
-    kind: str  # caption, near miss, keyword, nonsense or picture
+    kind: str  # caption, near miss, keyword, lookalike, nonsense or picture
     text: str
     truth: np.ndarray  # (clips,) of RIGHT, DOUBTFUL and WRONG
-    near: int = -1  # the clip that a near miss nearly describes
+    near: int = -1  # the clip that a near miss or a lookalike nearly describes
     example: tuple[int, int] | None = None  # a picture's clip, and its frame there
 
 
 class Captioned:
     def __init__(self, clips: list[Clip]) -> None:
         self._clips, self._random = clips, random.Random(0)
-        broader = {stem(word): content_stems(names) for word, names in rival_words().items() if " " not in word}
-        self._stems = [
-            [own.union(*(broader.get(one, ()) for one in own)) for own in map(content_stems, clip.captions)]
-            for clip in clips
-        ]
+        self._stems = [[with_broader(content_stems(one)) for one in clip.captions] for clip in clips]
         self._words = [set().union(*captions) for captions in self._stems]
         self._text = " ".join(caption for clip in clips for caption in clip.captions)
         self._striking = [word.lower() for word, names in rival_words().items() if STRIKING & set(names.split())]
@@ -88,6 +85,19 @@ class Captioned:
             asked.append(Asked("nonsense", letters, np.full(len(self._clips), WRONG)))
         return asked
 
+    def lookalikes(self) -> list[Asked]:
+        """For each thing that a clip is about, another of its sort that the clip does not show: a tiger for a cat."""
+        found = []
+        for word in filter(content_stems, self._striking):
+            sort = rival_words().get(word)
+            others = [
+                other for other, names in rival_words().items() if sort and other != word and _is_akin(names, sort)
+            ]
+            for at in np.flatnonzero(self.truth(word) == RIGHT)[:LOOKALIKES_EACH] if others else ():
+                if (truth := self.truth(other := self._random.choice(others).lower()))[at] == WRONG:
+                    found.append(Asked("lookalike", self._worded(other), truth, int(at)))
+        return found
+
     def pictures(self) -> list[Asked]:
         """A frame of each clip. That clip is right, and so are those that share the thing that it is most about."""
         things = [word for word, names in rival_words().items() if SUBJECTS & set(names.split())]
@@ -130,6 +140,12 @@ class Captioned:
         takes_one = COUNTABLE & set(rival_words().get(phrase, "").split()) or f" {with_article} " in self._text
         is_bare = phrase.endswith(("s", "ing", "men", "people", "children")) or self._random.random() < 0.3
         return with_article if takes_one and not is_bare else phrase
+
+
+def _is_akin(broader: str, other: str) -> bool:
+    """Whether two lists of broader words share most of the shorter."""
+    one, two = set(broader.split()), set(other.split())
+    return len(one & two) > min(len(one), len(two)) / 2
 
 
 def _phrases(caption: str) -> list[str]:

@@ -13,7 +13,6 @@ from whenabouts.search import pipeline
 from whenabouts.search.chunk_search import ChunkSearch
 from whenabouts.sources import bounds
 from whenabouts.sources.shots import constants
-from whenabouts.sources.shots.confidence import threshold
 from whenabouts.sources.shots.prefilter import scan, summary
 from whenabouts.sources.shots.prefilter.frame_scores import smooth_within_shots
 from whenabouts.sources.sketch import SignProducts, sketch_of
@@ -238,12 +237,8 @@ def test_a_small_library_is_searched_exactly_from_few_of_its_videos(query, folde
     assert found == exhaustively(query, monkeypatch) and len(asked) == VIDEOS
 
 
-def test_the_threshold_rises_with_the_hours_searched_unless_one_is_given(folder):
-    assert threshold(300) == 0.4 < threshold(3 * 3600) < threshold(10 * 3600) <= threshold(1e9) < 1
+def test_the_threshold_is_the_same_for_any_search_and_the_score_knows_its_size(folder):
     ranked, shown = (whenabouts.find("a cat", top=5000, min_score=least) for least in (0.01, None))
-    assert 0 < len(shown) < len(ranked) and shown == ranked[: len(shown)]
-    # The discount for so many scenes lowers the scores and the threshold alike.
-    least, video = threshold(sum(one.duration for one in whenabouts.index(folder))), shown[0].video
-    alone = whenabouts.find("a cat", video, top=500, min_score=least)
-    assert [one.span for one in alone] == [one.span for one in shown if one.video == video]
-    assert alone[0].score > shown[0].score
+    assert 0 < len(shown) < len(ranked) and shown == [one for one in ranked if one.score >= 0.2]
+    (alone,) = whenabouts.find("a cat", shown[0].video, top=1)
+    assert alone.span == shown[0].span and alone.score > shown[0].score

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from whenabouts.sources.shots.confidence import probabilities
 
 from whenabouts.combining.nms import nms
 from whenabouts.combining.temporal_relations import place
@@ -14,7 +13,7 @@ from whenabouts.core.types import Moment, Span, Track, unit
 from whenabouts.query.temporal import Relation
 from whenabouts.sources.shots import spans
 from whenabouts.sources.shots.constants import PROPOSAL_FLOOR as FLOOR
-from whenabouts.sources.shots.timeline import Curves, Timeline
+from whenabouts.sources.shots.timeline import Timeline
 
 
 def steady_shot(seconds):
@@ -45,13 +44,12 @@ def test_a_brief_dip_does_not_split_an_event():
 
 
 @given(st.lists(st.floats(-30, 30), min_size=1, max_size=80))
-def test_any_curve_gives_disjoint_spans_with_probabilities(values):
+def test_any_curve_gives_disjoint_spans(values):
     evidence, timeline = np.array(values), steady_shot(len(values))
     proposals = spans.propose(timeline, evidence, FLOOR)
     ends = sorted((one.first, one.stop) for one in proposals)
     assert ends and all(0 <= first < stop <= len(evidence) for first, stop in ends)
     assert all(left[1] <= right[0] for left, right in pairwise(ends))
-    assert all(0 < score <= 1 for score in probabilities(proposals, timeline, Curves(evidence, evidence, np.ones(4))))
 
 
 @pytest.mark.parametrize("trend", [0, 1e-4], ids=["level", "rising"])

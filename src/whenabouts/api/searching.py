@@ -63,7 +63,7 @@ def find(
     """The matches for `query` in the videos and folders at `paths`, best first. New videos are indexed.
 
     A `Path` as the query is a picture to look for. With no paths, everything indexed is searched. With no `top`, ten
-    matches are given, or all if the query asks how many times. With no `min_score`, it follows what is searched.
+    matches are given, or all if the query asks how many times. With no `min_score`, it is 0.2.
     With `literal`, no words are read as a question, an order of events, a change or an exclusion.
     `without` leaves out the times when something is seen, and `region` is (x, y, w, h) in fractions of the picture.
     `since` and `until` are dates, times, or words such as "yesterday 2am". `only` names the files, among those at

@@ -35,7 +35,7 @@ def run(
         typer.Option(
             metavar="P",
             help="Hide moments less probable than this.",
-            show_default=f"{DEFAULT_MIN_SCORE}, unless much is searched",
+            show_default=str(DEFAULT_MIN_SCORE),
         ),
     ] = None,
     sort: Annotated[Sort, typer.Option(metavar="ORDER", help="Show and export by score or by time.")] = Sort.SCORE,

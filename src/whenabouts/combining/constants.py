@@ -6,9 +6,10 @@ DEFAULT_MIN_SCORE = 0.2  # a miss costs a user more than a wrong moment, which o
 NEAR_SECONDS = 10.0  # a pair this far apart counts half as much as one that touches
 THEN_SECONDS = 60.0  # two events further apart than this do not make one moment
 WEAKEST_CONTEXT = 0.2  # of the best context's score
+HALF_TRUSTED_CONTEXT = 0.025  # the sentence says that it is there, so a faint one counts
 SAME_EVENT_IOU = 0.5
-REPORTED_CONTEXT = 0.15
-JOINED_CONTEXT = 0.3  # "then" stretches the moment over its context, which needs more than a mention does
+REPORTED_CONTEXT = 0.05
+JOINED_CONTEXT = 0.1  # "then" stretches the moment over its context, which needs more than a mention does
 
 # fit_constants.py steps: placing a list of steps together (step_alignment.py).
 JUMP_PROBABILITIES = (0.05, 0.4, 1.0)  # that a step does not follow the last, in an ordered, loose or shuffled list

@@ -27,8 +27,8 @@ class _Pair:
 
 def trust(contexts: Sequence[Moment]) -> float:
     """How far the context may overrule the base. Sharper than its score, so that a doubtful one only breaks ties."""
-    found = contexts[0].score
-    return found**2 / (found**2 + (1 - found) ** 2)
+    found, even = contexts[0].score, constants.HALF_TRUSTED_CONTEXT
+    return (found * (1 - even)) ** 2 / ((found * (1 - even)) ** 2 + (even * (1 - found)) ** 2)
 
 
 def place(relation: Relation, bases: Sequence[Moment], contexts: Sequence[Moment]) -> list[Moment]:

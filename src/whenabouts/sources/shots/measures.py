@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from whenabouts.core.types import Floats
 from whenabouts.encoders.encoder import Encoder
@@ -28,7 +27,7 @@ def of_spans(spans: Sequence[Frames], timeline: Timeline, curve: Floats, sought:
         "evidence": evidence,
         # Where the whole video fits nearly as well, the event may be there and the span still be wrong.
         "sameness": (1 - is_clip) * outside * np.exp(-lead / constants.CLEAR_LEAD),
-        "rest of the clip": is_clip * (_pooled(curve, timeline.lengths) - evidence),
+        "rest of the clip": is_clip * np.minimum(_pooled(curve, timeline.lengths) - evidence, 0),
         **_against_rivals(encoder.logit_scale * np.stack(looks), sought, encoder),
     }
 
@@ -39,6 +38,7 @@ def of_search(mean_frame: Floats, searched: Searched, sought: Sought, encoder: E
     return {
         "bias": 1.0,
         "ordinariness": sought.ordinariness,
+        "nonsense": sought.standings[0].nonsense,
         "log scenes": float(np.log(min(searched.scenes, constants.LUCKY_SCENES))),
         "evidence elsewhere": float(searched.mean @ (encoder.logit_scale * sought.vector - usual)) - sought.offset,
         # A curve counts from its own video's level, which is lower in some videos than in others.
@@ -46,18 +46,18 @@ def of_search(mean_frame: Floats, searched: Searched, sought: Sought, encoder: E
     }
 
 
-def rivalry(logits: Floats, chosen: NDArray[np.bool_] | bool = True) -> Floats:
-    """(frames, rivals) to (frames,): the soft maximum of those chosen."""
+def rivalry(logits: Floats) -> Floats:
+    """(frames, rivals) to (frames,): their soft maximum."""
     best = logits.max(axis=1, keepdims=True)
-    total = np.exp((logits - best) / constants.SOFTNESS).sum(axis=1, where=chosen)
-    return np.asarray(best[:, 0] + constants.SOFTNESS * np.log(total + 1e-30))
+    total = np.exp((logits - best) / constants.SOFTNESS).sum(axis=1)
+    return np.asarray(best[:, 0] + constants.SOFTNESS * np.log(total))
 
 
 def _against_rivals(looks: Floats, sought: Sought, encoder: Encoder) -> Measures:
     """`looks` is (spans, width): how each span's best frames look, scaled to give logits."""
     logits, own = looks @ encoder.rivals.T, sought.vectors @ looks.T - sought.offset
-    with_kinds = [
-        rivalry(np.column_stack([one, logits[:, standing.is_kind]]))
+    with_kinds = [  # the best alone, or a word with hundreds of kinds would fit anything
+        np.column_stack([one, logits[:, standing.is_kind]]).max(axis=1)
         for one, standing in zip(own, sought.standings, strict=True)
     ]
     rivals = [

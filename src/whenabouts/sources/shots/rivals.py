@@ -21,24 +21,44 @@ class Standing(NamedTuple):
     is_kind: NDArray[np.bool_]
     is_rival: NDArray[np.bool_]
 
+    @property
+    def nonsense(self) -> float:
+        """An encoder reads all nonsense alike, and it fits every frame fairly well."""
+        return max(float(self.likeness[_nonsense_at()]), 0)
+
 
 def standing_of(vector: Floats, encoder: Encoder, text: str = "") -> Standing:
     """Kinds are known by their English words. A synonym is known by its vector, in any language."""
     mean, lengths = _centre(encoder)
     apart = unit(vector - mean)
     likeness = (encoder.rivals @ apart - mean @ apart) / lengths
-    stems, (own, naming) = content_stems(text), _rival_stems()
-    is_kind = np.zeros(len(own), bool)
-    is_kind[list(set.intersection(*(naming.get(one, set()) for one in stems)) if stems else ())] = True
-    implied = _with_broader(stems)
-    is_implied = np.array([one <= implied for one in own])
-    return Standing(likeness, is_kind, ~is_kind & ~is_implied & (likeness < constants.SYNONYM_LIKENESS))
+    stems, own = content_stems(text), _rival_stems()[0]
+    is_kind, nearest = _kinds_of(stems), int(likeness[: len(rival_words())].argmax())
+    implied = with_broader(stems)
+    is_neither = np.array([one <= implied for one in own])
+    if likeness[nearest] >= constants.SYNONYM_LIKENESS:
+        is_neither |= _kinds_of(own[nearest])
+    # "A person drinks from a cup" fits a cup alone, so a sentence never speaks for its words.
+    is_word = np.arange(len(own)) < len(rival_words())
+    return Standing(likeness, is_kind & is_word, ~is_kind & ~is_neither)
 
 
 def ordinariness(vector: Floats, encoder: Encoder) -> float:
     """How near it is to the mean text, in the rivals' standard deviations. An ordinary text fits every frame well."""
     mean, usual, spread = _ordinariness_scale(encoder)
     return float((vector @ mean - usual) / spread)
+
+
+def _kinds_of(stems: set[str]) -> NDArray[np.bool_]:
+    own, naming = _rival_stems()
+    is_kind = np.zeros(len(own), bool)
+    is_kind[list(set.intersection(*(naming.get(one, set()) for one in stems)) if stems else ())] = True
+    return is_kind
+
+
+@cache
+def _nonsense_at() -> int:
+    return rival_texts().index("xkcdq")
 
 
 @cache
@@ -61,15 +81,17 @@ def _rival_stems() -> tuple[list[set[str]], dict[str, set[int]]]:
     own, naming = list(map(content_stems, rival_texts())), defaultdict[str, set[int]](set)
     for at, (text, stems) in enumerate(zip(rival_texts(), own, strict=True)):
         broader = rival_words().get(text)
-        for one in _with_broader(stems) if broader is None else stems | content_stems(broader):
+        for one in with_broader(stems) if broader is None else stems | content_stems(broader):
             naming[one].add(at)
     return own, naming
 
 
-def _with_broader(stems: set[str]) -> set[str]:
+def with_broader(stems: set[str]) -> set[str]:
     return stems.union(*(_broader().get(one, ()) for one in stems))
 
 
 @cache
 def _broader() -> dict[str, set[str]]:
-    return {stem(word.lower()): content_stems(names) for word, names in rival_words().items() if " " not in word}
+    """Of nouns only: "running" is a sport, but a dog that runs is no athlete."""
+    nouns = (word for word in rival_words() if " " not in word and not word.endswith("ing"))
+    return {stem(word.lower()): content_stems(rival_words()[word]) for word in nouns}
