@@ -38,9 +38,7 @@ def standing_of(vector: Floats, encoder: Encoder, text: str = "") -> Standing:
     is_neither = np.array([one <= implied for one in own])
     if likeness[nearest] >= constants.SYNONYM_LIKENESS:
         is_neither |= _kinds_of(own[nearest])
-    # "A person drinks from a cup" fits a cup alone, so a sentence never speaks for its words.
-    is_word = np.arange(len(own)) < len(rival_words())
-    return Standing(likeness, is_kind & is_word, ~is_kind & ~is_neither)
+    return Standing(likeness, is_kind, ~is_kind & ~is_neither)
 
 
 def ordinariness(vector: Floats, encoder: Encoder) -> float:
