@@ -25,9 +25,10 @@ NEAR_MISS_WEIGHT = 2.5  # each clip has four captions, and at most one of these
 RANKING_WEIGHT = 4.0  # of putting a caption's own span first among those that it finds
 MOST_BEND = 0.8
 # More of these is never worse. That also keeps the fit from leaning on two measures that nearly cancel.
-RISING = {"evidence", "rest of the clip", "margin", "kinds", "subject", "weakest part"}
-# A dog is as likely in a shot however many others are searched. With these, a word fits too much of a short video.
-NOT_FOR_WORDS = {"log scenes", "kinship"}
+RISING = {"evidence", "strong evidence", "rest of the clip", "margin", "kinds", "subject", "weakest part"}
+# A dog is as likely in a shot however many others are searched. With these, too much of a short video fits.
+UNUSED = {("log scenes", "word"), ("log scenes", "picture"), ("kinship", "word"), ("nonsense", "picture")}
+UNUSED |= {("sameness", "word"), ("sameness", "picture")}
 
 
 class Fit:
@@ -42,7 +43,8 @@ class Fit:
             np.array([one.searched.crowding for one in examples]),
             np.array([one.kind for one in examples]),
         )
-        self.counts = np.array([one.weight for one in examples]) * np.where(kinds == "near miss", NEAR_MISS_WEIGHT, 1)
+        is_near = (kinds == "near miss") | ((kinds == "lookalike") & ~self.right)
+        self.counts = np.array([one.weight for one in examples]) * np.where(is_near, NEAR_MISS_WEIGHT, 1)
         # A caption is labelled right for one clip, however many it is true of. Among many, that would hide them all.
         is_large = np.array([one.searched.scenes > LUCKY_SCENES for one in examples])
         self.is_trusted = ~(is_large & np.isin(kinds, ("caption", "near miss")))
@@ -70,7 +72,7 @@ class Fit:
         """The weights come from the trusted examples, and then the bends from all."""
         bends = [(0, MOST_BEND if form == "sentence" else 0) for form in FORMS]  # only there is a twin labelled wrong
         free = [
-            (0, 0) if form == "word" and name in NOT_FOR_WORDS else (0 if name in RISING else None, None)
+            (0, 0) if (name, form) in UNUSED else (0 if name in RISING else None, None)
             for name in self.names
             for form in FORMS
         ]

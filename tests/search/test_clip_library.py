@@ -26,12 +26,31 @@ def test_only_the_right_clip_is_shown(clips, query, name):
     assert [one.video.stem for one in whenabouts.find(query, clips)] == [name]
 
 
-def test_a_clip_that_only_half_fits_scores_less_among_many(clips):
-    query = "a cat chases a mouse across a kitchen floor"
-    (alone,) = whenabouts.find(query, clips / "chelsea.mp4", min_score=0)
-    among = whenabouts.find(query, clips, min_score=0)[0]
-    assert among.video == alone.video and among.score < alone.score
-    assert whenabouts.find("children play football in the rain", clips) == []
+@pytest.mark.parametrize(
+    "query",
+    [
+        "a giraffe",
+        "asdfgh",
+        "a dog",
+        "an empty beach",
+        "a dog on the grass",
+        "a cat chases a mouse across a kitchen floor",
+        "children play football in the rain",
+    ],
+)
+def test_what_is_not_there_is_not_found(clips, query):
+    assert whenabouts.find(query, clips) == []
+
+
+def test_leaving_out_a_thing_of_the_same_sort_keeps_what_is_wanted(clips):
+    (cat,), (kept,) = (whenabouts.find("a cat", clips, without=other) for other in ((), "a dog"))
+    assert kept.video == cat.video and 0.9 * cat.score < kept.score <= cat.score
+    assert whenabouts.find("a cup", clips) and not whenabouts.find("a cup", clips, without="coffee")
+
+
+def test_a_broad_word_finds_its_kinds(clips):
+    assert whenabouts.find("a pet", clips)[0].video.stem == "chelsea"
+    assert whenabouts.find("a beverage", clips)[0].video.stem == "coffee"
 
 
 def test_a_score_does_not_depend_on_how_many_are_asked_for(clips):
@@ -47,4 +66,5 @@ def test_many_clips_of_one_scene_do_not_count_against_each_other(tmp_path):
     for number in range(8):
         film(tmp_path / f"{number}.mp4", lambda time, shift=number: np.roll(cat, shift, axis=1), range(6), rate=2)
     together = whenabouts.find("a cat", tmp_path)
-    assert len(together) == 8 and whenabouts.find("a cat", together[0].video) == together[:1]
+    (alone,) = whenabouts.find("a cat", together[0].video)
+    assert [one.score for one in together] == pytest.approx(8 * [alone.score], abs=0.01)

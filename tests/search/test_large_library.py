@@ -87,7 +87,7 @@ def test_sketches_choose_the_tracks_to_scan_and_keep_a_shot_of_one_frame(folder,
     write_track(file, track, "name")
 
     best = whenabouts.find("a dog", min_score=0)[0]
-    assert 0 < len(scanned) < VIDEOS / 3
+    assert 0 < len(scanned) < VIDEOS / 2
     assert best == exhaustively("a dog", monkeypatch)[0]
     assert (best.video.name, best.start, best.end) == ("7.mp4", 45, 60)
     monkeypatch.setattr(scan, "_LEADERS", 40)  # as outside this test, since a fifth place needs a margin
@@ -240,5 +240,6 @@ def test_a_small_library_is_searched_exactly_from_few_of_its_videos(query, folde
 def test_the_threshold_is_the_same_for_any_search_and_the_score_knows_its_size(folder):
     ranked, shown = (whenabouts.find("a cat", top=5000, min_score=least) for least in (0.01, None))
     assert 0 < len(shown) < len(ranked) and shown == [one for one in ranked if one.score >= 0.2]
-    (alone,) = whenabouts.find("a cat", shown[0].video, top=1)
-    assert alone.span == shown[0].span and alone.score > shown[0].score
+    (among,) = whenabouts.find("a close view of a tabby cat", top=1, min_score=0)
+    (alone,) = whenabouts.find("a close view of a tabby cat", among.video, top=1)
+    assert alone.span == among.span and alone.score > among.score

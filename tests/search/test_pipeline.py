@@ -42,8 +42,8 @@ class Listed(Source):
     def bounds(self, query, videos):
         return Bounds(np.ones(len(videos)), lambda at: max((one.score for one in self.listed[at]), default=0))
 
-    def summaries(self, videos):
-        return []
+    def among(self, videos):
+        return self
 
 
 def videos(count):
@@ -63,9 +63,9 @@ def scoring(*scores):
 
 def test_the_surest_source_gives_the_ends_and_the_others_raise_its_score():
     seen, heard = [Moment(Span(0, 10), 0.8), Moment(Span(20, 30), 0.3)], [Moment(Span(2, 4), 0.6, words="a")]
-    assert fuse([seen, heard]) == (Moment(Span(0, 10), 0.86, words="a"), seen[1])
-    written = [Moment(Span(9, 12), 0.4), Moment(Span(25, 26), 0.2)]
-    assert fuse([seen, heard, written]) == (Moment(Span(0, 10), 0.888, words="a"), seen[1])
+    assert fuse([seen, heard]) == (Moment(Span(0, 10), 0.92, words="a"), seen[1])
+    written = [Moment(Span(9, 12), 0.4), Moment(Span(25, 26), 0.1)]
+    assert fuse([seen, heard, written]) == (Moment(Span(0, 10), 0.952, words="a"), seen[1])
 
 
 def moments_from(scores):

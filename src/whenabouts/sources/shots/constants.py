@@ -40,6 +40,7 @@ SOFTNESS = 1.5  # logits: frames or rivals this close to the best one count too
 POOLING = 3.0  # the same, where many should have a say
 CLIP_SECONDS = 30.0
 CLEAR_LEAD = 6.0  # logits over the usual frame of the video
+STRONG_EVIDENCE = 14.0  # logits
 SYNONYM_LIKENESS = 0.5  # the nearest rival word must reach this
 PICTURE_LOGITS = 50.0  # for a cosine of 1: this puts the contrast between scenes where a sentence's is
 UNRELATED_COSINE = 0.54  # of two frames

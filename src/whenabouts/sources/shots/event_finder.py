@@ -1,6 +1,6 @@
 """Finds one event in one video: something that is in view, a change, or the absence of something."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,12 +12,12 @@ from whenabouts.core.types import Floats, Moment
 from whenabouts.encoders.encoder import Encoder
 from whenabouts.query.changes import Change
 from whenabouts.query.parsing import Query
-from whenabouts.query.subjects import category
+from whenabouts.query.subjects import category, is_category
 from whenabouts.sources.shots.camera.comings_and_goings import changes
 from whenabouts.sources.shots.camera.constants import DOORWAY_SHARE, SURE_ABSENCE
 from whenabouts.sources.shots.camera.description import describe
 from whenabouts.sources.shots.camera.footage import Footage
-from whenabouts.sources.shots.camera.occurrences import Evidence
+from whenabouts.sources.shots.camera.occurrences import Evidence, category_in_frames
 from whenabouts.sources.shots.camera.scene import as_place, in_whole_frames
 from whenabouts.sources.shots.change_spans import CHANGE_SECONDS, changes_of
 from whenabouts.sources.shots.searched import Searched
@@ -59,7 +59,7 @@ class EventFinder(ShotFinder):
         return super().best_score(query) if is_quick else self.moments(query, is_asked)[0].score
 
     def is_caption(self, query: Query) -> bool:
-        return not (self._footage or query.exclusion)
+        return not (self._footage or query.exclusion or is_category(query.event))
 
     def curves(self, event: str) -> Curves:
         curves = super().curves(event)
@@ -78,16 +78,19 @@ class EventFinder(ShotFinder):
 
     def _in_view(self, event: str, against: tuple[str, ...] = ()) -> list[Moment]:
         if not (footage := self._footage):
+            if is_category(event):  # nearly every scene has people, so the scorer has never learnt their absence
+                return nms(category_in_frames(self._timeline, describe(event, self._encoder), self._encoder))
             return self.shots(self.curves(event), against=against)
         description = describe(event, self._encoder)
         passing = [one.moment for one in Evidence(footage, description).occurrences()]
         if not footage.is_whole:
             return nms(passing)
+        shots = self.shots(self.curves(event), against=against)
+        if footage.is_among_others and not description.is_category:  # then its scene is what sets it apart
+            return nms([*passing, *shots])
         # What was found in regions has the better ends, and a box.
         overlaps = overlaps_with([one for one in passing if one.score >= DEFAULT_MIN_SCORE])
-        lasting: Iterable[Moment] = self.shots(self.curves(event), against=against)
-        if not footage.searched.get("other scenes"):  # among other places, its scene is what sets it apart
-            lasting = in_whole_frames(lasting, footage, description)
+        lasting = in_whole_frames(shots, footage, description)
         return nms([*passing, *(one for one in lasting if overlaps(one.span).sum() < _COVERED * one.span.length)])
 
     def _changes(self, event: str, change: Change) -> list[Moment]:
@@ -105,7 +108,7 @@ class EventFinder(ShotFinder):
     def _excluding(self, event: str, unwanted: Sequence[Query]) -> list[Moment]:
         if not event:
             wanted = [Moment(self._whole, SURE_ABSENCE)]
-        elif self._footage and not (category(event) or self._footage.searched.get("other scenes")):
+        elif self._footage and not (category(event) or self._footage.is_among_others):
             wanted = nms(as_place(self._footage, describe(event, self._encoder)))
         else:
             wanted = self._in_view(event)

@@ -13,8 +13,10 @@ from whenabouts.core.protocols import Video
 from whenabouts.core.types import Answer, Box, Moment, Request
 from whenabouts.encoders.encoder import Encoder
 from whenabouts.query.parsing import Query
+from whenabouts.query.subjects import is_category
 from whenabouts.sources.bounds import Bounds, is_large
 from whenabouts.sources.shots.camera.constants import SURE_ABSENCE
+from whenabouts.sources.shots.camera.occurrences import surest_category
 from whenabouts.sources.shots.grounder import SimilarityGrounder
 from whenabouts.sources.shots.prefilter.frame_scores import best_frames, scanned_vectors
 from whenabouts.sources.shots.prefilter.scan import scan
@@ -72,9 +74,11 @@ class PictureEvidence:
         main = query.main  # a context can only lower a score
         if not summaries:
             return Bounds(np.ones(len(videos)), upper_bound)
-        # No scan can tell of this, but most videos reach the highest score that there is, which ends the search.
+        # No scan can tell of these, but most videos reach the highest score that there is, which ends the search.
         if main.exclusion and not main.exclusion.wanted:
             return Bounds(np.full(len(videos), SURE_ABSENCE), upper_bound)
+        if is_category(main.change.state if main.change and (query.is_question or main.change.is_bare) else main.event):
+            return Bounds(np.full(len(videos), surest_category()), upper_bound)
         events = {query.event, main.event, *([main.change.state] if main.change else [])}
         events = {main.exclusion.wanted} if main.exclusion else events
         # Whole frames say too little of what a fixed camera saw, so each of those is looked at.

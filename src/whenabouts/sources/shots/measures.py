@@ -25,6 +25,7 @@ def of_spans(spans: Sequence[Frames], timeline: Timeline, curve: Floats, sought:
     lead = np.maximum(evidence - np.median(curve), 0)
     return {
         "evidence": evidence,
+        "strong evidence": np.maximum(evidence - constants.STRONG_EVIDENCE, 0),
         # Where the whole video fits nearly as well, the event may be there and the span still be wrong.
         "sameness": (1 - is_clip) * outside * np.exp(-lead / constants.CLEAR_LEAD),
         "rest of the clip": is_clip * np.minimum(_pooled(curve, timeline.lengths) - evidence, 0),

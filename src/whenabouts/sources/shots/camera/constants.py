@@ -31,7 +31,8 @@ SCORE_WEIGHTS = {
     "shortfall": -7.919,
     "subject": 0.543,
 }
-SEARCHED_WEIGHTS = {"log hours": -0.7, "other scenes": -1.0}  # the more is searched, the more fits by luck
+# The more is searched, the more fits by luck.
+SEARCHED_WEIGHTS = {"log hours": -0.7, "other scenes": -0.7, "description among others": -1.0}
 MOST_HOURS = 13.0  # past that, most real events would be hidden
 OWN_SCENES = 16  # so many may all be of one camera
 

@@ -37,6 +37,7 @@ class Footage:
         searched: Mapping[str, float] | None = None,
     ) -> None:
         self.searched = dict(searched or {})  # as `searched_measures` gives
+        self.is_among_others = bool(self.searched.get("other scenes"))
         self.edges, self.lengths = track.edges, np.maximum(np.diff(track.edges), 1e-3)
         self.is_fixed, self.is_whole = foreground.backgrounds >= 0, region is None
         self.frames, self.others = Pictures.of(track.vectors, encoder), Pictures.of(foreground.vectors, encoder)

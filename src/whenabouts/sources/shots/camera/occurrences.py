@@ -1,6 +1,6 @@
 """Each time that something is in view of a fixed camera, with the chance that it is what a sentence describes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,10 +8,11 @@ from numpy.typing import NDArray
 
 from whenabouts.core.odds import probability
 from whenabouts.core.types import Box, Floats, Moment, Span
+from whenabouts.encoders.encoder import Encoder
 from whenabouts.sources.shots.camera import constants
 from whenabouts.sources.shots.camera.description import Description
-from whenabouts.sources.shots.camera.footage import Footage
-from whenabouts.sources.shots.timeline import Frames, runs_of, smoothed_peak
+from whenabouts.sources.shots.camera.footage import Footage, Pictures
+from whenabouts.sources.shots.timeline import Frames, Timeline, runs_of, smoothed_peak
 
 _CLEAREST_FRAMES = 3  # which a span is scored by
 _CLEAR_SUBJECT = 3.0  # log odds; more counts no more
@@ -86,6 +87,7 @@ class Evidence:
             frame, usual = footage.frames.vectors[footage.frame_of[top]].mean(axis=0), footage.usual_beside(*frames)
             measures = {
                 "description": 1.0,
+                "description among others": footage.searched.get("other scenes", 0),
                 "crop evidence": self._crop_evidence[top].mean(),
                 "crop margin": self._margins[top].mean(),
                 "specificity": description.specificity(frame - usual),
@@ -106,6 +108,17 @@ class Evidence:
         above = curve - peak + max(constants.LEVEL_SHARE * (peak - usual), constants.LEAST_DROP)
         above = np.maximum(above, np.append(self._margins, -np.inf)[self._best] - constants.CLEAR_MARGIN)
         return np.asarray(np.where(may_be, above, np.minimum(above, self.in_view)).clip(-constants.MOST_AGAINST))
+
+
+def category_in_frames(timeline: Timeline, description: Description, encoder: Encoder) -> Iterator[Moment]:
+    """Where "a person" or the like is, in a video that has no regions."""
+    odds = description.category_odds(*Pictures.of(timeline.vectors, encoder))
+    for first, stop in _best_runs((odds - constants.SUBJECT_LEVEL).clip(-constants.MOST_AGAINST) * timeline.lengths):
+        yield Moment(timeline.span(first, stop), _score(_category_measures(odds[first:stop])))
+
+
+def surest_category() -> float:
+    return _score(_category_measures(np.array([np.inf])))
 
 
 def _category_measures(odds: Floats) -> dict[str, float]:

@@ -1,0 +1,70 @@
+"""The chance of a shot: the parts of a description, its rivals, and the fitted weights."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import whenabouts
+from whenabouts import Moment, Span
+from whenabouts.combining.leaving_out import without
+from whenabouts.encoders.rival_texts import default_rival_vectors, rival_texts
+from whenabouts.query.parts import parts_of
+from whenabouts.sources.shots.scorer import fitted_scorer
+from whenabouts.sources.shots.searched import Searched
+from whenabouts.sources.shots.sought import described
+
+
+@pytest.mark.parametrize(
+    ("sentence", "parts"),
+    [
+        ("a dog on the bed", ("dog", "bed")),
+        ("A woman slices a tomato.", ("woman", "slices a tomato")),
+        ("a hot air balloon", ()),
+        ("?", ()),
+    ],
+)
+def test_a_description_is_split_into_its_parts(sentence, parts):
+    assert parts_of(sentence) == parts
+
+
+@pytest.mark.parametrize(
+    ("query", "kind", "neither", "rival"),
+    [
+        ("a dog", "poodle", "animal", "cat"),
+        ("a vehicle", "bus", "vehicle", "road"),
+        ("a motorbike", None, "motorcycle", "bicycle"),
+        ("un chat", None, "kitten", "tiger"),
+    ],
+)
+def test_kinds_and_synonyms_are_no_rivals(encoder, query, kind, neither, rival):
+    standing, texts = described(query, encoder).standings[0], np.array(rival_texts())
+    assert kind is None or kind in texts[standing.is_kind]
+    assert neither not in texts[standing.is_rival] and rival in texts[standing.is_rival]
+
+
+def test_the_stored_rival_vectors_are_those_of_the_texts(encoder):
+    stored, some = default_rival_vectors(), slice(None, None, -61)
+    assert len(stored) == len(rival_texts()) and np.array_equal(encoder.rivals, stored)
+    assert np.vecdot(stored[some], encoder.encode_text(rival_texts()[some])).min() > 0.99
+
+
+@given(st.floats(-20, 20), st.floats(0.01, 10), st.floats(0, 1), st.floats(1, 300))
+def test_a_better_fit_never_scores_less(evidence, gain, brevity, scenes):
+    measures, form = (
+        {"bias": 1.0, "evidence": np.array([evidence, evidence + gain])},
+        np.array([brevity, 1 - brevity, 0]),
+    )
+    worse, better = fitted_scorer().chances(measures, form, Searched(scenes, np.zeros(1), 60))
+    assert 0 < worse <= better < 1
+
+
+def test_one_part_does_not_answer_for_the_other(sample):
+    assert whenabouts.find("coffee on a table", sample)
+    assert whenabouts.find("a dog on a table", sample) == []
+
+
+@pytest.mark.parametrize(("unwanted", "score"), [(0.1, 0.81), (0.4, 0.54), (0.5, 0.18), (0.9, 0.036)])
+def test_without_is_one_chance_and_not_the_other_until_the_other_is_likely(unwanted, score):
+    (left,) = without([Moment(Span(0, 10), 0.9)], [Moment(Span(0, 10), unwanted)])
+    assert left.score == pytest.approx(score)
