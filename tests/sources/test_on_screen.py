@@ -38,7 +38,9 @@ def test_a_result_has_the_words_their_time_and_their_box(run, lecture):
     assert (found["written"], found["sources"]) == ("Subduction builds volcanoes", ["written"])
     assert found["box"][:2] == pytest.approx([50 / 640, 142 / 360], abs=0.02)
     assert 'written: "Mitochondria make most of the energy' in run("find", '"most of the energy"', path, *index).out
-    assert run("find", "mitochondria", path, *index, "--json").rows[0]["end"] == pytest.approx(11, abs=0.6)
+    assert [row["end"] for row in run("find", "mitochondria", path, *index, "--json").rows] == pytest.approx(
+        [11], abs=0.6
+    )
     assert run("find", '"quantum computing"', path, *index).status == 1
     assert not any(row["written"] for row in run("find", "mitochondria", path, *index, "--no-ocr", "--json").rows)
 

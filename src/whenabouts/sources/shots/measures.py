@@ -13,6 +13,8 @@ from whenabouts.sources.shots.timeline import Frames, Timeline
 
 Measures = dict[str, Floats | float]  # each for every span, or one for all
 
+_FEWEST_SCENES = 6  # below this, near misses would pass, and the fitted data has few of those
+
 
 def of_spans(spans: Sequence[Frames], timeline: Timeline, curve: Floats, sought: Sought, encoder: Encoder) -> Measures:
     """What does not depend on the other videos."""
@@ -40,7 +42,7 @@ def of_search(mean_frame: Floats, searched: Searched, sought: Sought, encoder: E
         "bias": 1.0,
         "ordinariness": sought.ordinariness,
         "nonsense": sought.standings[0].nonsense,
-        "log scenes": float(np.log(min(searched.scenes, constants.LUCKY_SCENES))),
+        "log scenes": float(np.log(np.clip(searched.scenes, _FEWEST_SCENES, constants.LUCKY_SCENES))),
         "evidence elsewhere": float(searched.mean @ (encoder.logit_scale * sought.vector - usual)) - sought.offset,
         # A curve counts from its own video's level, which is lower in some videos than in others.
         "level": (mean_frame - searched.mean) @ usual,
