@@ -3,8 +3,10 @@
 python benchmarks/run.py fit-cameras SETS/cameras/labels.jsonl camera-labels.jsonl
 """
 
+import random
 import sys
 from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import fmean
 from unittest.mock import patch
@@ -15,9 +17,12 @@ from support.common import fit_logistic
 from support.results import table
 
 from whenabouts.combining.constants import DEFAULT_MIN_SCORE
+from whenabouts.encoders.rival_texts import rival_words
 from whenabouts.indexing.library import Library
 from whenabouts.loading import load_encoder
 from whenabouts.query.parsing import parse_query
+from whenabouts.query.parts import parts_of
+from whenabouts.query.words import content_stems
 from whenabouts.sources.shots.camera import constants
 from whenabouts.sources.shots.camera.description import describe
 from whenabouts.sources.shots.camera.footage import Footage
@@ -26,7 +31,9 @@ from whenabouts.sources.shots.grounder import SimilarityGrounder
 from whenabouts.store.store import Store
 
 NON_COMMERCIAL = {"living-room.mp4", "office-falls.mp4"}  # of the UR Fall Detection Dataset
-ADDED_ABSENT_WEIGHT = 0.6  # so that about a third of the queries are absent, as in the labels
+ABSENT_WEIGHT = 3.5  # a camera runs all day, and most of what its owner asks about never happens
+ADDED_ABSENT_WEIGHT, NEAR_MISS_WEIGHT = 2.0, 0.5
+UNEXPECTED = {"animal", "instrument", "weapon", "aircraft", "boat"}  # in no camera, unless its labels name them
 
 
 def added_rows(rows: list[dict], durations: dict[Path, float]) -> list[dict]:
@@ -45,6 +52,23 @@ def added_rows(rows: list[dict], durations: dict[Path, float]) -> list[dict]:
     return added
 
 
+def near_misses(rows: list[dict], videos: dict, encoder) -> Iterator[dict]:
+    """Things that are not there: alone, in the camera's own scene, and in place of the subject of each event."""
+    words, rng = list(rival_words()), random.Random(0)
+    for path, video in sorted(videos.items()):
+        own = [row for row in rows if row["path"] == path and row["spans"]]
+        named = content_stems(" ".join(row["query"] for row in own))
+        things = [word for word, broader in rival_words().items() if UNEXPECTED & set(broader.split())]
+        things = [one for one in things if not (one.endswith("s") or content_stems(one) & named)]
+        fits = encoder.rivals[: len(words)] @ video.track().vectors.mean(axis=0)
+        endings = [f" {word} the {words[at]}" for at in np.argsort(-fits)[:3] for word in ("in", "by")] + ["", ""]
+        for query in (parse_query(row["query"].lower()) for row in own):
+            if (parts := parts_of(query.text)) and not (query.change or query.exclusion):
+                endings.append(query.text.partition(parts[0])[2])
+        for ending in endings:
+            yield own[0] | {"query": f"a {rng.choice(things)}{ending}", "spans": [], "weight": NEAR_MISS_WEIGHT}
+
+
 def examples(rows: list[dict], videos: dict, encoder) -> dict[str, list]:
     """By camera: the measures of each occurrence, whether it is right, and its weight."""
     found = defaultdict(list)
@@ -56,7 +80,8 @@ def examples(rows: list[dict], videos: dict, encoder) -> dict[str, list]:
         occurrences.sort(key=lambda one: one.measures.get("shortfall", 0))
         for one, right in zip(occurrences, are_right([one.moment for one in occurrences], row["spans"]), strict=True):
             measures = [one.measures.get(name, 0) for name in constants.SCORE_WEIGHTS]
-            found[row["video"]].append([*measures, right, row.get("weight", 1) / len(occurrences) ** 0.5])
+            weight = row.get("weight", 1 if row["spans"] else ABSENT_WEIGHT)
+            found[row["video"]].append([*measures, right, weight / len(occurrences) ** 0.5])
     return found
 
 
@@ -70,7 +95,8 @@ def main(labels: list[Path]) -> None:
     encoder, rows = load_encoder(), read_rows(*labels)
     library, grounder = Library(Store(), encoder), SimilarityGrounder(encoder)
     videos = {path: library.video(path) for path in {row["path"] for row in rows}}
-    by_camera = examples(rows + added_rows(rows, {path: one.duration for path, one in videos.items()}), videos, encoder)
+    added = added_rows(rows, {path: one.duration for path, one in videos.items()})
+    by_camera = examples([*rows, *added, *near_misses(rows, videos, encoder)], videos, encoder)
     print("SCORE_WEIGHTS =", fitted(by_camera))
 
     scores = defaultdict(list)

@@ -21,14 +21,18 @@ from whenabouts.sources.shots.sought import FORMS
 from whenabouts.store.store import Store
 
 PENALTY = 1.0  # on the squares of the weights, once each measure has a spread of 1
-NEAR_MISS_WEIGHT = 2.5  # each clip has four captions, and at most one of these
-RANKING_WEIGHT = 4.0  # of putting a caption's own span first among those that it finds
+# Of wrong spans, by the kind of query. These are few in the data, and are the mistakes that a user notices most.
+WRONG_WEIGHTS = {"near miss": 2.0, "nonsense": 2.0, "lookalike": 4.0}
+RANKING_WEIGHT = 8.0  # of putting a caption's own span first among those that it finds
 MOST_BEND = 0.8
 # More of these is never worse. That also keeps the fit from leaning on two measures that nearly cancel.
-RISING = {"evidence", "strong evidence", "rest of the clip", "margin", "kinds", "subject", "weakest part"}
-# A dog is as likely in a shot however many others are searched. With these, too much of a short video fits.
-UNUSED = {("log scenes", "word"), ("log scenes", "picture"), ("kinship", "word"), ("nonsense", "picture")}
-UNUSED |= {("sameness", "word"), ("sameness", "picture")}
+RISING = {"evidence", "rest of the clip", "margin", "wide margin", "kinds", "weakest part", "shared names"}
+# Each form has no weight for these. A dog, for one, is as likely in a shot however many others are searched.
+UNUSED = {
+    "word": {"log scenes", "spread", "level", "span level", "kinship", "sameness", "shared names", "commonness"},
+    "sentence": {"shared names", "commonness"},
+    "picture": {"log scenes", "nonsense", "sameness"},
+}
 
 
 class Fit:
@@ -39,12 +43,9 @@ class Fit:
         self.means[(values.max(axis=0) == 0) | (self.spreads == 0)] = 0  # a measure that is 0 then needs no weight
         self.spreads[self.spreads == 0] = 1
         self.values, self.right = (values - self.means) / self.spreads, np.array([one.is_right for one in examples])
-        self.crowding, kinds = (
-            np.array([one.searched.crowding for one in examples]),
-            np.array([one.kind for one in examples]),
-        )
-        is_near = (kinds == "near miss") | ((kinds == "lookalike") & ~self.right)
-        self.counts = np.array([one.weight for one in examples]) * np.where(is_near, NEAR_MISS_WEIGHT, 1)
+        self.crowding = np.array([one.searched.crowding for one in examples])
+        self.counts = np.array([one.weight * (one.is_right or WRONG_WEIGHTS.get(one.kind, 1)) for one in examples])
+        kinds = np.array([one.kind for one in examples])
         # A caption is labelled right for one clip, however many it is true of. Among many, that would hide them all.
         is_large = np.array([one.searched.scenes > LUCKY_SCENES for one in examples])
         self.is_trusted = ~(is_large & np.isin(kinds, ("caption", "near miss")))
@@ -72,7 +73,7 @@ class Fit:
         """The weights come from the trusted examples, and then the bends from all."""
         bends = [(0, MOST_BEND if form == "sentence" else 0) for form in FORMS]  # only there is a twin labelled wrong
         free = [
-            (0, 0) if (name, form) in UNUSED else (0 if name in RISING else None, None)
+            (0, 0) if name in UNUSED[form] else (0 if name in RISING else None, None)
             for name in self.names
             for form in FORMS
         ]

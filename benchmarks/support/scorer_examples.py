@@ -62,7 +62,7 @@ class Examples:
             means = np.stack([one.mean_frame for one in own])
             searched = Searched.of(means, (one.scenes for one in own), [one.lengths.sum() for one in own])
             for asked in self._queries(chosen, ABSENT_QUERIES[size]):
-                sought, weight = self._sought(asked.text, asked.example), _query_weight(asked.truth[chosen])
+                sought, weight = self._sought(asked.text, asked.example), _query_weight(asked, chosen)
                 for timeline, truth in zip(own, asked.truth[chosen], strict=True):
                     peak = sought.curve(timeline).max()
                     share = FAINT_SHARE if truth == WRONG and peak < FAINT_EVIDENCE and size > 3 else 1
@@ -80,7 +80,7 @@ class Examples:
                 timeline = self._timeline(Track(track.times[:stop], track.vectors[:stop], track.edges[stop], ""))
                 for asked in self._queries(chosen, ABSENT_IN_A_VIDEO):
                     labelled = [(self._clips[at].span, asked.truth[at]) for at in chosen]
-                    sought, weight = self._sought(asked.text, asked.example), _query_weight(asked.truth[chosen])
+                    sought, weight = self._sought(asked.text, asked.example), _query_weight(asked, chosen)
                     yield from self._examples(timeline, sought, Searched.alone(timeline), labelled, weight, asked.kind)
 
     def _in_activitynet(self) -> Iterator[Example]:
@@ -143,6 +143,6 @@ class Examples:
         return Timeline(track, self._encoder.background, self._encoder.logit_scale)
 
 
-def _query_weight(truth: np.ndarray) -> float:
-    """So that "a man", with dozens of answers, does not outweigh the rest."""
-    return min(4 / max((truth == RIGHT).sum(), 1), 1) ** 0.5
+def _query_weight(asked: Asked, chosen: np.ndarray) -> float:
+    """So that a picture with dozens of answers does not outweigh the rest. A common word is also typed more often."""
+    return min(4 / max((asked.truth[chosen] == RIGHT).sum(), 1), 1) ** 0.5 if asked.example else 1

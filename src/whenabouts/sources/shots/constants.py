@@ -36,11 +36,10 @@ PER_WEAK_SECOND = -0.031
 PER_MEAN_SIMILARITY = 4.4  # times how often the picture is cut
 
 # Set by hand: the measures of a span (measures.py, rivals.py, sought.py).
-SOFTNESS = 1.5  # logits: frames or rivals this close to the best one count too
-POOLING = 3.0  # the same, where many should have a say
+SOFTNESS = 1.5  # logits: rivals this close to the best one count too
+POOLING = 3.0  # the same for frames, and where many rivals should have a say
 CLIP_SECONDS = 30.0
 CLEAR_LEAD = 6.0  # logits over the usual frame of the video
-STRONG_EVIDENCE = 14.0  # logits
 SYNONYM_LIKENESS = 0.5  # the nearest rival word must reach this
 PICTURE_LOGITS = 50.0  # for a cosine of 1: this puts the contrast between scenes where a sentence's is
 UNRELATED_COSINE = 0.54  # of two frames

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from whenabouts.core.types import Floats
+from whenabouts.core.types import Floats, unit
 from whenabouts.encoders.encoder import Encoder
+from whenabouts.encoders.rival_texts import rival_words
 from whenabouts.sources.shots import constants
 from whenabouts.sources.shots.searched import Searched
 from whenabouts.sources.shots.sought import Sought
@@ -13,74 +14,105 @@ from whenabouts.sources.shots.timeline import Frames, Timeline
 
 Measures = dict[str, Floats | float]  # each for every span, or one for all
 
-_FEWEST_SCENES = 6  # below this, near misses would pass, and the fitted data has few of those
-
 
 def of_spans(spans: Sequence[Frames], timeline: Timeline, curve: Floats, sought: Sought, encoder: Encoder) -> Measures:
     """What does not depend on the other videos."""
-    weights = [_weights(curve[first:stop], timeline.lengths[first:stop]) for first, stop in spans]
-    evidence = np.array([_pooled(curve[first:stop], timeline.lengths[first:stop]) for first, stop in spans])
-    looks = [own @ timeline.vectors[first:stop] for own, (first, stop) in zip(weights, spans, strict=True)]
+    parts = [slice(*span) for span in spans]
+    evidence = np.array([_pooled(curve[part], timeline.lengths[part]) for part in parts])
+    looks = np.stack([_weights(curve[part], timeline.lengths[part]) @ timeline.vectors[part] for part in parts])
     # A short clip is about one thing, so all of it counts. The rest of a long video does not.
     is_clip = min(constants.CLIP_SECONDS / timeline.lengths.sum(), 1) ** 2
     outside = 1 - np.diff(timeline.edges[np.array(spans)])[:, 0] / timeline.lengths.sum()
     lead = np.maximum(evidence - np.median(curve), 0)
     return {
         "evidence": evidence,
-        "strong evidence": np.maximum(evidence - constants.STRONG_EVIDENCE, 0),
         # Where the whole video fits nearly as well, the event may be there and the span still be wrong.
         "sameness": (1 - is_clip) * outside * np.exp(-lead / constants.CLEAR_LEAD),
         "rest of the clip": is_clip * np.minimum(_pooled(curve, timeline.lengths) - evidence, 0),
-        **_against_rivals(encoder.logit_scale * np.stack(looks), sought, encoder),
+        # A sentence may tell of several shots, none of which fits all of it.
+        "variety": 1 / np.linalg.norm(looks, axis=1) - 1,
+        "span level": (looks - timeline.mean_frame) @ usual_text(encoder),
+        **_against_rivals(looks, sought, encoder),
     }
 
 
 def of_search(mean_frame: Floats, searched: Searched, sought: Sought, encoder: Encoder) -> Measures:
     """`mean_frame` is the video's, or (videos, width)."""
-    usual = encoder.logit_scale * encoder.background.mean(axis=0)
+    usual = usual_text(encoder)
     return {
         "bias": 1.0,
         "ordinariness": sought.ordinariness,
         "nonsense": sought.standings[0].nonsense,
-        "log scenes": float(np.log(np.clip(searched.scenes, _FEWEST_SCENES, constants.LUCKY_SCENES))),
+        "log scenes": float(np.log(min(searched.scenes, constants.LUCKY_SCENES))),
+        "spread": float(1 - searched.mean @ searched.mean),
         "evidence elsewhere": float(searched.mean @ (encoder.logit_scale * sought.vector - usual)) - sought.offset,
         # A curve counts from its own video's level, which is lower in some videos than in others.
         "level": (mean_frame - searched.mean) @ usual,
+        # A common kind of picture resembles every example.
+        "commonness": (mean_frame - searched.mean) @ searched.mean,
     }
 
 
-def rivalry(logits: Floats) -> Floats:
-    """(frames, rivals) to (frames,): their soft maximum."""
-    best = logits.max(axis=1, keepdims=True)
-    total = np.exp((logits - best) / constants.SOFTNESS).sum(axis=1)
-    return np.asarray(best[:, 0] + constants.SOFTNESS * np.log(total))
+def margins(looks: Floats, sought: Sought, encoder: Encoder) -> Floats:
+    """(1 + parts, pictures): by how much the whole and each part, or a kind of it, fit better than their rivals."""
+    scaled = encoder.logit_scale * looks
+    return _margins(sought.vectors @ scaled.T - sought.offset, scaled @ encoder.rivals.T, sought)
 
 
 def _against_rivals(looks: Floats, sought: Sought, encoder: Encoder) -> Measures:
-    """`looks` is (spans, width): how each span's best frames look, scaled to give logits."""
-    logits, own = looks @ encoder.rivals.T, sought.vectors @ looks.T - sought.offset
-    with_kinds = [  # the best alone, or a word with hundreds of kinds would fit anything
-        np.column_stack([one, logits[:, standing.is_kind]]).max(axis=1)
-        for one, standing in zip(own, sought.standings, strict=True)
-    ]
-    rivals = [
-        rivalry(np.column_stack([logits[:, standing.is_rival], looks @ sought.against.T]))
-        for standing in sought.standings
-    ]
-    whole, *parts = np.subtract(with_kinds, rivals)
-    named = np.exp((logits - logits.max(axis=1, keepdims=True)) / constants.POOLING)
+    """`looks` is (spans, width): a blend of each span's best frames."""
+    scaled, standing = encoder.logit_scale * looks, sought.standings[0]
+    logits, own = scaled @ encoder.rivals.T, sought.vectors @ scaled.T - sought.offset
+    whole, *parts = _margins(own, logits, sought)
+    kinds = (logits[:, standing.is_kind] - own[0][:, None]).max(axis=1, initial=0)
+    # The Y of "X without Y" loses as much as X fits better.
+    beaten = (sought.against @ scaled.T - own[0]).max(axis=0, initial=0)
+    sentences = logits[:, len(rival_words()) :][:, standing.is_rival[len(rival_words()) :]]
     return {
-        "margin": own[0] - rivals[0],
-        "kinds": with_kinds[0] - own[0],
+        "margin": whole - kinds - beaten,
+        "wide margin": own[0] - soft_maximum(sentences, constants.POOLING) - beaten,
+        "kinds": kinds,
         # High where the frames are of something akin to the query, such as a cat for "a dog".
-        "kinship": named @ sought.standings[0].likeness / named.sum(axis=1),
-        "subject": np.minimum(parts[0] - whole, 0) if parts else 0.0,
+        "kinship": _shares(logits, constants.POOLING) @ standing.likeness,
         "weakest part": np.minimum(np.min(parts, axis=0) - whole, 0) if parts else 0.0,
+        "shared names": _shared_names(logits, sought, encoder) if sought.is_picture else 0.0,
     }
 
 
+def _margins(own: Floats, logits: Floats, sought: Sought) -> Floats:
+    """Only the best kind counts, or a word with hundreds of kinds would fit anything."""
+    return np.stack(
+        [
+            np.maximum(one, logits[:, standing.is_kind].max(axis=1, initial=-np.inf))
+            - soft_maximum(logits[:, standing.is_rival], constants.SOFTNESS)
+            for one, standing in zip(own, sought.standings, strict=True)
+        ]
+    )
+
+
+def usual_text(encoder: Encoder) -> Floats:
+    """The mean background sentence, scaled to give logits."""
+    return np.asarray(encoder.logit_scale * encoder.background.mean(axis=0))
+
+
+def soft_maximum(logits: Floats, softness: float) -> Floats:
+    """(pictures, texts) to (pictures,)."""
+    best = logits.max(axis=1, keepdims=True)
+    return np.asarray(best[:, 0] + softness * np.log(np.exp((logits - best) / softness).sum(axis=1)))
+
+
+def _shared_names(logits: Floats, example: Sought, encoder: Encoder) -> Floats:
+    """From 0 to 1: how far the same rivals fit both pictures. Two cars may differ in all else."""
+    own = encoder.logit_scale * unit(example.vectors) @ encoder.rivals.T
+    return np.asarray(np.sqrt(_shares(logits, constants.SOFTNESS) * _shares(own, constants.SOFTNESS)).sum(axis=1))
+
+
+def _shares(logits: Floats, softness: float) -> Floats:
+    return np.asarray(np.exp((logits - soft_maximum(logits, softness)[:, None]) / softness))
+
+
 def _weights(curve: Floats, lengths: Floats) -> Floats:
-    weights = lengths * np.exp((curve - curve.max()) / constants.SOFTNESS)
+    weights = lengths * np.exp((curve - curve.max()) / constants.POOLING)
     return np.asarray(weights / weights.sum(), np.float32)
 
 

@@ -20,7 +20,7 @@ FORMS = "word", "sentence", "picture"
 class Sought:
     vectors: Floats  # (1 + parts, width): the whole, and then each part
     standings: tuple[Standing, ...]  # of each of those
-    against: Floats  # (any, width): rivals of its own
+    against: Floats  # (any, width): what it must be told from
     ordinariness: float
     form: Floats  # its share in each of the FORMS
     offset: float = 0.0  # logits by which it fits any frame at all better than a text does
@@ -28,6 +28,10 @@ class Sought:
     @property
     def vector(self) -> Floats:
         return np.asarray(self.vectors[0])
+
+    @property
+    def is_picture(self) -> bool:
+        return bool(self.form[FORMS.index("picture")])
 
     def curve(self, timeline: Timeline) -> Floats:
         return timeline.curve(self.vector) - self.offset

@@ -16,20 +16,23 @@ CLEAR_MARGIN = 1.5  # logits over its rivals: such a crop counts, however much b
 LEVEL_SHARE = 0.4  # of the way from the peak down to the usual frame: a second above that speaks for a span
 LEAST_DROP = 1.5  # logits below the peak
 BRIDGED_GAP = 4.0  # logit seconds: a dip of less does not end an occurrence
+MISSING_MARGIN = -9.0  # logits over its rivals: a subject that is there, however small, seldom has less
 MOST_AGAINST = 4.0  # logits that one second can count against a span
 
 # The log odds that a span is right (occurrences.py).
 SCORE_WEIGHTS = {
-    "category": 0.653,
-    "category odds": 0.996,
-    "description": -1.006,
-    "crop evidence": 0.073,
-    "crop margin": 0.31,
-    "specificity": 6.057,
-    "over shortened": 0.35,
-    "over recoloured": 0.174,
-    "shortfall": -7.919,
-    "subject": 0.543,
+    "category": -0.008,
+    "category odds": 1.266,
+    "description": 0.401,
+    "crop evidence": -0.006,
+    "crop margin": 0.177,
+    "specificity": 8.479,
+    "crop over all rivals": 0.405,
+    "missing subject": 1.047,
+    "over recoloured": 0.328,
+    "shortfall": -3.173,
+    "frame shortfall": -0.253,
+    "subject": 0.409,
 }
 # The more is searched, the more fits by luck.
 SEARCHED_WEIGHTS = {"log hours": -0.7, "other scenes": -0.7, "description among others": -1.0}

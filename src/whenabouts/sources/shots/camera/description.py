@@ -7,10 +7,12 @@ import numpy as np
 from whenabouts.core.types import Floats, unit
 from whenabouts.encoders.background_sentences import camera_sentences
 from whenabouts.encoders.encoder import Encoder
+from whenabouts.query.colours import recoloured
 from whenabouts.query.subjects import CATEGORY_NAMES, category, is_category, meaning_stems, names_only_a_person
-from whenabouts.query.variants import recoloured, shortened
 from whenabouts.sources.shots.camera import constants
 from whenabouts.sources.shots.constants import BACKGROUND_SOFTNESS
+from whenabouts.sources.shots.measures import margins, soft_maximum
+from whenabouts.sources.shots.sought import described
 
 
 class Description:
@@ -30,7 +32,7 @@ class Description:
 
     def evidence(self, pictures: Floats, others: Floats) -> Floats:
         """Above what such a picture fits anyway."""
-        usual = _soft_maximum(others, BACKGROUND_SOFTNESS) - BACKGROUND_SOFTNESS * np.log(others.shape[1])
+        usual = soft_maximum(others, BACKGROUND_SOFTNESS) - BACKGROUND_SOFTNESS * np.log(others.shape[1])
         return np.asarray(self._encoder.logit_scale * (pictures @ self._vector) - usual)
 
     def margin(self, pictures: Floats, others: Floats) -> Floats:
@@ -48,32 +50,22 @@ class Description:
         """The cosine of what sets a picture apart, and what sets the sentence apart."""
         return float(unit(difference) @ unit(self._vector - self._encoder.camera_background.mean(axis=0)))
 
-    def over_shortened(self, picture: Floats) -> float:
-        return self._over(picture, self._shortened)
+    def over_all_rivals(self, pictures: Floats) -> tuple[Floats, Floats]:
+        """The margins of the sentence, and of its subject alone, over the rivals that a shot has."""
+        whole, *parts = margins(pictures, described(self.sentence, self._encoder), self._encoder)
+        return whole, parts[0] if parts else whole
 
     def over_recoloured(self, picture: Floats) -> float:
-        return self._over(picture, self._recoloured)
-
-    @cached_property
-    def _shortened(self) -> Floats:
-        return self._encoder.encode_text([self.sentence, *shortened(self.sentence)])
+        own, *others = self._encoder.logit_scale * (self._recoloured @ picture)
+        return float(own - max(others, default=own))
 
     @cached_property
     def _recoloured(self) -> Floats:
         return self._encoder.encode_text([self.sentence, *recoloured(self.sentence)])
 
-    def _over(self, picture: Floats, sentences: Floats) -> float:
-        own, *others = self._encoder.logit_scale * (sentences @ picture)
-        return float(own - max(others, default=own))
-
     def _odds(self, cosines: Floats, alike: Floats, rivals: Floats) -> Floats:
         ours = np.column_stack([self._encoder.logit_scale * cosines, alike])
-        return _soft_maximum(ours, constants.RIVAL_SOFTNESS) - _soft_maximum(rivals, constants.RIVAL_SOFTNESS)
+        return soft_maximum(ours, constants.RIVAL_SOFTNESS) - soft_maximum(rivals, constants.RIVAL_SOFTNESS)
 
 
 describe = lru_cache(maxsize=256)(Description)
-
-
-def _soft_maximum(logits: Floats, softness: float) -> Floats:
-    best = logits.max(axis=1, keepdims=True)
-    return np.asarray(best[:, 0] + softness * np.log(np.exp((logits - best) / softness).sum(axis=1)))

@@ -85,16 +85,20 @@ class Evidence:
         else:
             crop = footage.others.vectors[footage.crop_of[top]].mean(axis=0)
             frame, usual = footage.frames.vectors[footage.frame_of[top]].mean(axis=0), footage.usual_beside(*frames)
+            whole, subject = description.over_all_rivals(np.stack([crop, frame]))
             measures = {
                 "description": 1.0,
                 "description among others": footage.searched.get("other scenes", 0),
                 "crop evidence": self._crop_evidence[top].mean(),
                 "crop margin": self._margins[top].mean(),
                 "specificity": description.specificity(frame - usual),
-                "over shortened": description.over_shortened((crop + frame) / 2),
+                "crop over all rivals": whole[0],
+                # Or a kitchen would answer for "a horse in the kitchen".
+                "missing subject": min(subject.max() - constants.MISSING_MARGIN, 0),
                 "over recoloured": description.over_recoloured(crop),
                 "subject": min(self.subjects[top].mean(), 0),
                 "shortfall": shortfall / self._contrast,
+                "frame shortfall": self._frame_evidence.max() - self._frame_evidence[footage.frame_of[top]].mean(),
             }
         return Occurrence(footage.span(*frames), regions, Box.around(footage.boxes[alike]), measures | footage.searched)
 

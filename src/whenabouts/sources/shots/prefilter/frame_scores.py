@@ -13,6 +13,8 @@ from whenabouts.sources.shots.scorer import fitted_scorer
 from whenabouts.sources.shots.searched import Searched
 from whenabouts.sources.shots.sought import Sought
 
+_FITS = "evidence", "margin", "wide margin"  # each rises by as many logits as the query fits better
+
 
 def scanned_vectors(sought: Sequence[Sought], encoder: Encoder) -> Floats:
     """Without the mean background sentence, which would take up most of their few bits."""
@@ -22,11 +24,11 @@ def scanned_vectors(sought: Sequence[Sought], encoder: Encoder) -> Floats:
 def best_frames(batch: Batch, sought: Sequence[Sought], searched: Searched, encoder: Encoder) -> Floats:
     """(videos,) the log odds of the frame that best fits any of them. The batch has their `scanned_vectors`."""
     scorer, links = fitted_scorer(), batch.frames["link"][1:] * np.float32(1 / FULL_LINK)
-    offsets = {name: batch.frames[name].astype(np.float32) for name in ("evidence", "margin")}
+    offsets = {name: batch.frames[name].astype(np.float32) for name in (*_FITS, "span level")}
     odds = []
     for one, products in zip(sought, batch.products, strict=True):
         weights = {name: scorer.weight(name, one.form) for name in offsets}
-        frames = sum(weights.values()) * (encoder.logit_scale * products - one.offset)
+        frames = sum(weights[name] for name in _FITS) * (encoder.logit_scale * products - one.offset)
         frames += sum(weights[name] * offset for name, offset in offsets.items())
         shared = scorer.total(of_search(batch.means, searched, one, encoder), one.form)
         odds.append(scorer.bent(batch.highest(smooth_within_shots(frames, links)) + shared, one.form, searched))

@@ -11,9 +11,10 @@ import numpy as np
 from whenabouts.core.errors import VideoError
 from whenabouts.core.types import Floats, Track, unit
 from whenabouts.encoders.encoder import Encoder
+from whenabouts.encoders.rival_texts import rival_words
 from whenabouts.sources.shots import constants
-from whenabouts.sources.shots.measures import rivalry
-from whenabouts.sources.shots.timeline import FrameStats, Timeline
+from whenabouts.sources.shots.measures import soft_maximum, usual_text
+from whenabouts.sources.shots.timeline import FrameStats
 from whenabouts.sources.sketch import sketch_of
 from whenabouts.store.catalog import Catalog, Row, Table
 from whenabouts.store.indexed_video import IndexedVideo
@@ -28,8 +29,10 @@ FRAME = np.dtype(
         ("cut", "<f4"),
         ("scenes", "u1"),
         ("link", "u1"),  # how surely it is of one shot with the frame before it
-        ("evidence", "<f2"),  # these two are its measures for the mean background sentence
+        ("evidence", "<f2"),  # these are its measures for the mean background sentence
         ("margin", "<f2"),
+        ("wide margin", "<f2"),
+        ("span level", "<f2"),
         ("scale", "<f2"),  # of its int8 codes, or of its bits
     ]
 )
@@ -96,18 +99,15 @@ def _stretches(track: Track) -> Track:
 
 
 def _describe(track: Track, scales: Floats, encoder: Encoder) -> bytes:
-    timeline, vectors = Timeline(track, encoder.background, encoder.logit_scale), track.vectors
-    stats, frames = timeline.frame_stats, np.zeros(len(vectors), FRAME)
-    frames["baseline"], frames["cut"], frames["scenes"], frames["scale"] = (
-        stats.baseline,
-        stats.cuts,
-        stats.scenes,
-        scales,
-    )
+    stats, vectors = FrameStats.of(track, encoder.background, encoder.logit_scale), track.vectors
+    frames = np.zeros(len(vectors), FRAME)
+    frames["baseline"], frames["cut"], frames["scenes"] = stats.baseline, stats.cuts, stats.scenes
+    frames["scale"] = scales
     frames["link"][1:] = np.interp(np.vecdot(vectors[:-1], vectors[1:]), (_OTHER_SHOT, _SAME_SHOT), (0, FULL_LINK))
-    usual = encoder.background.mean(axis=0)
-    frames["evidence"] = timeline.curve(usual)
+    usual = vectors @ usual_text(encoder)
+    frames["evidence"], frames["span level"] = usual - stats.baseline, usual - usual.mean()
     for first in range(0, len(vectors), constants.WINDOW_FRAMES):  # so that a long video takes little memory
-        looks = encoder.logit_scale * vectors[some := slice(first, first + constants.WINDOW_FRAMES)]
-        frames["margin"][some] = looks @ usual - rivalry(looks @ encoder.rivals.T)
+        logits = encoder.logit_scale * vectors[some := slice(first, first + constants.WINDOW_FRAMES)] @ encoder.rivals.T
+        frames["margin"][some] = usual[some] - soft_maximum(logits, constants.SOFTNESS)
+        frames["wide margin"][some] = usual[some] - soft_maximum(logits[:, len(rival_words()) :], constants.POOLING)
     return frames.tobytes()
