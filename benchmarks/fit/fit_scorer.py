@@ -22,14 +22,14 @@ from whenabouts.store.store import Store
 
 PENALTY = 1.0  # on the squares of the weights, once each measure has a spread of 1
 # Of wrong spans, by the kind of query. These are few in the data, and are the mistakes that a user notices most.
-WRONG_WEIGHTS = {"near miss": 2.0, "nonsense": 2.0, "lookalike": 4.0}
+WRONG_WEIGHTS = {"near miss": 2.0, "lookalike": 4.0, "nonsense": 6.0}
 RANKING_WEIGHT = 8.0  # of putting a caption's own span first among those that it finds
 MOST_BEND = 0.8
 # More of these is never worse. That also keeps the fit from leaning on two measures that nearly cancel.
 RISING = {"evidence", "rest of the clip", "margin", "wide margin", "kinds", "weakest part", "shared names"}
-# Each form has no weight for these. A dog, for one, is as likely in a shot however many others are searched.
+# Each form has no weight for these. With the levels, a word would ignore its rival words, and a tiger pass for a cat.
 UNUSED = {
-    "word": {"log scenes", "spread", "level", "span level", "kinship", "sameness", "shared names", "commonness"},
+    "word": {"log scenes", "level", "span level", "kinship", "sameness", "shared names", "commonness"},
     "sentence": {"shared names", "commonness"},
     "picture": {"log scenes", "nonsense", "sameness"},
 }
