@@ -22,16 +22,19 @@ from whenabouts.store.store import Store
 
 PENALTY = 1.0  # on the squares of the weights, once each measure has a spread of 1
 # Of wrong spans, by the kind of query. These are few in the data, and are the mistakes that a user notices most.
-WRONG_WEIGHTS = {"near miss": 2.0, "lookalike": 4.0, "nonsense": 6.0}
+WRONG_WEIGHTS = {"near miss": 2.0, "lookalike": 4.0, "nonsense": 4.0}
 RANKING_WEIGHT = 8.0  # of putting a caption's own span first among those that it finds
 MOST_BEND = 0.8
+# In a small search, a word that is asked for is likelier to be there. How much likelier only follows from how the
+# examples are drawn, and left free it gives a tiger 0.7 on a cat.
+LEAST_WORD_SPREAD = -5.0
 # More of these is never worse. That also keeps the fit from leaning on two measures that nearly cancel.
 RISING = {"evidence", "rest of the clip", "margin", "wide margin", "kinds", "weakest part", "shared names"}
 # Each form has no weight for these. With the levels, a word would ignore its rival words, and a tiger pass for a cat.
 UNUSED = {
     "word": {"log scenes", "level", "span level", "kinship", "sameness", "shared names", "commonness"},
     "sentence": {"shared names", "commonness"},
-    "picture": {"log scenes", "nonsense", "sameness"},
+    "picture": {"log scenes", "spread", "nonsense"},  # with the spread, a video of one scene would match any picture
 }
 
 
@@ -77,6 +80,8 @@ class Fit:
             for name in self.names
             for form in FORMS
         ]
+        spread = self.names.index("spread")
+        free[spread * len(FORMS) + FORMS.index("word")] = LEAST_WORD_SPREAD * self.spreads[spread], 0
         trusted = self.counts * self.is_trusted
         numbers = minimize(self.loss, np.zeros(len(free + bends)), (trusted,), jac=True, bounds=free + bends).x
         fixed = [(one, one) for one in numbers[: len(free)]]

@@ -97,6 +97,13 @@ class Examples:
             asked += [(one.text, one.kind, []) for one in absent if not content_stems(one.text) <= named]
             for text, kind, labelled in asked:
                 yield from self._examples(timeline, self._sought(text), Searched.alone(timeline), labelled, 1, kind)
+            yield from self._like_its_own_frames(timeline, [Span(*span) for row in own for span in row["spans"]])
+
+    def _like_its_own_frames(self, timeline: Timeline, events: Sequence[Span]) -> Iterator[Example]:
+        """All of one video looks somewhat alike. The middle frame of an event should find that event."""
+        for event in events:
+            sought = pictured(timeline.vectors[np.searchsorted(timeline.edges[1:-1], event.middle)], self._encoder)
+            yield from self._examples(timeline, sought, Searched.alone(timeline), [(event, RIGHT)], 1, "picture")
 
     def _queries(self, chosen: np.ndarray, absent_each: float) -> Iterator[Asked]:
         """Those that these clips answer or nearly answer, and some that they do not."""

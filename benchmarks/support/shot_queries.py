@@ -17,7 +17,7 @@ RIGHT, DOUBTFUL, WRONG = 1, -1, 0
 NAMED_SHARE = 0.25  # of a clip's captions
 LEAST_AGREEMENT = 0.2  # of the clips that mention a word. Under this it is named in passing, and silence says little.
 CAPTIONS_EACH, LOOKALIKES_EACH = 4, 6
-ABSENT_WORDS, NONSENSE_WORDS = 150, 30
+ABSENT_WORDS, NONSENSE_WORDS = 150, 60
 # What a caption would name if it were there, unlike a wall or a shirt.
 COUNTABLE = {"animal", "vehicle", "instrument", "building", "weapon"}
 STRIKING = COUNTABLE | {"food", "sport", "event", "landscape"}
@@ -81,8 +81,9 @@ class Captioned:
         absent = [one for one in self._random.sample(self._striking, len(self._striking)) if not self.truth(one).any()]
         asked += [Asked("keyword", self._worded(one), self.truth(one)) for one in absent[:ABSENT_WORDS]]
         for _ in range(NONSENSE_WORDS):
-            letters = "".join(self._random.choices(string.ascii_lowercase, k=self._random.randint(3, 9)))
-            asked.append(Asked("nonsense", letters, np.full(len(self._clips), WRONG)))
+            lengths = self._random.choices(range(3, 10), k=self._random.choice((1, 1, 1, 2, 3, 5)))
+            words = ("".join(self._random.choices(string.ascii_lowercase, k=length)) for length in lengths)
+            asked.append(Asked("nonsense", " ".join(words), np.full(len(self._clips), WRONG)))
         return asked
 
     def lookalikes(self) -> list[Asked]:

@@ -101,7 +101,7 @@ def test_the_page_works_again_when_the_server_comes_back(browser, sample, tmp_pa
         running.close()
         tab(page, "videos")
         expect(page.locator("#videos span.still")).to_be_visible()
-        failed.get_by_role("searchbox").fill("a rocket")
+        failed.get_by_role("searchbox").fill("a rocket on its launch pad")
         failed.keyboard.press("Enter")
         expect(failed.locator("#moments")).to_contain_text("The server does not answer")
         by_picture.get_by_role("button", name="Search", exact=True).click()

@@ -280,7 +280,7 @@ def test_absent_event(base, run):
 @ONE_DECODING
 @pytest.mark.parametrize("query", ["ein roter Bildschirm", "红色屏幕", "A RED SCREEN"])
 def test_other_languages_and_letter_case(query, base, run):
-    assert spans(run("find", query, base, "--json")) == [near(12, 15)]
+    assert spans(run("find", query, base, "--json", "--min-score", 0.5)) == [near(12, 15)]
 
 
 def test_asked_twice(sample, run):

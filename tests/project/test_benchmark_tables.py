@@ -67,9 +67,18 @@ def test_fitting_finds_the_constants_of_a_group_in_both_modules():
     assert "JUMP_PRIORS" not in temporal
 
 
-def test_the_scores_of_counts_keywords_and_rankings():
-    from accuracy.sets import average_precision, count_agreement, set_f1
+def test_the_scores_of_counts_and_rankings():
+    from accuracy.sets import average_precision, count_agreement
 
     assert [count_agreement(*pair) for pair in ((0, 0), (2, 0), (3, 4), (4, 3))] == [1, 0, 0.75, 0.75]
-    assert [set_f1({"a", "b", "c"}, {"a"}), set_f1(set(), set()), set_f1({"a"}, set())] == [0.5, 1, 0]
     assert average_precision(["a", "b", "c", "d"], ["a", "d"]) == 0.75
+
+
+def test_the_scores_of_keywords_pass_over_doubtful_clips(tmp_path):
+    from accuracy.clip_library import keyword_figures
+
+    rows = ("dog", ["a"], ["d"]), ("cat", ["c"], []), ("giraffe", [], [])
+    lines = (json.dumps({"query": query, "videos": right, "doubtful": doubtful}) for query, right, doubtful in rows)
+    (tmp_path / "keywords.jsonl").write_text("\n".join(lines))
+    shown = {("dog", None): "abcd", ("cat", None): "c", ("cat", "dog"): "c", ("giraffe with no people", None): "b"}
+    assert keyword_figures(tmp_path, lambda *asked: shown.get(asked, "")) == [75, 50, 100, 0]

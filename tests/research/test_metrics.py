@@ -27,7 +27,7 @@ def close_to(figures):
 def test_recall_iou_and_absent_events(score):
     truths = {"whole": [[0, 10]], "half": [[0, 10]], "second": [[0, 2], [20, 30]], "missed": [[0, 10]], "absent": []}
     labels = lines(*({"id": id_, "video": id_, "query": "x", "spans": spans} for id_, spans in truths.items()))
-    guesses = {"whole": [0, 10, 0.9], "half": [5, 10, 0.8], "second": [20, 24, 0.3], "absent": [0, 1, 0.35]}
+    guesses = {"whole": [0, 10, 0.9], "half": [5, 10, 0.8], "second": [20, 24, 0.1], "absent": [0, 1, 0.15]}
     report = score("labels.jsonl", labels, ({"id": id_, "spans": [span]} for id_, span in guesses.items()))
     # The IoUs are 1, 0.5, 0.4 and 0. Two of the four present events outscore the absent one.
     assert report["metrics"] == close_to(

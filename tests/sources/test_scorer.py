@@ -64,6 +64,32 @@ def test_one_part_does_not_answer_for_the_other(sample):
     assert whenabouts.find("a dog on a table", sample) == []
 
 
+@pytest.mark.parametrize("query", ["asdfgh", "xqzt blorf", "wqe rtzu ghjk vbnm ycxs"])
+def test_nonsense_finds_nothing(query, sample):
+    assert whenabouts.find(query, sample) == []
+
+
+def test_a_colour_must_beat_the_others(base):
+    assert [round(one.start) for one in whenabouts.find("a red screen", base)] == [12]
+    assert whenabouts.find("a yellow screen", base) == []
+
+
+def test_a_clip_that_fits_from_end_to_end_is_found(shared):
+    assert whenabouts.find("a technician on a lift", shared / "footage/nasa.mp4")
+
+
+@pytest.mark.parametrize(
+    ("video", "present", "absent"),
+    [
+        ("room.mp4", "a man beside a table", "a horse beside a table"),
+        ("cars.mp4", "a car in a car park", "a boat in a car park"),
+    ],
+)
+def test_a_cameras_scene_does_not_answer_for_the_subject(shared, video, present, absent):
+    assert whenabouts.find(present, shared / "footage" / video)
+    assert whenabouts.find(absent, shared / "footage" / video) == []
+
+
 @pytest.mark.parametrize(("unwanted", "score"), [(0.1, 0.81), (0.4, 0.54), (0.5, 0.18), (0.9, 0.036)])
 def test_without_is_one_chance_and_not_the_other_until_the_other_is_likely(unwanted, score):
     (left,) = without([Moment(Span(0, 10), 0.9)], [Moment(Span(0, 10), unwanted)])

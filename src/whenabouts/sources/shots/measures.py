@@ -65,7 +65,7 @@ def _against_rivals(looks: Floats, sought: Sought, encoder: Encoder) -> Measures
     logits, own = scaled @ encoder.rivals.T, sought.vectors @ scaled.T - sought.offset
     whole, *parts = _margins(own, logits, sought)
     kinds = (logits[:, standing.is_kind] - own[0][:, None]).max(axis=1, initial=0)
-    # The Y of "X without Y" loses as much as X fits better.
+    # "A red car" loses as much as a blue one fits better, and the Y of "X without Y" as much as X does.
     beaten = (sought.against @ scaled.T - own[0]).max(axis=0, initial=0)
     sentences = logits[:, len(rival_words()) :][:, standing.is_rival[len(rival_words()) :]]
     return {

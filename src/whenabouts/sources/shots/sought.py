@@ -7,6 +7,7 @@ import numpy as np
 
 from whenabouts.core.types import Floats
 from whenabouts.encoders.encoder import Encoder
+from whenabouts.query.colours import recoloured
 from whenabouts.query.parts import parts_of
 from whenabouts.query.words import content_stems
 from whenabouts.sources.shots import constants
@@ -20,7 +21,7 @@ FORMS = "word", "sentence", "picture"
 class Sought:
     vectors: Floats  # (1 + parts, width): the whole, and then each part
     standings: tuple[Standing, ...]  # of each of those
-    against: Floats  # (any, width): what it must be told from
+    against: Floats  # (any, width): what it must be told from, such as itself in other colours
     ordinariness: float
     form: Floats  # its share in each of the FORMS
     offset: float = 0.0  # logits by which it fits any frame at all better than a text does
@@ -40,6 +41,8 @@ class Sought:
 @lru_cache(maxsize=256)  # asked again for each video
 def described(text: str, encoder: Encoder, against: tuple[str, ...] = ()) -> Sought:
     texts = text, *parts_of(text)
+    if len(texts) == 1:  # in a longer description, a colour is a detail that the encoder often gets wrong
+        against += tuple(recoloured(text))
     vectors, brevity = encoder.encode_text([*texts, *against]), 1 / max(len(content_stems(text)), 1)
     whole, *parts = (standing_of(vector, encoder, one) for vector, one in zip(vectors, texts, strict=False))
     # The bed is no rival of the dog that lies on it.
