@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 import whenabouts
 from whenabouts import Moment, Span
 from whenabouts.combining.leaving_out import without
+from whenabouts.core.types import unit
 from whenabouts.encoders.rival_texts import default_rival_vectors, rival_texts
 from whenabouts.query.parts import parts_of
 from whenabouts.sources.shots.scorer import fitted_scorer
@@ -57,6 +58,12 @@ def test_a_better_fit_never_scores_less(evidence, gain, brevity, scenes):
     )
     worse, better = fitted_scorer().chances(measures, form, Searched(scenes, np.zeros(1), 60))
     assert 0 < worse <= better < 1
+
+
+def test_clips_of_one_scene_count_once_and_varied_videos_each():
+    frames = unit(1 + np.random.default_rng(0).standard_normal((5, 30, 256), np.float32))
+    assert Searched.of(frames.mean(axis=1), [30] * 5, [300] * 5).scenes == 150
+    assert Searched.of(frames[0, [0] * 5], [1] * 5, [300] * 5).scenes == 1
 
 
 def test_one_part_does_not_answer_for_the_other(sample):

@@ -52,7 +52,7 @@ PER_ODDITY = 0.2
 FEEDBACK_SHARE = 0.8  # of the curve's own spread
 
 # Set by hand: how much is searched (searched.py).
-SAME_VIDEO_COSINE = 0.93  # of two videos' mean vectors
+SAME_VIDEO_COSINE = 0.85  # on average, of a frame of each
 SECONDS_A_SCENE = 10.0
 LUCKY_SCENES = 80  # up to here, more scenes lower every score
 MOST_SEARCHED_SCENES = 300  # up to here, they flatten the high ones

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from copy import copy
+from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
@@ -26,7 +27,8 @@ from whenabouts.sources.shots.sought import Sought, described
 from whenabouts.store.catalog import Catalog
 from whenabouts.store.indexed_video import IndexedVideo
 
-_CHECKED_VIDEOS = 40
+_CHECKED_VIDEOS = 200
+_SAMPLED_VIDEOS = 1000  # so many tell what a library is like
 
 
 class PictureEvidence:
@@ -44,9 +46,10 @@ class PictureEvidence:
         """One whose scores are for a search of all these."""
         if len(videos) == 1 or not (read := list(filter(None, summaries := self.summaries(videos)))):
             return self
-        means = np.frombuffer(b"".join([one.mean for one in read]), np.float32).reshape(len(read), -1)
-        scenes, bound = (one.frame_stats().scenes for one in read), copy(self)
-        bound.searched, bound._known = Searched.of(means, scenes, [one.duration for one in read]), (videos, summaries)
+        some, bound = read[:: -(-len(read) // _SAMPLED_VIDEOS)], copy(self)
+        means = np.frombuffer(b"".join([one.mean for one in some]), np.float32).reshape(len(some), -1)
+        searched = Searched.of(means, (one.frame_stats().scenes for one in some), [one.duration for one in some])
+        bound.searched, bound._known = replace(searched, seconds=sum(one.duration for one in read)), (videos, summaries)
         return bound
 
     def ground(self, video: Video, request: Request) -> list[Answer]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from whenabouts.core.types import Floats, unit
+from whenabouts.core.types import Floats
 from whenabouts.sources.shots import constants
 from whenabouts.sources.shots.timeline import Timeline
 
@@ -28,9 +28,12 @@ class Searched:
 
     @classmethod
     def of(cls, means: Floats, scenes: Iterable[int], durations: Sequence[float]) -> "Searched":
-        """From each video's own. `scenes` is read only until the limit is reached."""
+        """From each video's own. `scenes` is read only until the limit is reached.
+
+        The means keep their lengths: as directions, those of any two long and varied videos are alike.
+        """
         unlike, count, total = np.zeros((constants.MOST_SEARCHED_SCENES, means.shape[1]), np.float32), 0, 0.0
-        for mean, own, duration in zip(map(unit, means), scenes, durations, strict=True):
+        for mean, own, duration in zip(means, scenes, durations, strict=True):
             if (unlike[:count] @ mean).max(initial=0) < constants.SAME_VIDEO_COSINE:
                 unlike[count], count, total = mean, count + 1, total + _scenes_in(own, duration)
             if total >= constants.MOST_SEARCHED_SCENES:

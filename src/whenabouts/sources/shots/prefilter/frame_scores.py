@@ -31,7 +31,8 @@ def best_frames(batch: Batch, sought: Sequence[Sought], searched: Searched, enco
         frames = sum(weights[name] for name in _FITS) * (encoder.logit_scale * products - one.offset)
         frames += sum(weights[name] * offset for name, offset in offsets.items())
         shared = scorer.total(of_search(batch.means, searched, one, encoder), one.form)
-        odds.append(scorer.bent(batch.highest(smooth_within_shots(frames, links)) + shared, one.form, searched))
+        pooled = (frames + smooth_within_shots(frames, links)) / 2  # as a span's lies between its peak and its mean
+        odds.append(scorer.bent(batch.highest(pooled) + shared, one.form, searched))
     return np.asarray(np.max(odds, axis=0))
 
 
