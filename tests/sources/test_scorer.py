@@ -89,6 +89,9 @@ def test_a_clip_that_fits_from_end_to_end_is_found(shared):
     ("video", "present", "absent"),
     [
         ("room.mp4", "a man beside a table", "a horse beside a table"),
+        ("room.mp4", "an empty room", "an empty beach"),
+        ("cars.mp4", "an empty car park", "an empty stadium"),
+        ("cars.mp4", "a red car without a dog", "coffee without a dog"),
         ("cars.mp4", "a car in a car park", "a boat in a car park"),
     ],
 )

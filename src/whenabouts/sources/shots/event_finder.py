@@ -106,13 +106,15 @@ class EventFinder(ShotFinder):
         return found if _has_any(found) else nms([*found, *self._in_view(event)])
 
     def _excluding(self, event: str, unwanted: Sequence[Query]) -> list[Moment]:
-        if not event:
-            wanted = [Moment(self._whole, SURE_ABSENCE)]
-        elif self._footage and not (category(event) or self._footage.is_among_others):
-            wanted = nms(as_place(self._footage, describe(event, self._encoder)))
-        else:
-            wanted = self._in_view(event)
+        wanted = (self._as_place(event) or self._in_view(event)) if event else [Moment(self._whole, SURE_ABSENCE)]
         return without(wanted, [moment for one in unwanted for moment in self._in_view(one.event, one.against)])
+
+    def _as_place(self, event: str) -> list[Moment]:
+        """Nothing, unless it is what one fixed camera looks at."""
+        if not self._footage or category(event) or self._footage.is_among_others:
+            return []
+        found = nms(as_place(self._footage, describe(event, self._encoder)))
+        return found if _has_any(found) else []
 
 
 def _has_any(moments: list[Moment]) -> bool:

@@ -55,5 +55,5 @@ DISTINCT_MARGIN, DISTINCT_LOGITS = 3.0, 5.0  # over those sentences, and over th
 EVENT_LOGITS = 3.0  # if a frame fits so much better than its empty scene, the sentence is about an event
 SAME_VIEW_COSINE = 0.9
 SCENE_SHARPNESS = 2.0
-PLACE_LOGITS = -1.0
+PLACE_LOGITS = 4.0  # an empty scene fits the name of its own place by so much or more
 SURE_ABSENCE = 0.9  # what is small, far or hidden is missed

@@ -45,8 +45,8 @@ def in_whole_frames(moments: Iterable[Moment], footage: Footage, description: De
 
 
 def as_place(footage: Footage, description: Description) -> Iterator[Moment]:
-    """The fixed shots, by how well they fit "the road" of "nobody on the road". Whoever asks that knows the place."""
+    """The fixed shots, by how well they fit "the road" of "nobody on the road"."""
     evidence = description.evidence(*footage.others)
     for first, stop in runs_of(footage.is_fixed).tolist():
-        odds = evidence[footage.scene_of[first:stop]].max() - constants.PLACE_LOGITS
+        odds = constants.SCENE_SHARPNESS * (evidence[footage.scene_of[first:stop]].max() - constants.PLACE_LOGITS)
         yield Moment(footage.span(first, stop), round(constants.SURE_ABSENCE * probability(odds), 6))
