@@ -157,6 +157,7 @@ def test_the_lines_of_one_event_are_one_entry(page, server):
     expect(page.locator("#toast")).to_contain_text("has a saved moment")
     tab(page, "labels")
     page.locator("#labels .item", has_text="0:01.0").get_by_label("Remove").click()
+    expect(page.locator("#labels .item")).to_have_count(1)
     expect(page.locator("#labels .item")).to_contain_text(["0:13.0"])
     assert saved_spans(server.folder) == [[[13, 14]]]
 

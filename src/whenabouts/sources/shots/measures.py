@@ -39,13 +39,16 @@ def of_spans(spans: Sequence[Frames], timeline: Timeline, curve: Floats, sought:
 def of_search(mean_frame: Floats, searched: Searched, sought: Sought, encoder: Encoder) -> Measures:
     """`mean_frame` is the video's, or (videos, width)."""
     usual = usual_text(encoder)
+    elsewhere = float(searched.mean @ (encoder.logit_scale * sought.vector - usual)) - sought.offset
+    if sought.is_picture:  # its own scene may be all that is searched, and must not count fully against it
+        elsewhere *= searched.scenes / (searched.scenes + 1)
     return {
         "bias": 1.0,
         "ordinariness": sought.ordinariness,
         "nonsense": sought.standings[0].nonsense,
         "log scenes": float(np.log(min(searched.scenes, constants.LUCKY_SCENES))),
         "spread": float(1 - searched.mean @ searched.mean),
-        "evidence elsewhere": float(searched.mean @ (encoder.logit_scale * sought.vector - usual)) - sought.offset,
+        "evidence elsewhere": elsewhere,
         # A curve counts from its own video's level, which is lower in some videos than in others.
         "level": (mean_frame - searched.mean) @ usual,
         # A common kind of picture resembles every example.

@@ -70,7 +70,7 @@ class EdVtgGrounder:
     def _answer(self, moments: Sequence[Moment], proposals: Proposals | None) -> Answer:
         if self._settings.score == "default" and proposals:
             factor = proposals.moments[0].score / max(moments[0].score, 1e-6)
-            moments = [replace(one, score=round(one.score * factor, 6)) for one in moments]
+            moments = [replace(one, score=round(max(one.score, 1e-6) * factor, 6)) for one in moments]
         return Answer(tuple(moments))
 
     @torch.no_grad()

@@ -39,7 +39,7 @@ SEARCHED_WEIGHTS = {"log hours": -0.7, "other scenes": -0.7, "description among 
 MOST_HOURS = 13.0  # past that, most real events would be hidden
 OWN_SCENES = 16  # so many may all be of one camera
 
-# Changes (changes.py).
+# Changes (comings_and_goings.py).
 REST_SECONDS = 2.5
 HIDDEN_SECONDS = 2.5
 ALIKE_LOGITS = 2.0
