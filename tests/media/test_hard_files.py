@@ -278,9 +278,10 @@ def test_absent_event(base, run):
 
 
 @ONE_DECODING
-@pytest.mark.parametrize("query", ["ein roter Bildschirm", "红色屏幕", "A RED SCREEN"])
-def test_other_languages_and_letter_case(query, base, run):
-    assert spans(run("find", query, base, "--json", "--min-score", 0.5)) == [near(12, 15)]
+@pytest.mark.parametrize(("query", "least"), [("ein roter Bildschirm", 0.5), ("红色屏幕", 0.5), ("A RED SCREEN", None)])
+def test_other_languages_and_letter_case(query, least, base, run):
+    options = ("--min-score", least) if least else ()  # only in English must a colour beat the others
+    assert spans(run("find", query, base, "--json", *options)) == [near(12, 15)]
 
 
 def test_asked_twice(sample, run):

@@ -56,7 +56,6 @@ def scanned(monkeypatch):
     monkeypatch.setattr(scan, "_code_products", lambda some, by: files.extend(some) or products(some, by))
     monkeypatch.setattr(scan, "_ROUND_HOURS", 1.5)
     monkeypatch.setattr(scan, "_LEADERS", 5)
-    monkeypatch.setattr("whenabouts.sources.shots.evidence._CHECKED_VIDEOS", 40)
     return files
 
 

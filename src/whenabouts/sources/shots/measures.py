@@ -8,6 +8,7 @@ from whenabouts.core.types import Floats, unit
 from whenabouts.encoders.encoder import Encoder
 from whenabouts.encoders.rival_texts import rival_words
 from whenabouts.sources.shots import constants
+from whenabouts.sources.shots.rivals import usual_text
 from whenabouts.sources.shots.searched import Searched
 from whenabouts.sources.shots.sought import Sought
 from whenabouts.sources.shots.timeline import Frames, Timeline
@@ -91,11 +92,6 @@ def _margins(own: Floats, logits: Floats, sought: Sought) -> Floats:
             for one, standing in zip(own, sought.standings, strict=True)
         ]
     )
-
-
-def usual_text(encoder: Encoder) -> Floats:
-    """The mean background sentence, scaled to give logits."""
-    return np.asarray(encoder.logit_scale * encoder.background.mean(axis=0))
 
 
 def soft_maximum(logits: Floats, softness: float) -> Floats:

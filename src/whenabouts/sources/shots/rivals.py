@@ -47,6 +47,12 @@ def ordinariness(vector: Floats, encoder: Encoder) -> float:
     return float((vector @ mean - usual) / spread)
 
 
+@cache
+def usual_text(encoder: Encoder) -> Floats:
+    """The mean background sentence, scaled to give logits."""
+    return np.asarray(encoder.logit_scale * encoder.background.mean(axis=0))
+
+
 def _kinds_of(stems: set[str]) -> NDArray[np.bool_]:
     own, naming = _rival_stems()
     is_kind = np.zeros(len(own), bool)

@@ -11,7 +11,7 @@ from whenabouts.query.colours import recoloured
 from whenabouts.query.parts import parts_of
 from whenabouts.query.words import content_stems
 from whenabouts.sources.shots import constants
-from whenabouts.sources.shots.rivals import Standing, ordinariness, standing_of
+from whenabouts.sources.shots.rivals import Standing, ordinariness, standing_of, usual_text
 from whenabouts.sources.shots.timeline import Timeline
 
 FORMS = "word", "sentence", "picture"
@@ -54,6 +54,5 @@ def described(text: str, encoder: Encoder, against: tuple[str, ...] = ()) -> Sou
 def pictured(vector: Floats, encoder: Encoder) -> Sought:
     scaled = constants.PICTURE_LOGITS / encoder.logit_scale * vector[None]
     standing = standing_of(vector + encoder.rivals.mean(axis=0), encoder)
-    unrelated_text = encoder.logit_scale * float(vector @ encoder.background.mean(axis=0))
-    offset = constants.PICTURE_LOGITS * constants.UNRELATED_COSINE - unrelated_text
+    offset = constants.PICTURE_LOGITS * constants.UNRELATED_COSINE - float(vector @ usual_text(encoder))
     return Sought(scaled, (standing,), scaled[:0], 0.0, np.array([0.0, 0.0, 1.0]), offset)

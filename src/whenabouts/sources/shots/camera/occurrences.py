@@ -57,6 +57,7 @@ class Evidence:
         self.in_view = (subject - level).clip(-constants.MOST_AGAINST, constants.MOST_AGAINST)
 
         self._frame_evidence = description.evidence(*footage.frames)
+        self._best_frame = self._frame_evidence.max()
         empty = np.minimum(evidence[scenes], np.quantile(self.fits, 0.1) if len(crops) else np.inf)
         best_crop = np.where(self._best >= 0, np.append(self.fits, 0)[self._best], empty)
         mixed = constants.FRAME_SHARE * self._frame_evidence + (1 - constants.FRAME_SHARE) * best_crop
@@ -98,7 +99,7 @@ class Evidence:
                 "over recoloured": description.over_recoloured(crop),
                 "subject": min(self.subjects[top].mean(), 0),
                 "shortfall": shortfall / self._contrast,
-                "frame shortfall": self._frame_evidence.max() - self._frame_evidence[footage.frame_of[top]].mean(),
+                "frame shortfall": self._best_frame - self._frame_evidence[footage.frame_of[top]].mean(),
             }
         return Occurrence(footage.span(*frames), regions, Box.around(footage.boxes[alike]), measures | footage.searched)
 

@@ -13,7 +13,8 @@ from whenabouts.core.types import Floats, Track, unit
 from whenabouts.encoders.encoder import Encoder
 from whenabouts.encoders.rival_texts import rival_words
 from whenabouts.sources.shots import constants
-from whenabouts.sources.shots.measures import soft_maximum, usual_text
+from whenabouts.sources.shots.measures import soft_maximum
+from whenabouts.sources.shots.rivals import usual_text
 from whenabouts.sources.shots.timeline import FrameStats
 from whenabouts.sources.sketch import sketch_of
 from whenabouts.store.catalog import Catalog, Row, Table
