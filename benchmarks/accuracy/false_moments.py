@@ -14,7 +14,7 @@ from whenabouts.core.types import Request
 from whenabouts.indexing.library import Library
 from whenabouts.loading import load_encoder
 from whenabouts.research.datasets.formats import read_dataset
-from whenabouts.sources.shots.grounder import SimilarityGrounder
+from whenabouts.sources.seen.grounder import SimilarityGrounder
 from whenabouts.store.store import Store
 
 

@@ -17,7 +17,7 @@ from pathlib import Path
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
-from support.camera_labels import f1, read_rows
+from support.camera_labels import count_agreement, f1, read_rows
 from support.common import SUPPORT, best_blind, evaluate, labelled_sets, spoken_words
 from support.peers import SlidingWindow
 from support.results import as_cell, markdown_row
@@ -108,10 +108,6 @@ SCORERS: dict[str, Callable[[Path], Figures]] = {
     "sounds": partial(all_moments, sounds=True),
     "talks": talks,
 }
-
-
-def count_agreement(count: int, truth: int) -> float:
-    return 1.0 if count == truth else min(count, truth) / max(count, truth)
 
 
 def average_precision(ranking: Sequence[str], right: Sequence[str]) -> float:

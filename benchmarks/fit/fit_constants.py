@@ -26,8 +26,8 @@ from whenabouts.indexing.library import Library
 from whenabouts.loading import load_encoder
 from whenabouts.research.datasets.features import Features, FeatureVideo
 from whenabouts.research.datasets.formats import read_dataset
+from whenabouts.sources.seen.grounder import SimilarityGrounder
 from whenabouts.sources.shots import constants as shots
-from whenabouts.sources.shots.grounder import SimilarityGrounder
 from whenabouts.store.store import Store
 
 STEP, PASSES = 0.25, 2  # a value is tried this share higher and lower

@@ -30,8 +30,8 @@ from whenabouts.indexing.library import Library
 from whenabouts.loading import load_encoder
 from whenabouts.query.parsing import parse_query
 from whenabouts.research.datasets.formats import read_dataset
-from whenabouts.sources.shots.evidence import PictureEvidence
-from whenabouts.sources.shots.grounder import SimilarityGrounder
+from whenabouts.sources.seen.evidence import PictureEvidence
+from whenabouts.sources.seen.grounder import SimilarityGrounder
 from whenabouts.sources.shots.searched import Searched
 from whenabouts.sources.speech.source import SpeechSource
 from whenabouts.store.store import Store

@@ -1,6 +1,7 @@
 """Labels of fixed cameras, and what counts as finding them."""
 
 import json
+from collections import defaultdict
 from pathlib import Path
 
 from whenabouts import Moment, Span
@@ -26,7 +27,7 @@ def set_name(labels: Path) -> str:
 
 
 def kinds_of(row: dict) -> list[str]:
-    return [row["kind"], *["present"] * bool(row["spans"])]
+    return [row["kind"], *["present"] * bool(row.get("spans"))]
 
 
 def are_right(found: list[Moment], truth: list[list[float]]) -> list[bool]:
@@ -43,6 +44,20 @@ def are_right(found: list[Moment], truth: list[list[float]]) -> list[bool]:
 def f1(found: list[Moment], truth: list[list[float]]) -> float:
     """For an absent event, 1 if nothing is found."""
     return 2 * sum(are_right(found, truth)) / (len(found) + len(truth)) if truth else float(not found)
+
+
+def count_agreement(count: int, truth: int) -> float:
+    return 1.0 if count == truth else min(count, truth) / max(count, truth)
+
+
+def camera_scores(answered: list[tuple[dict, list[Moment]]]) -> dict[str, list[float]]:
+    """Each query's, under its kinds."""
+    scores = defaultdict(list)
+    for row, found in answered:
+        score = count_agreement(len(found), row["count"]) if row["kind"] == "tally" else f1(found, row["spans"])
+        for kind in kinds_of(row):
+            scores[kind].append(score)
+    return scores
 
 
 def _widened(span: Span) -> Span:

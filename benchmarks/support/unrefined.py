@@ -1,6 +1,6 @@
 """The default grounder without boundary refinement. An ED-VTG model with `decoder.starting_span` starts from it."""
 
-from whenabouts.sources.shots.grounder import SimilarityGrounder
+from whenabouts.sources.seen.grounder import SimilarityGrounder
 
 
 class Unrefined(SimilarityGrounder):

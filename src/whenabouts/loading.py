@@ -22,8 +22,8 @@ from whenabouts.encoders.runtimes import Runtime, parse_runtime
 from whenabouts.research.models.vlm import DEFAULT_CONCURRENCY, DEFAULT_VLM, SERVED_NAME
 from whenabouts.search.pipeline import Pipeline
 from whenabouts.sources.registry import Options, open_sources
-from whenabouts.sources.shots.evidence import PictureEvidence
-from whenabouts.sources.shots.grounder import SimilarityGrounder
+from whenabouts.sources.seen.evidence import PictureEvidence
+from whenabouts.sources.seen.grounder import SimilarityGrounder
 from whenabouts.store.store import Store
 
 DEFAULT_MODEL = "default"

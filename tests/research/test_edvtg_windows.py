@@ -14,7 +14,7 @@ from whenabouts.research.models.edvtg.generation import ConstrainedGeneration
 from whenabouts.research.models.edvtg.inputs import roundest_time
 from whenabouts.research.models.edvtg.model import EdVtg
 from whenabouts.research.training.recipe_files import read_recipe
-from whenabouts.sources.shots.grounder import SimilarityGrounder
+from whenabouts.sources.seen.grounder import SimilarityGrounder
 from whenabouts.store.store import Store
 
 COFFEE = Sample("", Request(("a cup of coffee",)), (Target((Span(4, 8),), enriched="a rocket on its pad"),))

@@ -45,7 +45,7 @@ def reads(monkeypatch):
     """The tracks that were read whole."""
     files = []
     monkeypatch.setattr(library, "read_track", lambda file: files.append(file) or read_track(file))
-    monkeypatch.setattr("whenabouts.sources.shots.evidence._CHECKED_VIDEOS", 40)
+    monkeypatch.setattr("whenabouts.sources.seen.evidence._CHECKED_VIDEOS", 40)
     return files
 
 

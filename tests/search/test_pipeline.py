@@ -48,7 +48,7 @@ class Listed(Source):
 
 def videos(count):
     facts = {"duration": 60, "offline": False, "is_quick": False, "capture": Capture(), "opening": None}
-    facts |= {"has_foreground": False}
+    facts |= {"has_objects": False}
     return [SimpleNamespace(id=at, path=Path(str(at)), record=SimpleNamespace(path=at), **facts) for at in range(count)]
 
 

@@ -27,8 +27,7 @@ from whenabouts.search.activity_list import list_activity
 from whenabouts.search.filters import Filters
 from whenabouts.search.narrowing import Narrowing
 from whenabouts.sources.registry import check_options
-from whenabouts.sources.shots.episodes import moving_boxes
-from whenabouts.sources.shots.likeness import picture_vector
+from whenabouts.sources.seen.likeness import picture_vector
 from whenabouts.store.store import Store
 
 log = logging.getLogger(__name__)
@@ -155,9 +154,9 @@ def activity(
     )
     log_notes(results)
     if drawn:
-        fixed = [video for video in narrowing.filters.choose(videos)[0] if video.has_foreground]
+        fixed = [video for video in narrowing.filters.choose(videos)[0] if video.has_objects]
         moved = [one for one in results.matches if SEEN in one.sources]
-        write_picture(drawn, [(one, moving_boxes(one.track(), narrowing.region)) for one in fixed], moved)
+        write_picture(drawn, fixed, moved)
     return results.matches
 
 

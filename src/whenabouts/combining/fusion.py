@@ -49,6 +49,7 @@ def _supported(moment: Moment, others: Sequence[Sequence[Moment]], order: Sequen
                 words=moment.words or other.words,
                 written=moment.written or other.written,
                 box=moment.box or other.box,
+                paths=moment.paths or other.paths,
                 sources=tuple(one for one in order if one in moment.sources + other.sources),
                 details=tuple((dict(other.details) | dict(moment.details)).items()),
             )

@@ -9,13 +9,17 @@ from whenabouts.core.types import Floats, Moment, Span
 
 
 def nms(moments: Iterable[Moment]) -> list[Moment]:
-    """Best first, without those that overlap a better one."""
+    """Best first, without those that overlap a better one. Two objects may do the same at once, so theirs both stay."""
     kept: list[Moment] = []
-    taken: list[Span] = []
+    taken: list[Span] = []  # none of which overlaps another
+    followed: set[Span] = set()  # those of them that are of objects
     for moment in sorted(moments, key=lambda moment: -moment.score):
         at = bisect(taken, moment.span)
-        if not any(_overlap(span, moment.span) for span in taken[max(0, at - 1) : at + 1]):
+        rivals = [span for span in taken[max(0, at - 1) : at + 1] if _overlap(span, moment.span)]
+        if not rivals:
             taken.insert(at, moment.span)
+            followed.update([moment.span] if moment.paths else [])
+        if not rivals or (moment.paths and followed.issuperset(rivals)):
             kept.append(moment)
     return kept
 

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from whenabouts.core.addresses import address_of
+from whenabouts.core.objects import Objects
 
 Floats = NDArray[np.floating]
 Pixels = NDArray[np.uint8]  # (height, width, 3) RGB, upright
@@ -85,6 +86,13 @@ def shared_areas(box: Box, boxes: Floats) -> Floats:
     return np.asarray(sides.clip(0).prod(axis=1))
 
 
+class Waypoint(NamedTuple):
+    """Where an object is at one time."""
+
+    time: float
+    box: Box
+
+
 @dataclass(frozen=True)
 class Moment:
     """Where an event is. `score` is the probability that it is there."""
@@ -98,6 +106,7 @@ class Moment:
     written: str | None = None  # the text on screen there, if that matched
     sources: tuple[str, ...] = (SEEN,)  # the names of those that matched
     details: tuple[tuple[str, str], ...] = ()  # what any other source found there, by its name: ("heard", "Bark")
+    paths: tuple[tuple[Waypoint, ...], ...] = field(default=(), repr=False)  # of each object that it is about
 
     @property
     def texts(self) -> dict[str, str]:
@@ -115,10 +124,12 @@ class Moment:
         return self.span.end
 
     def shifted(self, seconds: float) -> Self:
-        """A copy whose span and context are that many seconds later."""
+        """A copy whose times are that many seconds later."""
         if not seconds:
             return self
-        return replace(self, span=self.span.shifted(seconds), context=self.context and self.context.shifted(seconds))
+        paths = tuple(tuple(Waypoint(round(time + seconds, 3), box) for time, box in one) for one in self.paths)
+        context = self.context and self.context.shifted(seconds)
+        return replace(self, span=self.span.shifted(seconds), context=context, paths=paths)
 
 
 @dataclass(frozen=True)
@@ -165,28 +176,6 @@ class Match(Moment):
         return address_of(self.video, self.stream)
 
 
-AT_REST = 0.15  # a region with less motion is not moving
-REGION = np.dtype(
-    [
-        ("frame", "<u4"),  # its place in the track
-        ("box", "<f2", 4),
-        ("area", "<f2"),  # a share of the picture
-        ("motion", "<f2"),  # the share of it that has changed since the frame before
-        ("tracklet", "<u4"),  # the same for as long as it can be followed
-        ("vector", "<i4"),  # of a crop that shows it, or -1
-    ]
-)
-
-
-@dataclass(frozen=True)
-class Foreground:
-    """What differs from the background, where a video is from a fixed camera."""
-
-    regions: NDArray[np.void]  # of REGION, by frame
-    backgrounds: NDArray[np.int32]  # (frames,) the vector of the empty scene, or -1 where the camera is not fixed
-    vectors: Floats  # (n, width) of unit length
-
-
 @dataclass(frozen=True)
 class ResumePoint:
     """Where indexing goes on, if the track is unfinished or the recording grows."""
@@ -207,7 +196,7 @@ class Track:
     duration: float
     encoder: str
     warnings: tuple[str, ...] = ()  # what was wrong with the file
-    foreground: Foreground | None = None
+    objects: Objects | None = None  # if it is from a fixed camera
     is_quick: bool = False  # its frames are far apart, until it is completed
     resume: ResumePoint | None = None
 

@@ -8,6 +8,7 @@ from pathlib import Path
 FORMAT_VERSION = 2  # part of the folder's name, so a new version converts again
 
 ORIGIN, MANIFEST, TEXT_MODEL = "origin.json", "manifest.json", "text.xml"
+DETECTOR_MODEL, DETECTOR_CLASSES = "detector.xml", "classes.json"
 MADE_ON_USE = (".blob", ".npy")  # compiled models and background vectors, which need no new conversion
 
 
@@ -15,6 +16,7 @@ class Role(StrEnum):
     ENCODER = "encoder"
     SENTENCES = "sentences"
     WHISPER = "whisper"
+    DETECTOR = "detector"
 
 
 class FrameWeights(StrEnum):

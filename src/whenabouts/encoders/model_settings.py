@@ -17,6 +17,7 @@ _ROLES = {
     Role.ENCODER: ((*FRAME_TYPES, "xclip"), "the encoder must be CLIP or SigLIP"),
     Role.SENTENCES: (("bert",), "the sentence model must be a BERT"),
     Role.WHISPER: (("whisper",), "speech needs Whisper"),
+    Role.DETECTOR: (("detr",), "the detector must be DETR, or an ONNX file"),
 }
 _CLIP_MEAN, _CLIP_STD = (0.48145466, 0.4578275, 0.40821073), (0.26862954, 0.26130258, 0.27577711)
 

@@ -1,5 +1,6 @@
 """Runs converted models on the CPU, or on an Intel GPU."""
 
+import threading
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -28,6 +29,11 @@ def frame_settings(runtime: Runtime) -> dict[str, str]:
         processor.GROUP_SIZE: "128" if runtime is Runtime.INT8 else "0",
         "ENABLE_CPU_PINNING": "NO",  # the decoder, and other processes, share these cores
     } | ({"INFERENCE_NUM_THREADS": str(threads)} if (threads := thread_limit()) else {})
+
+
+def detector_settings() -> dict[str, str]:
+    """One picture at a time on all the cores, since where to look next depends on what was found."""
+    return frame_settings(Runtime.INT8) | {"PERFORMANCE_HINT": "LATENCY"}
 
 
 def encode_in_parallel(model: Any, inputs: Iterable[np.ndarray]) -> Iterator[Floats]:
@@ -80,6 +86,18 @@ class OpenVinoFrames(_Checked):
     def encode(self, pictures: Iterable[Pixels]) -> Iterator[Floats]:
         yield from encode_in_parallel(self._model, pictures)
         self._check_not_overwritten()
+
+
+class OpenVinoDetector(_Checked):
+    def __init__(self, graph: Path) -> None:
+        super().__init__(graph, thorough=True)
+        self._model, self._lock = _compile_for_cpu(graph, detector_settings()), threading.Lock()
+
+    def run(self, picture: Pixels) -> list[Floats]:
+        with self._lock:
+            outputs = self._model(picture[None])
+        self._check_not_overwritten()
+        return [one[0] for one in outputs.to_tuple()]
 
 
 def check_intel_gpu() -> tuple[str, str]:

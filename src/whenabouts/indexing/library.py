@@ -160,7 +160,7 @@ class Library:
             track()
         if not (described := self._describe(file) if is_new or not known else known):
             raise StorageError(f"cannot read back {file}")
-        stamp, duration, warnings, has_foreground, is_quick = described
+        stamp, duration, warnings, has_objects, is_quick = described
         if not offline:
             with suppress(StorageError) if not is_new and self._may_be_read_only else nullcontext():
                 if replaced := self._store.remember(record):
@@ -183,7 +183,7 @@ class Library:
             warnings=faults,
             offline=offline,
             is_new=is_new,
-            has_foreground=bool(has_foreground),
+            has_objects=bool(has_objects),
             is_quick=bool(is_quick),
         )
 
@@ -204,7 +204,7 @@ class Library:
         def read(name: str) -> Row | None:
             if not (track := self._stored(file)):
                 return None
-            return track.duration, json.dumps(track.warnings), int(track.foreground is not None), int(track.is_quick)
+            return track.duration, json.dumps(track.warnings), int(track.objects is not None), int(track.is_quick)
 
         stamp = stamp_of(file)
         row = self._store.catalog.rows(TRACKS, {file.name: stamp}, read).get(file.name) if stamp else None

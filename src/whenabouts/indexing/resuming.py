@@ -14,7 +14,7 @@ from whenabouts.core.errors import VideoError
 from whenabouts.core.files import body_hash
 from whenabouts.core.types import Floats, ResumePoint, Track
 from whenabouts.encoders.encoder import Encoder
-from whenabouts.indexing.foreground.fixed_shots import SHORTEST_SHOT, FixedShotFinder
+from whenabouts.indexing.objects.fixed_shots import SHORTEST_SHOT, FixedShotFinder
 from whenabouts.indexing.track_builder import StoppedError, TrackBuilder
 from whenabouts.media.decode.earlier_reading import EarlierReading
 from whenabouts.media.decode.reader import FrameReader, decoding_setting
@@ -123,7 +123,7 @@ def _last_vectors(track: Track) -> dict[int, Floats]:
 
 
 def _finder_after(head: Track | None) -> FixedShotFinder:
-    if not (head and head.foreground):
+    if not (head and head.objects):
         return FixedShotFinder()
-    is_fixed = head.foreground.backgrounds >= 0
+    is_fixed = head.objects.backgrounds >= 0
     return FixedShotFinder(float(np.diff(head.edges)[is_fixed].sum()), continues=bool(is_fixed[-1]))

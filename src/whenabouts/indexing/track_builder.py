@@ -1,4 +1,4 @@
-"""Encodes the frames that are chosen from a video, and the regions of a fixed camera."""
+"""Encodes the frames that are chosen from a video, and the objects of a fixed camera."""
 
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -10,15 +10,17 @@ import numpy as np
 from whenabouts.core.errors import ModelError
 from whenabouts.core.types import Floats, Pixels, Track
 from whenabouts.encoders.encoder import Encoder
-from whenabouts.indexing.foreground.fixed_shots import FixedShot, FixedShotFinder, HeldFrame
 from whenabouts.indexing.frame_vectors import FrameVectors
 from whenabouts.indexing.interpolation import LONGEST_RUN, steady_run
+from whenabouts.indexing.objects.fixed_shots import FixedShot, FixedShotFinder, HeldFrame
 from whenabouts.media.decode.earlier_reading import milliseconds
 from whenabouts.media.decode.reader import FrameReader
 from whenabouts.media.decode.thumbnails import Thumbnail
 
 if TYPE_CHECKING:
-    from whenabouts.indexing.foreground.regions import ForegroundBuilder
+    from whenabouts.indexing.objects.builder import ObjectBuilder
+
+_FIXED_RUN = 2
 
 
 class StoppedError(Exception):
@@ -29,10 +31,10 @@ class TrackBuilder:
     def __init__(
         self, reader: FrameReader, encoder: Encoder, finder: FixedShotFinder | None, known: Mapping[int, Floats]
     ) -> None:
-        """`known` has vectors by their frame's time in milliseconds. With no `finder`, there are no regions."""
+        """`known` has vectors by their frame's time in milliseconds. With no `finder`, there are no objects."""
         self._encoder, self._finder, self._known = encoder, finder, known
         self._steps = self._read(reader)
-        self._regions: ForegroundBuilder | None = None
+        self._objects: ObjectBuilder | None = None
         self._starts: list[float] = []
         self._frames = FrameVectors()
         self._crops: list[Floats] = []
@@ -60,9 +62,9 @@ class TrackBuilder:
     def track(self, duration: float | None = None, warnings: tuple[str, ...] = ()) -> Track:
         """With no `duration`, it ends just after its last frame begins."""
         vectors = self._frames.stacked()
-        foreground = self._regions.build(len(vectors), np.stack(self._crops)) if self._regions and self._crops else None
+        objects = self._objects.build(len(vectors), np.stack(self._crops)) if self._objects and self._crops else None
         end = duration or self._starts[-1] + 0.002
-        return Track(np.array(self._starts), vectors, end, self._encoder.id, warnings, foreground)
+        return Track(np.array(self._starts), vectors, end, self._encoder.id, warnings, objects)
 
     def _encode(self, pictures: Iterable[Pixels]) -> list[Floats]:
         vectors = list(self._encoder.encode_frames(pictures))
@@ -87,8 +89,9 @@ class TrackBuilder:
         frames, before = iter(reader), None
         ahead: list[Thumbnail] = []
         while ahead := [*ahead, *islice(frames, LONGEST_RUN - len(ahead))]:
-            # Never for a fixed camera, where a small change is the event.
-            count = steady_run(before, ahead) if before and self._finder and not self._finder.may_be_fixed else 1
+            # Fewer for a fixed camera, where a small change is the event.
+            most = _FIXED_RUN if self._finder and self._finder.may_be_fixed else LONGEST_RUN
+            count = min(steady_run(before, ahead), most) if before and self._finder else 1
             yield self._add(ahead[:count])
             before, ahead = ahead[count - 1], ahead[count:]
         if self._finder:
@@ -111,12 +114,12 @@ class TrackBuilder:
 
     def _crops_of(self, shots: Iterable[FixedShot]) -> Iterator[Pixels]:
         for shot in shots:
-            from whenabouts.indexing.foreground.regions import (
-                ForegroundBuilder,  # loads SciPy, which edited video can do without
+            from whenabouts.indexing.objects.builder import (
+                ObjectBuilder,  # loads OpenCV and SciPy, which edited video can do without
             )
 
             shape = self._encoder.frame_format
-            self._regions = self._regions or ForegroundBuilder(shape.side, is_cropped=shape.crop_from is not None)
-            for picture in self._regions.pictures(shot):
+            self._objects = self._objects or ObjectBuilder(shape.side, is_cropped=shape.crop_from is not None)
+            for picture in self._objects.pictures(shot):
                 self._owners.append(None)
                 yield picture

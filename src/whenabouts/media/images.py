@@ -12,6 +12,7 @@ from PIL import ExifTags, Image, ImageOps
 from whenabouts.core.errors import InputError
 from whenabouts.core.types import Pixels
 from whenabouts.media.decode.frame_conversion import FrameConverter
+from whenabouts.media.decode.lifting import lifted
 
 _FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "BMP", "GIF", "TIFF")
 _LONGEST_SIDE = 2048  # of what the scaler is given
@@ -37,7 +38,7 @@ def read_image(path: Path, side: int, crop_from: int | None, content: bytes | No
     except (OSError, ValueError, SyntaxError) as error:
         cause = getattr(error, "strerror", None) or "it is damaged, or is not JPEG, PNG, WebP or the like"
         raise InputError(f"cannot read the picture {path}: {cause}") from error
-    return FrameConverter(None).square(av.VideoFrame.from_ndarray(np.asarray(flat), "rgb24"), side, crop_from)
+    return lifted(FrameConverter(None).square(av.VideoFrame.from_ndarray(np.asarray(flat), "rgb24"), side, crop_from))
 
 
 def _shrunk(picture: Image.Image, only_middle: bool) -> Image.Image:

@@ -46,6 +46,7 @@ class Change:
     state: str  # the thing that appears or rests, or what starts or stops
     is_bare: bool  # the sentence tells of nothing else, so it is no caption of a whole shot
     has_doorway: bool  # it is into or out of something, which may not be the camera's view
+    rest: str = ""  # the words after the verb, which may say where
 
 
 @dataclass(frozen=True)
@@ -127,7 +128,7 @@ def parse_change(sentence: str, is_verb_plain: bool = False) -> Change | None:
                 state = rule.state.format_map(match.groupdict() | {"who": _ANYONE.sub("a person", who), "rest": rest})
                 has_doorway = rule.kind in (Kind.APPEARS, Kind.DISAPPEARS) and bool(_DOORWAY.search(sentence))
                 is_bare = len(match["rest"].split()) <= _LONGEST_BARE_REST
-                return Change(rule.kind, " ".join(state.split()), is_bare, has_doorway)
+                return Change(rule.kind, " ".join(state.split()), is_bare, has_doorway, rest.strip())
     return None
 
 

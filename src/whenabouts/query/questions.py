@@ -2,6 +2,8 @@
 
 import re
 
+from whenabouts.query.subjects import category
+
 _COUNT = r"how\s+(?:many\s+times|often)"
 _AUXILIARY = r"(?:did|does|do|was|were|is|are|has|have|had|will)"
 _QUESTION = re.compile(
@@ -11,7 +13,7 @@ _QUESTION = re.compile(
     | (?:is|are|was|were)\s+there\s+
     | (?:did|does|has|was|were|is)\s+(?=any(?:one|body)\b|(?:the|an?|my|our|some(?:one|body))\b.*\?)
     | (?:show|tell)\s+me\s+(?:when|where|every\s+time)\s+ | find\s+(?:when|where|every\s+time)\s+
-    | (?P<count_alone>{_COUNT})\s+(?!to\b)
+    | (?P<count_alone>{_COUNT})\s+(?!to\b) | (?P<tally>how\s+many)\s+
     )(?P<event>.*\w.*?)[\s?\uff1f]*""",
     re.IGNORECASE | re.VERBOSE | re.DOTALL,
 )
@@ -19,10 +21,10 @@ _QUESTION = re.compile(
 
 def read_question(sentence: str) -> tuple[str, bool]:
     """The event, and whether it is to be counted. Any other sentence is its own event."""
-    if not (match := _QUESTION.fullmatch(sentence)):
+    if not (match := _QUESTION.fullmatch(sentence)) or (match["tally"] and not category(match["event"])):
         return sentence, False
     event = re.sub(r"\bany(?=one\b|body\b|thing\b)", "some", match["event"].rstrip("?\uff1f \t\n"), flags=re.IGNORECASE)
-    return event, bool(match["count"] or match["count_alone"])
+    return event, bool(match["count"] or match["count_alone"] or match["tally"])
 
 
 def has_plain_verb(sentence: str) -> bool:

@@ -15,18 +15,18 @@ from whenabouts.search.pipeline import Pipeline
 from whenabouts.search.ranking import Results
 from whenabouts.search.scope import scope_of
 from whenabouts.search.source_choice import asked_sources, not_indexed
-from whenabouts.sources.shots.episodes import episodes
+from whenabouts.sources.objects.listing import listed
 from whenabouts.store.indexed_video import IndexedVideo
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Episode(Moment):
+class _Named(Moment):
     name: str
 
 
 def list_activity(videos: Sequence[IndexedVideo], pipeline: Pipeline, narrowing: Narrowing) -> Results:
     """In the order of time. A match's query says what moved, or what another source noticed."""
-    scope, encoder = scope_of(videos, filters := narrowing.filters), pipeline.default.grounder.encoder
+    scope, grounder = scope_of(videos, filters := narrowing.filters), pipeline.default.grounder
     sees, others = asked_sources(pipeline.sources, narrowing.sources)
     noticed = [
         recording.match(line.text, Moment(span, 1.0, sources=(source.name,)))
@@ -42,18 +42,16 @@ def list_activity(videos: Sequence[IndexedVideo], pipeline: Pipeline, narrowing:
     for source in others if narrowing.sources else ():
         left_out += not_indexed(source, scope.videos, sum(source.having(scope.videos)))
 
-    def moving(video: Video) -> list[_Episode]:
-        track = video.track()
-        assert track.foreground
-        found = episodes(track, track.foreground, encoder, narrowing.region)
-        return [_Episode(**vars(moment), name=name) for name, moment in found]
+    def moving(video: Video) -> list[_Named]:
+        found = listed(grounder.watched(video.track()), narrowing.region)
+        return [_Named(**vars(moment), name=name) for name, moment in found]
 
     found = (
         (chunk, [one for one in chunk.in_picture(moving) if filters.keeps(chunk.recording, chunk.wanted, one.span)])
         for chunk in chunks_of(scope.recordings, fixed, LONG)
     )
     matches = [
-        recording.match(one.name, Moment(one.span, one.score, box=one.box))
+        recording.match(one.name, Moment(one.span, one.score, box=one.box, paths=one.paths))
         for recording, one in across_boundaries(found, least_share=0)
     ]
     matches += noticed

@@ -13,10 +13,15 @@ from whenabouts.sources.bounds import Bounds
 
 
 def ground_best(
-    bounds: Sequence[Bounds], ground: Callable[[int], Sequence[Moment]], top: int, min_score: float
+    bounds: Sequence[Bounds],
+    ground: Callable[[int], Sequence[Moment]],
+    top: int,
+    min_score: float,
+    by_moments: bool = False,
 ) -> dict[int, Sequence[Moment]]:
     """The moments of the videos that were grounded, by their places. Among them are the `top` best videos.
 
+    `by_moments`, it may stop once it has twice `top` moments, since two chunks can share each.
     Of those that score under `min_score`, only the best is sure to be there.
     """
     scores = np.array([one.estimates for one in bounds])  # (sources, videos)
@@ -25,9 +30,12 @@ def ground_best(
     heapq.heapify(queue)
     grounded: dict[int, Sequence[Moment]] = {}
     leaders: list[tuple[float, int]] = []  # in the queue's order: by score, and then by place
+    moments: list[tuple[float, int]] = []
     while queue:
         negated, at = heapq.heappop(queue)
-        is_outranked = len(leaders) == top and (negated, at) > leaders[-1]
+        is_outranked = any(
+            len(some) == most and (negated, at) > some[-1] for some, most in ((leaders, top), (moments, 2 * top))
+        )
         if is_outranked or (leaders and -negated < min(min_score, -leaders[0][0])):
             break
         if is_estimate[:, at].any():
@@ -39,4 +47,5 @@ def ground_best(
         else:
             grounded[at] = ground(at)
             leaders = sorted([*leaders, *((-best.score, at) for best in grounded[at][:1])])[:top]
+            moments = sorted([*moments, *((-one.score, at) for one in grounded[at] if by_moments)])[: 2 * top]
     return grounded

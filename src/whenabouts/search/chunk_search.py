@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from math import inf
 from typing import Protocol
 
 import numpy as np
@@ -30,7 +31,7 @@ class Picture(Protocol):
 
     def prepare(self, videos: Sequence[IndexedVideo]) -> None: ...
 
-    def bounds(self, query: Query, videos: Sequence[IndexedVideo]) -> Bounds: ...
+    def bounds(self, query: Query, videos: Sequence[IndexedVideo], wanted: float = inf) -> Bounds: ...
 
 
 def moments_of(source: Source, video: Video, query: Query, region: Box | None = None) -> list[Moment]:
@@ -46,8 +47,8 @@ class ChunkSearch:
     picture: Picture
     reader: Picture  # finds what is to be left out, since `picture` may read no sentences
 
-    def bounds(self, chunks: Sequence[Chunk]) -> list[Bounds]:
-        """Of each source."""
+    def bounds(self, chunks: Sequence[Chunk], wanted: float) -> list[Bounds]:
+        """Of each source, if so many moments are wanted."""
         query, others = self.query, self.chosen.others
         videos = [file for chunk in chunks for file in chunk.files]
         may_be_across = query.temporal and any(any(one.having(videos)) for one in others)
@@ -63,7 +64,7 @@ class ChunkSearch:
         bounds = [chunk_bounds(widened(one.bounds(query, videos), one), chunks, is_picture=False) for one in others]
         if not self.chosen.sees:
             return bounds
-        seen = widened(self.picture.bounds(query, videos), self.picture)
+        seen = widened(self.picture.bounds(query, videos, wanted), self.picture)
         return [chunk_bounds(seen, chunks, is_picture=True), *bounds]
 
     def moments(self, chunk: Chunk, refiner: Grounder | None = None) -> Sequence[Moment]:

@@ -4,7 +4,6 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import accumulate
 from threading import Lock
 from typing import NamedTuple, TypeVar
 
@@ -12,11 +11,11 @@ import numpy as np
 from cachetools import LRUCache, cached
 
 from whenabouts.core.protocols import Video
-from whenabouts.core.types import Moment, Pixels, Span, Track
+from whenabouts.core.types import Moment, Pixels, Span, Track, Waypoint
 from whenabouts.sources.bounds import Bounds
 from whenabouts.store.indexed_video import IndexedVideo
 from whenabouts.store.recordings import Recording
-from whenabouts.store.track_parts import between, joined, link_tracklets
+from whenabouts.store.track_parts import between, joined, shifted
 
 M = TypeVar("M", bound=Moment)
 
@@ -28,6 +27,7 @@ class Size(NamedTuple):
 
 LONG = Size(3600, 300)  # a camera may record for months, which no track could hold
 SHORT = Size(300, 60)  # far quicker in a large library, since only the likeliest chunks are grounded
+LONG_FOR_CAMERAS = Size(*SHORT)  # whose visitors are best told apart among many
 ONE_FILE = Size(0, 0)
 
 _TOUCHING = 0.5  # seconds
@@ -71,11 +71,7 @@ class JoinedVideo:
 )
 def _joined_track(video: JoinedVideo) -> Track:
     tracks = ((between(file.track(), span), offset) for file, span, offset in video.pieces())
-    moved = [replace(track, times=(track.times.astype(np.float64) + offset).clip(0)) for track, offset in tracks]
-    whole = replace(joined(*moved), duration=video.duration)
-    if whole.foreground:
-        link_tracklets(whole.foreground, accumulate(len(track.times) for track in moved[:-1]))
-    return whole
+    return replace(joined(*(shifted(track, offset) for track, offset in tracks)), duration=video.duration)
 
 
 @dataclass(frozen=True)
@@ -118,8 +114,7 @@ def chunks_of(recordings: Iterable[Recording], wanted: Iterable[IndexedVideo], s
     """Where chunks begin does not depend on what is `wanted`, and so no score does."""
     paths, chunks = {video.record.path for video in wanted}, []
     for recording in recordings:
-        # A fixed camera's visitor is told from the others, so it needs many of them.
-        own_size = LONG if size is SHORT and any(file.has_foreground for file in recording.files) else size
+        own_size = LONG if size is LONG_FOR_CAMERAS and any(file.has_objects for file in recording.files) else size
         first = 0
         for stop in range(1, len(recording.starts)):
             if recording.starts[stop] - recording.starts[first] >= own_size.seconds or stop == len(recording.files):
@@ -162,18 +157,33 @@ def _merged(by_chunk: Sequence[Sequence[M]], least_share: float) -> Sequence[M]:
         return by_chunk[0]
     kept: list[tuple[int, M]] = []
     numbered = ((number, moment) for number, moments in enumerate(by_chunk) for moment in moments)
+    latest: list[int] = []  # the places of those that a later one may still meet
     for number, moment in sorted(numbered, key=lambda pair: pair[1].span):
-        last_number, last = kept[-1] if kept else (number, moment)
+        latest = [at for at in latest if moment.start - kept[at][1].end <= _TOUCHING]
+        at = next((at for at in reversed(latest) if kept[at][0] != number and _may_be_one(kept[at][1], moment)), None)
+        last_number, last = (number, moment) if at is None else kept[at]
         weaker, better = sorted((moment, last), key=lambda one: one.score)
-        if number == last_number or moment.start - last.end > _TOUCHING:
-            kept.append((number, moment))
-        elif weaker.score >= least_share * better.score:
-            kept[-1] = (
-                number if moment.end > last.end else last_number,
-                replace(better, span=last.span.hull(moment.span)),
-            )
-        elif moment.span.overlap(last.span):
-            kept[-1] = number if better is moment else last_number, better
+        if at is not None and weaker.score >= least_share * better.score:
+            whole = replace(better, span=last.span.hull(moment.span), paths=_joined_paths(last, moment))
+            kept[at] = number if moment.end > last.end else last_number, whole
+        elif at is not None and moment.span.overlap(last.span):
+            kept[at] = number if better is moment else last_number, better
         else:
+            latest.append(len(kept))
             kept.append((number, moment))
     return [moment for _, moment in kept]
+
+
+def _may_be_one(one: Moment, other: Moment) -> bool:
+    """Both chunks have the files between them, so one object has some of the very same boxes in each."""
+    ours, theirs = ({box for path in moment.paths for _, box in path} for moment in (one, other))
+    return not (ours and theirs) or not ours.isdisjoint(theirs)
+
+
+def _joined_paths(earlier: Moment, later: Moment) -> tuple[tuple[Waypoint, ...], ...]:
+    paths = list(earlier.paths)
+    for path in later.paths:
+        boxes = {box for _, box in path}
+        at = next((at for at, own in enumerate(paths) if not boxes.isdisjoint(box for _, box in own)), len(paths))
+        paths[at : at + 1] = [tuple(sorted({*path, *(paths[at] if paths[at:] else ())}))]
+    return tuple(paths)

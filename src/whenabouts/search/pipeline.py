@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
+from math import inf
 from pathlib import Path
 
 from whenabouts.combining.constants import DEFAULT_MIN_SCORE
@@ -12,10 +13,11 @@ from whenabouts.combining.sentences import Witness, event_moments, is_across_sou
 from whenabouts.core.errors import VideoError
 from whenabouts.core.protocols import Grounder, HasShortlist, Shortlist, Video
 from whenabouts.core.types import Answer, Floats, Moment, Request, Span
+from whenabouts.query.object_query import read_objects
 from whenabouts.query.parsing import Query, parse_query, queries_of
 from whenabouts.search.best_first import ground_best
 from whenabouts.search.chunk_search import ChunkSearch, Picture, moments_of
-from whenabouts.search.chunks import LONG, ONE_FILE, SHORT, chunks_of
+from whenabouts.search.chunks import LONG, LONG_FOR_CAMERAS, ONE_FILE, SHORT, chunks_of
 from whenabouts.search.narrowing import Narrowing
 from whenabouts.search.notes import fixed_cameras, quick_passes, unfound_context
 from whenabouts.search.ranking import Found, Results, best_places, ranked
@@ -23,8 +25,8 @@ from whenabouts.search.refining.validation import ask
 from whenabouts.search.scope import scope_of
 from whenabouts.search.source_choice import choose_sources
 from whenabouts.sources.bounds import is_large
-from whenabouts.sources.shots.evidence import PictureEvidence
-from whenabouts.sources.shots.likeness import ImageEvidence
+from whenabouts.sources.seen.evidence import PictureEvidence
+from whenabouts.sources.seen.likeness import ImageEvidence
 from whenabouts.sources.shots.sought import pictured
 from whenabouts.sources.source import Source
 from whenabouts.store.indexed_video import IndexedVideo
@@ -89,7 +91,9 @@ class Pipeline:
             notes += left_out
         is_default, refiners = (is_default, self._refiners) if chosen.sees else (False, ())
         joins_files = is_default or (query.temporal and not chosen.sees)  # another model may need a file
-        chunks = chunks_of(scope.recordings, videos, (LONG if query.temporal else SHORT) if joins_files else ONE_FILE)
+        is_long = query.temporal or read_objects(query.event).seconds[0]
+        size = LONG if is_long else SHORT if is_large(videos) else LONG_FOR_CAMERAS
+        chunks = chunks_of(scope.recordings, videos, size if joins_files else ONE_FILE)
         videos = [file for chunk in chunks for file in chunk.files]
         picture = self._picture.among(videos) if chosen.sees or narrowing.without else self._picture
         reader = self.default.among(videos) if narrowing.without and self._picture is not self.default else picture
@@ -104,13 +108,13 @@ class Pipeline:
                 return ()
 
         found: Found
-        if narrowing.region or (shortlists and shortlists[0].videos >= len(videos)):
-            # There is nothing to choose: the bounds are of the whole picture, or all will be refined.
-            found = {at: () if shortlists else ground(at) for at in range(len(chunks))}
+        if shortlists and shortlists[0].videos >= len(videos):  # all will be refined
+            found = dict.fromkeys(range(len(chunks)), ())
         else:
             wanted = max([len(chunks) if query.is_count else top, *(one.videos for one in shortlists)])
             least = 0 if shortlists else min_score  # refining may raise any score
-            found = ground_best(search.bounds(chunks), ground, wanted, least)
+            bounds = search.bounds(chunks, inf if query.is_count else wanted)
+            found = ground_best(bounds, ground, wanted, least, by_moments=not (shortlists or query.is_count))
 
         for refiner, shortlist in zip(refiners, shortlists, strict=True):
             if shortlist.videos < len(videos):

@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 Row = tuple[Any, ...]
 
-_VERSION = 10  # part of the file's name
+_VERSION = 11  # part of the file's name
 _SHARED_COLUMNS = "id INTEGER PRIMARY KEY, checksum, file TEXT UNIQUE, stamp"
 _AMONG = "file IN (SELECT value FROM json_each(?))"
 _ROWS_AT_ONCE = 200
@@ -43,7 +43,7 @@ class Table(NamedTuple):
 
 
 VIDEOS = Table("videos", ("path", "fingerprint", "size", "modified_ns", "changed_ns", "place"))
-TRACKS = Table("tracks", ("duration", "warnings", "has_foreground", "is_quick"))
+TRACKS = Table("tracks", ("duration", "warnings", "has_objects", "is_quick"))
 TAGS = Table("tags", ("tags",))
 
 

@@ -24,7 +24,7 @@ class IndexedVideo:
     warnings: tuple[str, ...] = ()  # what is wrong with the file
     offline: bool = False
     is_new: bool = False
-    has_foreground: bool = False
+    has_objects: bool = False
     is_quick: bool = False  # only a quick pass was made over it
 
     @property

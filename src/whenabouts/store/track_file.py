@@ -11,12 +11,14 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from whenabouts.core.files import refuse_newer, write_atomically
-from whenabouts.core.types import REGION, Floats, Foreground, ResumePoint, Track
+from whenabouts.core.objects import SIGHTING, Objects
+from whenabouts.core.types import Floats, ResumePoint, Track
+from whenabouts.store.regions import sightings_from
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 SUFFIX = ".safetensors"
 _TENSORS = ("times_ms", "mean", "scales", "codes")
-_FOREGROUND_TENSORS = ("regions", "backgrounds", "foreground_mean", "foreground_scales", "foreground_codes")
+_CAMERA_TENSORS = ("regions", "sightings", "backgrounds", "foreground_mean", "foreground_scales", "foreground_codes")
 
 
 @dataclass(frozen=True)
@@ -31,9 +33,9 @@ class Packing:
 def write_track(path: Path, track: Track, encoder_name: str, video: str | None = None) -> None:
     """A checkpoint names its `video`."""
     tensors = {"times_ms": np.round(track.times * 1000).astype(np.uint32), **_packed(track.vectors)}
-    if foreground := track.foreground:
-        tensors |= {"regions": foreground.regions.view(np.uint8), "backgrounds": foreground.backgrounds}
-        tensors |= _packed(foreground.vectors, "foreground_")
+    if objects := track.objects:
+        tensors |= {"sightings": objects.sightings.view(np.uint8), "backgrounds": objects.backgrounds}
+        tensors |= _packed(objects.vectors, "foreground_")
     header = json.dumps(
         {
             "encoder": track.encoder,
@@ -43,6 +45,7 @@ def write_track(path: Path, track: Track, encoder_name: str, video: str | None =
             "is_quick": track.is_quick,
             "resume": track.resume and asdict(track.resume),
         }
+        | ({"classes": objects.classes, "aspect": objects.aspect} if objects else {})
         | ({"video": video} if video else {})
     )
     metadata = {"version": str(FORMAT_VERSION), "header": header, "crc32": _checksum(header, tensors)}
@@ -54,15 +57,19 @@ def read_track(path: Path) -> Track | None:
     if not (stored := _read(path)):
         return None
     header, tensors = stored
-    times, foreground = tensors["times_ms"] / 1000, None
-    if "regions" in tensors:
-        foreground = Foreground(
-            tensors["regions"].view(REGION), tensors["backgrounds"], _unpacked(tensors, "foreground_")
-        )
+    times, objects = tensors["times_ms"] / 1000, None
+    if "backgrounds" in tensors:
+        pictures = tensors["backgrounds"], _unpacked(tensors, "foreground_")
+        if "regions" in tensors:
+            objects = Objects(sightings_from(tensors["regions"], np.append(times, header["duration"])), *pictures)
+        else:
+            objects = Objects(
+                tensors["sightings"].view(SIGHTING), *pictures, tuple(header["classes"]), header["aspect"]
+            )
     if resume := header.get("resume"):
         resume = ResumePoint(**resume | {"frame_times": tuple(resume["frame_times"])})
     facts = header["duration"], header["encoder"], tuple(header["warnings"])
-    return Track(times, _unpacked(tensors), *facts, foreground, header.get("is_quick", False), resume)
+    return Track(times, _unpacked(tensors), *facts, objects, header.get("is_quick", False), resume)
 
 
 def read_header(path: Path) -> dict[str, Any] | None:
@@ -101,7 +108,7 @@ def _read(path: Path) -> tuple[dict[str, Any], dict[str, Any]] | None:
         with safe_open(path, "numpy") as file:
             metadata = file.metadata() or {}
             refuse_newer(path, int(metadata["version"]), FORMAT_VERSION)
-            names = _TENSORS + _FOREGROUND_TENSORS * ("regions" in file.keys())  # noqa: SIM118 (it is no dict)
+            names = *_TENSORS, *set(_CAMERA_TENSORS).intersection(file.keys())
             tensors = {name: file.get_tensor(name) for name in names}
         if metadata["crc32"] != _checksum(metadata["header"], tensors):
             return None
@@ -112,6 +119,6 @@ def _read(path: Path) -> tuple[dict[str, Any], dict[str, Any]] | None:
 
 def _checksum(header: str, tensors: dict[str, Any]) -> str:
     crc = zlib.crc32(header.encode())
-    for name in filter(tensors.__contains__, _TENSORS + _FOREGROUND_TENSORS):
+    for name in filter(tensors.__contains__, _TENSORS + _CAMERA_TENSORS):
         crc = zlib.crc32(np.ascontiguousarray(tensors[name]).data, crc)
     return f"{crc:08x}"

@@ -1,11 +1,11 @@
 """Cuts tracks, and joins them."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
 
-from whenabouts.core.types import REGION, Box, Foreground, Span, Track
+from whenabouts.core.objects import SIGHTING, UNKNOWN, Objects
+from whenabouts.core.types import Span, Track
 
 
 def head_of(track: Track, frames: int, duration: float) -> Track:
@@ -19,53 +19,56 @@ def between(track: Track, span: Span) -> Track:
     return _frames_of(track, first, stop, min(span.end, track.duration))
 
 
+def shifted(track: Track, seconds: float) -> Track:
+    """What would be before 0 is at 0."""
+    objects = track.objects
+    if objects:
+        objects = replace(objects, sightings=objects.sightings.copy())
+        for name in ("start", "end", "time"):
+            objects.sightings[name] = (objects.sightings[name] + seconds).clip(0)
+    return replace(track, times=(track.times.astype(np.float64) + seconds).clip(0), objects=objects)
+
+
 def joined(*tracks: Track) -> Track:
-    """The times of each go on from those of the one before."""
-    foreground = None
-    if any(track.foreground for track in tracks):
-        parts, frames, tracklets, vectors = [], 0, 0, 0
-        for own in map(_foreground_of, tracks):
-            regions = own.regions.copy()
-            regions["frame"] += frames
-            regions["tracklet"] += tracklets
-            regions["vector"] = _shifted(regions["vector"], vectors)
-            parts.append((regions, _shifted(own.backgrounds, vectors), own.vectors))
-            frames, vectors = frames + len(own.backgrounds), vectors + len(own.vectors)
-            tracklets = int(regions["tracklet"].max(initial=tracklets)) + 1
-        foreground = Foreground(*map(np.concatenate, zip(*parts, strict=True)))
-    times, all_vectors = np.concatenate([one.times for one in tracks]), np.concatenate([one.vectors for one in tracks])
-    return replace(tracks[-1], times=times, vectors=all_vectors, foreground=foreground)
+    """The times of each go on from those of the one before. An object that is in two of them is two objects here."""
+    times, vectors = np.concatenate([one.times for one in tracks]), np.concatenate([one.vectors for one in tracks])
+    objects = _joined_objects(list(map(_objects_of, tracks))) if any(one.objects for one in tracks) else None
+    return replace(tracks[-1], times=times, vectors=vectors, objects=objects)
 
 
-def link_tracklets(foreground: Foreground, joints: Iterable[int]) -> None:
-    """What is in one place on both sides of a joint becomes one tracklet. A joint is the first frame of a track."""
-    regions = foreground.regions
-    for frame in joints:
-        before = regions[regions["frame"] == frame - 1]
-        for region in regions[regions["frame"] == frame]:
-            if len(same := before[Box(*region["box"]).meets(before["box"])]):
-                regions["tracklet"][regions["tracklet"] == region["tracklet"]] = same["tracklet"][same["area"].argmax()]
+def _joined_objects(parts: list[Objects]) -> Objects:
+    classes = max((one.classes for one in parts), key=len)
+    classes += tuple(sorted({name for one in parts for name in one.classes} - set(classes)))  # of another detector
+    moved, numbers, vectors = [], 0, 0
+    for own in parts:
+        sightings = own.sightings.copy()
+        sightings["object"] += numbers
+        sightings["vector"] = _shifted(sightings["vector"], vectors)
+        if own.classes != classes:
+            sightings["kind"] = np.array([*map(classes.index, own.classes), UNKNOWN])[sightings["kind"]]
+        moved.append((sightings, _shifted(own.backgrounds, vectors), own.vectors))
+        numbers, vectors = int(sightings["object"].max(initial=numbers)) + 1, vectors + len(own.vectors)
+    sightings, backgrounds, all_vectors = map(np.concatenate, zip(*moved, strict=True))
+    return Objects(sightings, backgrounds, all_vectors, classes, max(parts, key=lambda one: len(one.classes)).aspect)
 
 
 def _frames_of(track: Track, first: int, stop: int, duration: float) -> Track:
-    foreground = track.foreground
-    if foreground:
-        frames = foreground.regions["frame"]
-        regions, backgrounds = (
-            foreground.regions[(frames >= first) & (frames < stop)],
-            foreground.backgrounds[first:stop],
-        )
-        used = np.setdiff1d(np.concatenate([regions["vector"], backgrounds]), -1)
-        regions["frame"] -= first
-        regions["vector"], backgrounds = (_renumbered(one, used) for one in (regions["vector"], backgrounds))
-        foreground = Foreground(regions, backgrounds, foreground.vectors[used]) if len(used) else None
-    return Track(track.times[first:stop], track.vectors[first:stop], duration, track.encoder, foreground=foreground)
+    objects = track.objects
+    if objects:
+        sightings, backgrounds, start = objects.sightings, objects.backgrounds[first:stop], track.times[first]
+        # Frames' times are kept to the millisecond.
+        sightings = sightings[(sightings["end"] > start + 1e-3) & (sightings["start"] < duration - 1e-3)]
+        for name in ("start", "end", "time"):
+            sightings[name] = sightings[name].clip(start, duration)
+        used = np.setdiff1d(np.concatenate([sightings["vector"], backgrounds]), -1)
+        sightings["vector"], backgrounds = (_renumbered(one, used) for one in (sightings["vector"], backgrounds))
+        objects = replace(objects, sightings=sightings, backgrounds=backgrounds, vectors=objects.vectors[used])
+        objects = objects if len(used) else None
+    return Track(track.times[first:stop], track.vectors[first:stop], duration, track.encoder, objects=objects)
 
 
-def _foreground_of(track: Track) -> Foreground:
-    return track.foreground or Foreground(
-        np.zeros(0, REGION), np.full(len(track.times), -1, np.int32), track.vectors[:0]
-    )
+def _objects_of(track: Track) -> Objects:
+    return track.objects or Objects(np.zeros(0, SIGHTING), np.full(len(track.times), -1, np.int32), track.vectors[:0])
 
 
 def _renumbered(places: np.ndarray, used: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ from cachetools import LRUCache
 
 from whenabouts.core.types import Floats
 from whenabouts.encoders.encoder import Encoder
-from whenabouts.sources.shots.likeness import picture_vector
+from whenabouts.sources.seen.likeness import picture_vector
 from whenabouts.web.errors import NotFoundError
 
 _KEPT = 32

@@ -14,6 +14,10 @@ def convert(source: Path, target: Path, role: str, wanted: list[FrameWeights]) -
         from whenabouts.encoders.conversion.whisper import convert_whisper
 
         return convert_whisper(source, target)
+    if role == Role.DETECTOR:
+        from whenabouts.encoders.conversion.detr import convert_detector
+
+        return convert_detector(source, target)
     from whenabouts.encoders.conversion.encoder import convert_encoder, convert_frames
 
     return (convert_frames if role == "frames" else convert_encoder)(source, target, wanted)

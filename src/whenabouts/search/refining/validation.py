@@ -31,8 +31,8 @@ def checked_moment(moment: Moment, name: str) -> Moment:
         raise ModelError(f"{name} gave a moment from {start} to {end} with the score {score}")
     context = moment.context and Span(float(moment.context.start), float(moment.context.end))
     box = moment.box and Box(*map(float, moment.box))
-    texts = {"enriched": moment.enriched, "words": moment.words, "written": moment.written}
-    return Moment(Span(start, end), score, context, box=box, sources=moment.sources, details=moment.details, **texts)
+    kept = {name: getattr(moment, name) for name in ("enriched", "words", "written", "sources", "details", "paths")}
+    return Moment(Span(start, end), score, context, box=box, **kept)
 
 
 def _among(candidates: Sequence[Span], answer: Answer) -> Answer:

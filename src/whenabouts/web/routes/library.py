@@ -56,7 +56,7 @@ def described(served: ServedVideos) -> list[schemas.Video]:
         recording, at = places[entry.path]
         video, capture = recording.files[at], recording.files[at].capture
         about.duration, about.offline, about.is_quick = video.duration, video.offline, video.is_quick
-        about.content, about.is_fixed = video.id[:12], video.has_foreground
+        about.content, about.is_fixed = video.id[:12], video.has_objects
         about.warnings = list(map(one_line, video.warnings))
         about.recorded_at = time.isoformat() if (time := capture.at(0)) else None
         about.camera, about.recorded = capture.camera and one_line(capture.camera), one_line(capture.describe())

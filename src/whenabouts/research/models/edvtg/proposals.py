@@ -11,7 +11,7 @@ from whenabouts.encoders.encoder import Encoder
 from whenabouts.research.models.edvtg.caption_grounder import CaptionGrounder
 from whenabouts.research.models.edvtg.settings import WindowSettings
 from whenabouts.search.refining.windows import candidate_windows, mostly_in
-from whenabouts.sources.shots.grounder import SimilarityGrounder
+from whenabouts.sources.seen.grounder import SimilarityGrounder
 
 _UNPROPOSED = 0.01  # the score of a window in which nothing was proposed
 _REMEMBERED_ROWS = 1 << 24

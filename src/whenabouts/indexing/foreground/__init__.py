@@ -1,1 +1,0 @@
-"""Finds what moves before a fixed camera."""

@@ -1,0 +1,1 @@
+"""Finds the objects before a fixed camera, and follows them."""

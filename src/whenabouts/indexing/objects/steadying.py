@@ -1,0 +1,43 @@
+"""Undoes a camera's shake, so that what stands still stays in one place."""
+
+import cv2
+import numpy as np
+
+from whenabouts.core.types import Floats, Pixels
+
+_CORNERS, _FEWEST_CORNERS = 120, 12
+_AGREEING = 0.4  # of the corners; the rest may be on what moves
+_LEAST_SHIFT, _MOST_SHIFT = 0.4, 0.15  # pixels; and of the picture's width
+
+
+class Steadier:
+    def __init__(self, reference: Pixels) -> None:
+        self._reference = _evened(reference)
+        self._corners = cv2.goodFeaturesToTrack(self._reference, _CORNERS, 0.01, 8)
+
+    def warp_for(self, picture: Pixels) -> Floats | None:
+        """(2, 3) from the reference to the picture, in fractions of each. None if they agree, or cannot be compared."""
+        if self._corners is None:
+            return None
+        found, is_found, _ = cv2.calcOpticalFlowPyrLK(self._reference, _evened(picture), self._corners, np.empty(0))
+        ours, theirs = (one[is_found.ravel() > 0, 0] for one in (self._corners, found))
+        if len(ours) < _FEWEST_CORNERS:
+            return None
+        warp, agrees = cv2.estimateAffinePartial2D(ours, theirs, ransacReprojThreshold=0.8)
+        if warp is None or agrees.sum() < max(_AGREEING * len(self._corners), _FEWEST_CORNERS):
+            return None
+        shift, size = np.abs(ours @ warp[:, :2].T + warp[:, 2] - ours).max(), np.array(picture.shape[1::-1])
+        return warp * np.append(size, 1) / size[:, None] if _LEAST_SHIFT < shift < _MOST_SHIFT * size[0] else None
+
+
+def steadied(picture: Pixels, warp: Floats | None) -> Pixels:
+    if warp is None:
+        return picture
+    size, flags = picture.shape[1::-1], cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    in_pixels = warp * np.array(size)[:, None] / np.append(size, 1)
+    return np.asarray(cv2.warpAffine(picture, in_pixels, size, flags=flags, borderMode=cv2.BORDER_REPLICATE))
+
+
+def _evened(picture: Pixels) -> Pixels:
+    """In grey, and the same at any exposure."""
+    return np.asarray(cv2.equalizeHist(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)))

@@ -1,0 +1,1 @@
+"""What is seen: the shots of any video, and the objects of a fixed camera, as one answer."""

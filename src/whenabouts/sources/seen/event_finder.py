@@ -1,0 +1,131 @@
+"""Finds one event in one video: something that is in view, a change, or the absence of something."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from whenabouts.combining.constants import DEFAULT_MIN_SCORE
+from whenabouts.combining.leaving_out import without
+from whenabouts.combining.nms import nms, overlaps_with
+from whenabouts.core.types import Floats, Moment
+from whenabouts.encoders.encoder import Encoder
+from whenabouts.query.changes import Change
+from whenabouts.query.object_query import ObjectQuery, read_objects
+from whenabouts.query.parsing import Query
+from whenabouts.query.subjects import category, is_category
+from whenabouts.sources.change_spans import changes_of
+from whenabouts.sources.objects.finder import ObjectFinder
+from whenabouts.sources.objects.whole_frames import SURE_ABSENCE, as_place, category_in_frames, over_the_scene
+from whenabouts.sources.shots.searched import Searched
+from whenabouts.sources.shots.shot_finder import ShotFinder
+from whenabouts.sources.shots.timeline import Curves, Timeline
+from whenabouts.sources.shots.uncut import is_uncut, sharpened
+
+_NO_EVIDENCE = 1e-6
+_COVERED = 0.2  # of a span
+
+
+class EventFinder(ShotFinder):
+    def __init__(
+        self,
+        encoder: Encoder,
+        timeline: Timeline,
+        floor: float,
+        refine: bool,
+        searched: Searched,
+        objects: ObjectFinder | None,
+    ) -> None:
+        self._is_uncut = is_uncut(timeline)  # then there are no cuts to fit ends to
+        super().__init__(encoder, timeline, floor, refine and not self._is_uncut, searched)
+        self._objects, self._whole = objects, timeline.span(0, len(timeline.lengths))
+
+    def moments(self, query: Query, is_asked: bool = False) -> list[Moment]:
+        """`is_asked` if a question asks when it happens. If not, "a man falls into a pool" may caption a whole shot."""
+        if query.exclusion:
+            found = self._excluding(query.exclusion.wanted, query.unwanted)
+        elif query.change and self._objects:
+            found = self._objects.changes(query.change)
+            found = self._with_shots(found, read_objects(query.change.state), query)
+        elif query.change and (is_asked or (query.change.is_bare and not self._is_uncut)):
+            found = self._changes(query.event, query.change)
+        else:
+            found = self._in_view(query)
+        return found or [Moment(self._whole, _NO_EVIDENCE)]
+
+    def best_score(self, query: Query, is_asked: bool = False) -> float:
+        is_quick = self.is_caption(query) and not query.change
+        return super().best_score(query) if is_quick else self.moments(query, is_asked)[0].score
+
+    def is_caption(self, query: Query) -> bool:
+        return not (self._objects or query.exclusion or is_category(query.event))
+
+    def curves(self, event: str) -> Curves:
+        curves = super().curves(event)
+        return (
+            replace(curves, location=sharpened(curves.location, self._timeline.vectors)) if self._is_uncut else curves
+        )
+
+    def curve(self, query: Query) -> Floats:
+        """(frames,) to be shown beside its moments. For a change, it is of what changes."""
+        if query.exclusion:
+            return np.asarray(-np.max(list(map(self.curve, query.unwanted)), axis=0))
+        sought = read_objects(query.change.state if query.change else query.event, query.is_literal)
+        if self._objects and self._objects.knows(sought):
+            return self._objects.curve(sought)
+        return self.curves(query.event).location
+
+    def _in_view(self, query: Query) -> list[Moment]:
+        sought = read_objects(query.event, query.is_literal)
+        if not (self._objects and self._objects.is_needed(sought)):
+            return self._in_frames(query.event, query.against)
+        return self._with_shots(self._objects.in_view(sought, query.is_count), sought, query)
+
+    def _in_frames(self, event: str, against: tuple[str, ...] = ()) -> list[Moment]:
+        if is_category(event) and (name := category(event)):
+            # Nearly every scene has people, so the scorer has never learnt their absence.
+            return nms(category_in_frames(self._timeline, name, self._encoder))
+        return self.shots(self.curves(event), against=against)
+
+    def _with_shots(self, found: list[Moment], sought: ObjectQuery, query: Query) -> list[Moment]:
+        """The scene fills a fixed camera's frames, and fits any sentence that names part of it.
+
+        So whole frames answer only for what the objects cannot: a slide, the weather, a place among other places, or
+        a time when the camera was not fixed.
+        """
+        if not (objects := self._objects) or objects.region:
+            return found
+        is_of_scene = not objects.knows(sought) or (objects.is_among_others and not is_category(query.event))
+        is_of_scene &= not (sought.number or sought.is_at_once)
+        if (objects.is_always_fixed and not is_of_scene) or (query.change and query.change.is_bare):
+            return found
+        shots = self._in_frames(query.event, query.against)
+        if not objects.knows(sought) and shots:
+            shots[0] = over_the_scene(objects.watched, query.event, shots[0])
+        overlaps = overlaps_with([one for one in found if one.score >= DEFAULT_MIN_SCORE])
+        shots = [one for one in shots if is_of_scene or not objects.is_fixed_in(one.span)]
+        return nms([*found, *(one for one in shots if overlaps(one.span).sum() < _COVERED * one.span.length)])
+
+    def _changes(self, event: str, change: Change) -> list[Moment]:
+        # If the camera moves, there is no telling what rests. A clip may also show a change from end to end.
+        states = [] if change.kind.is_of_rest else self._in_frames(change.state)
+        found = nms(changes_of(states, change.kind, self._whole.end))
+        return found if _has_any(found) else nms([*found, *self._in_frames(event)])
+
+    def _excluding(self, event: str, unwanted: Sequence[Query]) -> list[Moment]:
+        if not event:
+            wanted = [Moment(self._whole, SURE_ABSENCE)]
+        else:
+            wanted = self._as_place(event) or self._in_view(replace(unwanted[0], event=event, against=(), change=None))
+        return without(wanted, [moment for one in unwanted for moment in self._in_view(one)])
+
+    def _as_place(self, event: str) -> list[Moment]:
+        """Nothing, unless it is what one fixed camera looks at."""
+        if not self._objects or category(event) or self._objects.is_among_others:
+            return []
+        found = nms(as_place(self._objects.watched, event))
+        return found if _has_any(found) else []
+
+
+def _has_any(moments: list[Moment]) -> bool:
+    return bool(moments) and moments[0].score >= DEFAULT_MIN_SCORE
