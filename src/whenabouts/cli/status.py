@@ -51,8 +51,8 @@ def _show_videos(as_json: bool, index: Path | None) -> None:
     terminal.out.print(terminal.printable(f"{videos} ({length}), {megabytes:.1f} MB in {store.folder}"))
     if older := sum(entry.lacks_regions for entry in entries):
         terminal.out.print(
-            f"{count(older, 'video')} may be from a fixed camera, and would then gain from regions of what moves."
-            ' "whenabouts index --force PATH" adds them.'
+            f"{count(older, 'video')} may be from a fixed camera, and would then gain from having its objects followed."
+            ' "whenabouts index --force PATH" does that.'
         )
     if quick := sum(entry.is_quick for entry in entries):
         terminal.out.print(
@@ -75,6 +75,6 @@ def _as_record(entry: Entry) -> dict[str, Any]:
 
 
 def _as_row(entry: Entry) -> list[Text | str]:
-    advice = Text("quick pass only" if entry.is_quick else "index again for regions" * entry.lacks_regions, "yellow")
+    advice = Text("quick pass only" if entry.is_quick else "index again for objects" * entry.lacks_regions, "yellow")
     length = format_time(entry.duration or 0)
     return [entry.state, length, entry.video, entry.capture.describe(), ", ".join(entry.encoders), advice]

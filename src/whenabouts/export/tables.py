@@ -62,6 +62,7 @@ def as_record(match: Match, name: Callable[[Path], str | None] = lambda video: s
         **({"context_parts": as_records(match.context_parts)} if match.context_parts else {}),
         **({"words": match.words} if match.words else {}),
         **({"details": dict(match.details)} if match.details else {}),
+        **({"paths": [[[time, *box] for time, box in path] for path in match.paths]} if match.paths else {}),
         **({"offline": True} if match.offline else {}),
     }
 

@@ -48,7 +48,7 @@ class Library:
         self._may_be_read_only = may_be_read_only
         self._store, self._encoder, self._on_progress = store, encoder, on_progress
         self._tracks = LRUCache[tuple[Path, str | None], Track](
-            _KEPT_FRAMES, lambda track: min(len(track.times), _KEPT_FRAMES)
+            _KEPT_FRAMES, lambda track: min(_count_of_vectors(track), _KEPT_FRAMES)
         )
         self._tracks_lock = threading.Lock()
         self._added_to: set[Path] = set()  # folders with new videos, where a recorder may have deleted old ones
@@ -244,3 +244,7 @@ class Library:
             if not self._may_be_read_only:
                 raise
             raise LeftOutError(f"{video}: left out, since it is not indexed yet: {error}") from error
+
+
+def _count_of_vectors(track: Track) -> int:
+    return len(track.times) + (len(track.objects.vectors) if track.objects else 0)

@@ -11,11 +11,11 @@ from whenabouts.store.indexed_video import IndexedVideo
 
 
 def fixed_cameras(videos: Sequence[IndexedVideo]) -> tuple[Sequence[IndexedVideo], list[str]]:
-    """Those that have regions, and a note on the others."""
+    """Those that have objects, and a note on the others."""
     if not (others := [video for video in videos if not video.has_objects]):
         return videos, []
     which = f"{others[0].path.name} was" if len(others) == 1 else f"{count(len(others), 'video')} were"
-    why = 'only a fixed camera\'s video has regions. "whenabouts status" says if indexing again would add them'
+    why = 'only a fixed camera\'s video has objects. "whenabouts status" says if indexing again would add them'
     return [video for video in videos if video.has_objects], [f"{which} left out: {why}."]
 
 

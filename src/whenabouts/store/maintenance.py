@@ -5,7 +5,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -23,6 +23,7 @@ from whenabouts.store.track_file import read_header, read_track
 
 State = Literal["ok", "changed", "deleted", "offline", "damaged"]
 
+_FIRST_WITH_OBJECTS = 4  # of a track's versions
 _FEWEST_FRAMES, _CLIP_SECONDS = 4, 30
 _ONE_VIEW_COSINE, _ONE_CLIP_VIEW_COSINE = 0.905, 0.975  # of a usual frame and the mean; a short clip changes little
 _ABANDONED_SECONDS = 3600  # a younger partial file may belong to a process that is still writing
@@ -35,7 +36,7 @@ class Entry:
     duration: float | None
     encoders: tuple[str, ...]
     bytes: int
-    lacks_regions: bool  # it looks like a fixed camera's, and was indexed before those had regions
+    lacks_regions: bool  # it looks like a fixed camera's, and no detector has seen its objects
     is_quick: bool
     capture: Capture
 
@@ -67,7 +68,7 @@ def list_entries(store: Store) -> list[Entry]:
                 headers[0]["duration"] if headers else None,
                 tuple(header["encoder_name"] for header in headers),
                 sum(file.stat().st_size for file in files),
-                any(_lacks_regions(file) for file, header in read.items() if header and header["version"] == 1),
+                any(_lacks_objects(file, header) for file, header in read.items() if header),
                 any(header.get("is_quick") for header in headers),
                 capture_of(store, record, headers[0]["duration"] if headers else 0, state != "ok", stamp),
             )
@@ -132,9 +133,13 @@ def _state(store: Store, record: Record) -> State:
     return "changed" if record.is_drive_here else "offline"
 
 
-def _lacks_regions(file: Path) -> bool:
-    if not (track := read_track(file)) or len(track.times) < _FEWEST_FRAMES:
+def _lacks_objects(file: Path, header: dict[str, Any]) -> bool:
+    if header["version"] >= _FIRST_WITH_OBJECTS:  # then the detector was not to be had
+        return header.get("classes") == []
+    if header.get("is_quick") or not (track := read_track(file)):
         return False
+    if track.objects or len(track.times) < _FEWEST_FRAMES:
+        return bool(track.objects)
     least = _ONE_VIEW_COSINE if track.duration >= _CLIP_SECONDS else _ONE_CLIP_VIEW_COSINE
     return bool(np.median(track.vectors @ unit(track.vectors.mean(axis=0))) > least)
 

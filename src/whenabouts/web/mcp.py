@@ -5,6 +5,7 @@ import re
 import time
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any
@@ -36,6 +37,7 @@ from whenabouts.web.searches import Searches
 Reply = dict[str, Any]
 Video = Annotated[str, Field(description="A video's path, as the other tools give it. Its name will do if unique.")]
 When = Annotated[str | None, Field(description='When it was recorded: ISO 8601, or words such as "yesterday 2am"')]
+_MOST_PATHS = 10
 Region = Annotated[str | None, Field(description="X,Y,W,H in fractions of a fixed camera's picture")]
 Top = Annotated[int, Field(ge=1, le=500)]
 
@@ -228,7 +230,11 @@ def _as_moment(match: Match) -> Reply:
             return list(map(with_texts, value))
         return path_text(value) if isinstance(value, str) else value
 
-    return dict(with_texts(as_record(match, str)))
+    # An assistant reads every number, so each path has only its two ends and its middle.
+    paths = tuple(
+        tuple(dict.fromkeys([one[0], one[len(one) // 2], one[-1]])) for one in match.paths[:_MOST_PATHS] if one
+    )
+    return dict(with_texts(as_record(replace(match, paths=paths), str)))
 
 
 def _as_reply(results: Results, top: int, sort: Sort, filters: Filters, problems: Sequence[object]) -> Reply:

@@ -58,7 +58,7 @@ class Video(BaseModel):
     title: str = Field(description="Its name, with as many folders as tell it from the others")
     is_copying: bool = Field(description="It is still being written, and waits until that has ended")
     content: str | None = Field(default=None, description="Changes when the file does")
-    is_fixed: bool = Field(default=False, description="It is from a fixed camera, so it has regions")
+    is_fixed: bool = Field(default=False, description="It is from a fixed camera, so it has objects")
     warnings: list[str] = Field(default=[], description="What is wrong with the file")
     recorded_at: str | None = None
     zone_is_guessed: bool = False
@@ -103,6 +103,9 @@ class Moment(BaseModel):
     words: str | None
     box: tuple[float, float, float, float] | None = Field(
         description="x, y, width and height, for a fixed camera or text"
+    )
+    paths: list[list[tuple[float, float, float, float, float]]] = Field(
+        default=[], description="Of each object that it is about: times, each with the box then"
     )
     written: str | None
     sources: list[str] = Field(description="Those that matched: seen, said, written or heard")

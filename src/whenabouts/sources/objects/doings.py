@@ -1,5 +1,7 @@
 """What an object does, from its speed, its direction and its shape. Each is a chance for every sighting."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from whenabouts.core import boxes as geometry
@@ -64,6 +66,7 @@ def _with_crops(watched: Watched, gait: Doing, by_path: Floats) -> Floats:
     return np.asarray(1 / (1 + np.exp(-odds)))
 
 
+@lru_cache(maxsize=1)  # a summary asks for each in turn
 def postures(watched: Watched) -> dict[Doing, Floats]:
     paths = watched.paths
     shapes = np.log(paths.boxes[:, 2].clip(1e-3) * paths.aspect / paths.boxes[:, 3].clip(1e-3))

@@ -45,7 +45,7 @@ def estimates(
     for at in _likeliest(rough, seconds, more * _READ_HOURS, 3 * _GROUNDED_FILES):
         exact[at] = _by_crops(videos[at], summaries[at], vector, category) + np.log(max(bounds[at], 1e-9))
     is_kept = np.isin(np.arange(len(videos)), _likeliest(exact, seconds, more * _GROUNDED_HOURS, _GROUNDED_FILES))
-    return bounds * is_kept
+    return np.asarray(bounds * is_kept)
 
 
 def _likeliest(scores: Floats, seconds: Floats, hours: float, fewest: int) -> list[int]:

@@ -60,6 +60,7 @@ def subject_of(looks: str, classes: tuple[str, ...]) -> Subject:
     return Subject(noun, own, kinds, tuple(sorted(companions)), sort, others, is_class, is_general, is_plain)
 
 
+@lru_cache(maxsize=1024)
 def kinds_named(noun: str, classes: tuple[str, ...]) -> tuple[int, ...]:
     return tuple(at for at, name in enumerate(classes) if is_named_by(name, noun))
 

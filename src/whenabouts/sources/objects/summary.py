@@ -1,9 +1,6 @@
-"""What the catalog keeps of a fixed camera's track: the best chance of each plain event, and a sketch of each object."""
+"""What the catalog keeps of a camera's track: the best chance of each plain event, and a sketch of each object."""
 
-import zlib
 from collections.abc import Callable, Sequence
-from functools import cache
-from importlib.resources import files
 from typing import NamedTuple
 
 import numpy as np
@@ -34,6 +31,7 @@ CROP = np.dtype(
     ]
 )
 
+_METHOD = 1  # raise it when the objects are read otherwise, so that the rows are made again
 _MAY_BE = 0.15
 _CROPS_OF_AN_OBJECT, _SECONDS_A_CROP = 3, 20.0  # and one more for each so many seconds
 _CLEAR_SIZE = 0.2  # in heights of the picture
@@ -42,7 +40,7 @@ _CLEAR_SIZE = 0.2  # in heights of the picture
 class ObjectSummary(NamedTuple):
     """Arrays are kept as bytes, since thousands of them are joined for each search."""
 
-    is_always_fixed: bool
+    is_always_fixed: int
     chances: bytes  # (categories, doings + 1) the best of each; the last is the most that are there at once
     mean: bytes  # of the crops
     crops: bytes  # a CROP for each
@@ -54,16 +52,9 @@ def summaries_of(
 ) -> list[ObjectSummary | None]:
     """None for a video that has no objects, or whose track cannot be read."""
     by_name = {video.track_file.name: video for video in videos if video.has_objects}
-    stamps = {name: f"{video.stamp}:{_method()}" for name, video in by_name.items()}
+    stamps = {name: f"{video.stamp}:{_METHOD}" for name, video in by_name.items()}
     rows = catalog.rows(_TABLE, stamps, lambda name: _summarise(by_name[name], watch)) if stamps else {}
     return [ObjectSummary(*row) if (row := rows.get(video.track_file.name)) else None for video in videos]
-
-
-@cache
-def _method() -> int:
-    """Changes with the code that a summary comes from."""
-    sources = sorted(files("whenabouts.sources.objects").iterdir(), key=lambda one: one.name)
-    return zlib.crc32(b"".join(one.read_bytes() for one in sources if one.name.endswith(".py")))
 
 
 def _summarise(video: IndexedVideo, watch: Callable[[Track], Watched]) -> Row | None:
@@ -90,7 +81,7 @@ def _summarise(video: IndexedVideo, watch: Callable[[Track], Watched]) -> Row | 
     crops = _crops(watched, categories | (categories == 0) << CATEGORIES.index(None))
     mean = watched.crops.vectors.mean(axis=0)
     bits, crops["scale"] = sketch_of(watched.crops.vectors[crops["vector"]] - mean)
-    return finder.is_always_fixed, chances.tobytes(), mean.tobytes(), crops.tobytes(), bits.tobytes()
+    return int(finder.is_always_fixed), chances.tobytes(), mean.tobytes(), crops.tobytes(), bits.tobytes()
 
 
 def _crops(watched: Watched, categories: np.ndarray) -> np.ndarray:

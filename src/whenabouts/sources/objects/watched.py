@@ -1,7 +1,7 @@
 """All that is known of one stretch of a fixed camera, and that no query changes."""
 
 from collections.abc import Iterable
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
 
@@ -22,7 +22,9 @@ class Watched:
         self.paths, self.classes, self.encoder = Paths(track, objects), objects.classes, encoder
         self.crops, self.frames = Pictures(objects.vectors, encoder), track.vectors
         self.scenes = np.unique(objects.backgrounds[objects.backgrounds >= 0])  # among the crops
-        self.category_odds = cache(lambda name: self.of_crops(self.crops.category_odds(name)))
+
+    def category_odds(self, name: str) -> Floats:
+        return self.of_crops(self.crops.category_odds(name))
 
     @cached_property
     def crop_of(self) -> np.ndarray:

@@ -46,6 +46,14 @@ function bar([first, moments]) {
   });
 }
 
+const COUNTED = { "a person": ["person", "people"], "a vehicle": ["vehicle", "vehicles"], "an animal": ["animal", "animals"], something: ["other thing", "other things"] };
+
+function tally(moments) {
+  const moved = Object.entries(COUNTED).map(([name, words]) => [moments.filter((one) => isSeen(one) && one.query === name).length, words]);
+  const heard = moments.filter((one) => !isSeen(one)).length;
+  return [...moved.map(([number, words]) => number && `${number} ${words[+(number > 1)]}`), heard && count(heard, "sound")].filter(Boolean).join(", ");
+}
+
 function byRecording(moments) {
   const recordings = new Map();
   for (const moment of moments.filter(({ video }) => isReady(video))) {
@@ -58,7 +66,7 @@ function byRecording(moments) {
 
 watch("activity videos", () => {
   const { moments, isLoading, more, searched, error } = state.activity;
-  const times = `${more ? "The first " : moments.every(isSeen) ? "Something moved " : "Something happened "}${count(moments.length, "time")}`;
+  const times = more ? `The first ${moments.length}` : tally(moments);
   const advice = more && moments.length >= MOST ? ". Set “Since” to see the later ones" : "";
   $("activity-summary").textContent = isLoading ? "Looking…" : moments.length ? `${times} in ${scopeOf(state.activity)}${advice}` : "";
   fill($("activity-notes"), [regionNote(), ...notesOf(state.activity)]);

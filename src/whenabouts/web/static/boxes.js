@@ -1,4 +1,4 @@
-// Parts of the picture: a moment's box, and the region that the user draws to search in.
+// Parts of the picture: a moment's box, its objects' paths, and the region that the user draws to search in.
 import { navigate } from "./address.js";
 import { $ } from "./dom.js";
 import { isRegionOf } from "./filters.js";
@@ -8,28 +8,44 @@ import { state, watch } from "./state.js";
 
 const SVG = "http://www.w3.org/2000/svg";
 const SMALLEST = 0.02; // a shorter drag is a click
+const BEYOND = 1; // seconds for which an object is shown past the ends of its path
 
 const screen = document.querySelector("video");
 let drawn = null;
 
+// An object's box at this time, between its waypoints. Null if it is not there.
+function boxAt(path, time) {
+  if (time < path[0][0] - BEYOND || time > path.at(-1)[0] + BEYOND) return null;
+  const [from, to] = [path.findLast(([then]) => then <= time) ?? path[0], path.find(([then]) => then > time) ?? path.at(-1)];
+  const share = from === to ? 0 : (time - from[0]) / (to[0] - from[0]);
+  return from.map((value, at) => value + share * (to[at] - value)).slice(1);
+}
+
 // The drawing has the picture's shape, so it is letterboxed as that is.
-export function overlay(boxes, width, height) {
+export function overlay({ moment, time, region }, width, height) {
   const svg = document.createElementNS(SVG, "svg");
   const attributes = (node, values) => Object.entries(values).forEach(([name, value]) => node.setAttribute(name, value));
+  const add = (name, values) => attributes(svg.appendChild(document.createElementNS(SVG, name)), values);
+  const rectangle = (kind, [x, y, w, h]) => add("rect", { class: kind, x: x * width, y: y * height, width: w * width, height: h * height });
   attributes(svg, { class: "boxes", viewBox: `0 0 ${width} ${height}`, "aria-hidden": true });
-  for (const [kind, box] of Object.entries(boxes).filter(([, box]) => box)) {
-    const [x, y, w, h] = box;
-    const rectangle = svg.appendChild(document.createElementNS(SVG, "rect"));
-    attributes(rectangle, { class: kind, x: x * width, y: y * height, width: w * width, height: h * height });
+  const paths = (moment?.paths ?? []).filter((path) => path.length);
+  for (const path of paths) {
+    const box = boxAt(path, time);
+    // In a crowd, only those who are there now have their paths drawn.
+    if (box || paths.length === 1) add("polyline", { points: path.map(([, x, y, w, h]) => `${(x + w / 2) * width},${(y + h / 2) * height}`).join(" ") });
+    if (box) rectangle("box", box);
   }
+  if (moment?.box && !paths.length) rectangle("box", moment.box);
+  if (region) rectangle("region", region);
   return svg;
 }
 
 function draw() {
   const typed = (state.address.region ?? "").split(",").map(Number);
-  const video = state.videos.get(state.selected?.moment.video);
+  const moment = state.selected?.moment;
+  const video = state.videos.get(moment?.video);
   const region = drawn ?? (isRegionOf(video) && typed.length === 4 && typed.every(Number.isFinite) ? typed : null);
-  $("boxes").replaceChildren(overlay({ box: state.selected?.moment.box, region }, screen.videoWidth || 16, screen.videoHeight || 9));
+  $("boxes").replaceChildren(overlay({ moment, time: state.position, region }, screen.videoWidth || 16, screen.videoHeight || 9));
   $("draw-region").hidden = !video?.is_fixed;
 }
 
@@ -66,3 +82,4 @@ $("boxes").onlostpointercapture = () => {
 
 screen.addEventListener("loadedmetadata", draw);
 watch("selected address videos", draw);
+watch("position", () => state.selected?.moment.paths?.length && draw());

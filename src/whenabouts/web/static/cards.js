@@ -34,8 +34,9 @@ const retryStills = (isBack) => document.querySelectorAll("span.still").forEach(
 watch("library", () => retryStills(false));
 watch("comebacks", () => retryStills(true));
 
-function framed(image, box) {
-  image.onload = () => image.after(overlay({ box }, image.naturalWidth, image.naturalHeight));
+function framed(moment) {
+  const image = middle(moment);
+  image.onload = () => image.after(overlay({ moment, time: (moment.start + moment.end) / 2 }, image.naturalWidth, image.naturalHeight));
   return element("span", { className: "framed" }, image);
 }
 
@@ -63,7 +64,7 @@ export const card = (moment, verdict) =>
     const head = element("span", { className: "row spread" }, text("times", times(moment)), score);
     const said = matchedWords(moment) && text("said", matchedWords(moment));
     const copies = copiesOf(moment) && Object.assign(text("dim name", copiesOf(moment)), { title: copiesOf(moment) });
-    const picture = moment.box ? framed(middle(moment), moment.box) : middle(moment);
+    const picture = moment.box ? framed(moment) : middle(moment);
     return opener(moment.id, "card", picture, lines(head, recorded && text("recorded", recorded), text("dim name", place), copies, said));
   });
 
