@@ -20,8 +20,6 @@ from whenabouts.media.decode.thumbnails import Thumbnail
 if TYPE_CHECKING:
     from whenabouts.indexing.objects.builder import ObjectBuilder
 
-_FIXED_RUN = 2
-
 
 class StoppedError(Exception):
     """Raised by a progress callback, to end the reading."""
@@ -89,9 +87,7 @@ class TrackBuilder:
         frames, before = iter(reader), None
         ahead: list[Thumbnail] = []
         while ahead := [*ahead, *islice(frames, LONGEST_RUN - len(ahead))]:
-            # Fewer for a fixed camera, where a small change is the event.
-            most = _FIXED_RUN if self._finder and self._finder.may_be_fixed else LONGEST_RUN
-            count = min(steady_run(before, ahead), most) if before and self._finder else 1
+            count = steady_run(before, ahead) if before and self._finder else 1
             yield self._add(ahead[:count])
             before, ahead = ahead[count - 1], ahead[count:]
         if self._finder:

@@ -11,7 +11,7 @@ from whenabouts.core import boxes as geometry
 from whenabouts.core.objects import AT_REST, Sightings
 from whenabouts.core.types import Box, Floats, Pixels
 
-CROPS_PER_FRAME, SPARE_CROPS = 0.9, 6
+CROPS_PER_FRAME, SPARE_CROPS = 0.8, 6
 
 _MARGIN = 1.2
 _SMALLEST_SIDE = 0.12  # of the picture's shorter side

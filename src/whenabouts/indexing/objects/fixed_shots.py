@@ -64,15 +64,6 @@ class FixedShotFinder:
         """The place of the first frame that may yet be part of a shot."""
         return self._frames[0].place if self._frames else None
 
-    @property
-    def may_be_fixed(self) -> bool:
-        """Whether the video so far is mostly from a fixed camera."""
-        if not (frames := self._frames):
-            return True
-        return (
-            self._fixed_seconds + frames[self._matched - 1].start - frames[0].start >= _LEAST_SHARE * frames[-1].start
-        )
-
     def add(self, frame: HeldFrame) -> Iterator[FixedShot]:
         frames = self._frames
         frames.append(frame)
