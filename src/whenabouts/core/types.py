@@ -67,9 +67,10 @@ class Box(NamedTuple):
         return self.x + self.w / 2, self.y + self.h / 2
 
     def meets(self, boxes: Floats) -> NDArray[np.bool_]:
-        """For each of (n, 4) boxes, whether the two share a fair part of the smaller."""
-        boxes = boxes.astype(np.float32)
-        return np.asarray(shared_areas(self, boxes) >= 0.3 * np.minimum(boxes[:, 2:].prod(axis=1), self.w * self.h))
+        """For each of (n, 4) boxes, whether the two share half of the narrower, and half of the lower."""
+        boxes, own = boxes.astype(np.float32), np.array(self)
+        sides = np.minimum(boxes[:, :2] + boxes[:, 2:], own[:2] + own[2:]) - np.maximum(boxes[:, :2], own[:2])
+        return np.asarray((sides >= np.minimum(boxes[:, 2:], own[2:]) / 2).all(axis=1))
 
     @classmethod
     def around(cls, boxes: Floats) -> "Box":

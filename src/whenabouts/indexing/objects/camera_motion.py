@@ -11,7 +11,7 @@ _SAME_EDGES = 0.6  # the correlation of a block's gradients
 _LEAST_SHARE = 0.3  # of the textured blocks; a crowd or a lorry may hide the rest
 _MOSTLY_FLAT = 0.5  # as bare asphalt is, where only what passes has edges
 _SAME_LAYOUT = 0.13  # of a block's brightness
-_MOST_SHIFT = 12  # pixels, of 96
+_MOST_SHIFT = 16  # pixels, of 96
 _BLACK = 20  # bars beside a picture are the same in every shot
 
 

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from whenabouts.core import boxes as geometry
-from whenabouts.core.objects import AT_REST, Sightings
+from whenabouts.core.objects import AT_REST, UNKNOWN, Sightings
 from whenabouts.core.types import Box, Floats, Pixels
 
 CROPS_PER_FRAME, SPARE_CROPS = 0.8, 6
@@ -16,6 +16,7 @@ CROPS_PER_FRAME, SPARE_CROPS = 0.8, 6
 _MARGIN = 1.2
 _SMALLEST_SIDE = 0.12  # of the picture's shorter side
 _CLEAR_SIZE = 0.15  # in heights of the picture: what is smaller shows less and less
+_LOST = 3.0  # a blob may not be the object that was lost, so it needs a crop of its own
 _LEAST_GAIN = 0.03
 
 
@@ -59,6 +60,7 @@ def _shows(own: Sightings) -> Floats:
     """(sightings, sightings): how well a crop of one stands for another. It always does a little."""
     shapes = np.log(own["box"][:, 2:].astype(float).clip(1e-3))
     steps = 0.4 * np.maximum(own["motion"], 0.05) + np.abs(np.diff(shapes, axis=0, prepend=shapes[:1])).sum(axis=1)
+    steps += _LOST * np.diff(own["kind"] == UNKNOWN, prepend=own["kind"][0] == UNKNOWN)
     changes = np.cumsum(steps, dtype=float)
     apart = np.abs(changes[:, None] - changes)
     return np.asarray(0.7 * np.exp(-apart) + 0.3 / (1 + 0.1 * apart))

@@ -16,7 +16,7 @@ from whenabouts.indexing.objects.steadying import Steadier, steadied
 _ROUGH = 48, 36
 _OTHER_LIGHT_LEVELS, _OTHER_LIGHT_SHARE = 14, 0.3  # so much of the picture differs by so much, though it is relit
 _FEWEST_IN_A_LIGHT = 4  # pictures: fewer tell nothing of the empty scene
-_MOST_LIGHTS = 8
+_MOST_LIGHTS, _MOST_ODD = 8, 0.4  # and the share of pictures that may be in none of those
 _LEAST_STEADY_SHARE = 0.7  # of a usual picture; with less, only a frame around an edited video stands still
 
 
@@ -57,7 +57,8 @@ def looks_at(shot: FixedShot, earlier: Background | None) -> list[Look]:
         own = np.flatnonzero((lights == light) & ~is_odd)
         starts, before = [frames[at].start for at in own], earlier if light == lights[0] else None
         backgrounds[light] = Background([small[at] for at in own], starts, before)
-    if np.mean([backgrounds[light].steady_share for light in lights] * ~is_odd) < _LEAST_STEADY_SHARE:
+    steady_share = np.mean([backgrounds[light].steady_share for light in lights[~is_odd]])
+    if steady_share < _LEAST_STEADY_SHARE or is_odd.mean() > _MOST_ODD:
         return []
 
     looks, previous = [], None

@@ -64,7 +64,10 @@ def _of_one_kind(seen: Seen) -> Iterator[Seen]:
     named = [(at, one.group) for at, one in enumerate(seen) if one.moves_itself and not one.is_carried_over]
     runs = [own for _, run in groupby(named, lambda one: one[1]) if len(own := list(run)) >= _FEWEST_FINDS]
     cuts = [later[0][0] for earlier, later in pairwise(runs) if earlier[0][1] != later[0][1]]
-    return (seen[first:stop] for first, stop in pairwise([0, *cuts, len(seen)]))
+    if named and (first := next(at for at, one in enumerate(seen) if one.kind != UNKNOWN)) > 1:
+        cuts.insert(0, first - 1)  # only its last blob is surely the same figure, half in the picture
+    parts = [seen[first:stop] for first, stop in pairwise([0, *cuts, len(seen)])]
+    return (part for part in parts if len(parts) == 1 or len(part) > 2 or any(one.kind != UNKNOWN for one in part))
 
 
 def _is_scenery(path: Path) -> bool:
@@ -128,5 +131,8 @@ def _is_real(path: Path, scenery: Floats) -> bool:
     largest, seconds = geometry.areas(boxes).max(), seen[-1].look.end - seen[0].look.frame.start
     if found and not any(one.is_free for one in seen):  # such as a shadow at someone's feet
         return len(found) >= _FEWEST_FINDS
-    is_clear = largest >= _CLEAR_AREA * (1 if len(seen) > 1 or seconds > _VACATED_SECONDS else 4)
-    return bool((path.has_travelled and len(seen) > 2) or (is_clear and max(one.contrast for one in seen) > _SOLID))
+    contrasts, is_settled = [one.contrast for one in seen], path.last.look.background.is_settled
+    if path.has_travelled and len(seen) > 2 and is_settled:
+        return bool(np.mean(contrasts) > 0.8 * _SOLID)
+    is_lasting = (len(seen) > 1 or seconds > _VACATED_SECONDS) and is_settled
+    return bool(largest >= _CLEAR_AREA * (1 if is_lasting else 4) and max(contrasts) > _SOLID)

@@ -1,13 +1,15 @@
 """Undoes a camera's shake, so that what stands still stays in one place."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
 from whenabouts.core.types import Floats, Pixels
 
 _CORNERS, _FEWEST_CORNERS = 120, 12
-_AGREEING = 0.4  # of the corners; the rest may be on what moves
-_LEAST_SHIFT, _MOST_SHIFT = 0.4, 0.15  # pixels; and of the picture's width
+_AGREEING = 0.3  # of the corners; the rest may be on what moves
+_LEAST_SHIFT, _MOST_SHIFT = 0.4, 0.2  # pixels; and of the picture's width
 
 
 class Steadier:
@@ -19,15 +21,23 @@ class Steadier:
         """(2, 3) from the reference to the picture, in fractions of each. None if they agree, or cannot be compared."""
         if self._corners is None:
             return None
-        found, is_found, _ = cv2.calcOpticalFlowPyrLK(self._reference, _evened(picture), self._corners, np.empty(0))
+        evened, size = _evened(picture), np.array(picture.shape[1::-1])
+        if (warp := self._fitted(evened, (0, 0))) is None:  # it may have jumped further than the flow reaches
+            warp = self._fitted(evened, cv2.phaseCorrelate(self._reference.astype(np.float32), evened.astype(np.float32))[0])
+        if warp is None:
+            return None
+        shift = np.abs(self._corners @ warp[:, :2].T + warp[:, 2] - self._corners).max()
+        return warp * np.append(size, 1) / size[:, None] if _LEAST_SHIFT < shift < _MOST_SHIFT * size[0] else None
+
+    def _fitted(self, evened: Pixels, guess: Sequence[float]) -> Floats | None:
+        start, flags = self._corners + np.array(guess, np.float32), cv2.OPTFLOW_USE_INITIAL_FLOW
+        found, is_found, _ = cv2.calcOpticalFlowPyrLK(self._reference, evened, self._corners, start, maxLevel=1, flags=flags)
         ours, theirs = (one[is_found.ravel() > 0, 0] for one in (self._corners, found))
         if len(ours) < _FEWEST_CORNERS:
             return None
         warp, agrees = cv2.estimateAffinePartial2D(ours, theirs, ransacReprojThreshold=0.8)
-        if warp is None or agrees.sum() < max(_AGREEING * len(self._corners), _FEWEST_CORNERS):
-            return None
-        shift, size = np.abs(ours @ warp[:, :2].T + warp[:, 2] - ours).max(), np.array(picture.shape[1::-1])
-        return warp * np.append(size, 1) / size[:, None] if _LEAST_SHIFT < shift < _MOST_SHIFT * size[0] else None
+        is_sure = warp is not None and agrees.sum() >= max(_AGREEING * len(self._corners), _FEWEST_CORNERS)
+        return np.asarray(warp) if is_sure else None
 
 
 def steadied(picture: Pixels, warp: Floats | None) -> Pixels:

@@ -50,6 +50,12 @@ class Path:
         outwards = np.nan_to_num(np.concatenate([-self.pace, self.pace])) > _LEAST_PACE * self.last.box[2:].max()
         return bool((outwards & (geometry.margins(self.last.box) < geometry.AT_EDGE)).any())
 
+    def is_out_by(self, time: float) -> bool:
+        """Whether its middle is past the picture's edge by then, if it has kept on."""
+        velocity = np.nan_to_num(np.where(np.isnan(self.last.velocity), self.pace, self.last.velocity))
+        middle = geometry.centres(self.last.box) + velocity * (time - self.last.look.frame.time)
+        return bool(((middle < 0) | (middle > 1)).any())
+
     @property
     def settledness(self) -> float:
         """It grows as the detector keeps to one kind, which it does not for what it sees from above or in part."""
@@ -165,4 +171,6 @@ def _may_return(path: Path, look: Look) -> bool:
     is_a_thing = path.is_resting and path.detected and not path.detected.moves_itself
     if path.is_resting and not is_vacated:
         return last.kind != UNKNOWN or look.end - last.look.end <= _LONGEST_HIDDEN
-    return not (is_a_thing or (path.is_leaving and is_vacated)) and look.end - last.look.end <= _LONGEST_HIDDEN
+    is_glimpse = len(path.seen) == 1 and bool(_is_cut(last.box))
+    has_left = is_vacated and (path.is_leaving or path.is_out_by(look.frame.time) or is_glimpse)
+    return not (is_a_thing or has_left) and look.end - last.look.end <= _LONGEST_HIDDEN

@@ -46,7 +46,7 @@ def identity(watched: Watched, subject: Subject) -> Floats:
     is_between = (paths.most(np.where(is_named, places, -1)) >= places) & (
         paths.most(np.where(is_named, -places, -len(places))) >= -places
     )
-    is_doubtful = ~is_between & ~paths.is_moving & (seen < _LOST_ODDS)
+    is_doubtful = ~is_between & (seen < _LOST_ODDS)
     odds += _UNNAMED * bool(watched.classes) * (1 - votes) ** 2 * ~paths.travels
     chances = 1 / (1 + np.exp(-np.where(is_doubtful, np.minimum(odds, seen), odds)))
     return np.asarray(
@@ -73,9 +73,12 @@ def sort_odds(watched: Watched, subject: Subject) -> Floats:
 
 def _is_echo(paths: Paths, chances: Floats, sureness: Floats) -> Floats:
     """From 0 to 1: how much of the time a doubtful object lies on a surer one, as its leg or its shadow does."""
-    is_on = np.zeros(len(paths))
+    # Only its crop speaks for a blob, and that also shows whoever is beside it.
+    sides = paths.sizes[:, None] / (paths.aspect, 1)
+    squares = np.hstack([geometry.centres(paths.boxes) - sides / 2, sides])
+    is_on, shown = np.zeros(len(paths)), np.where(paths.is_detected[:, None], paths.boxes, squares)
     for ours, theirs in paths.pairs((chances > 0.1) & (chances < _SURE), sureness > 0.5):
-        boxes = paths.boxes[ours], paths.boxes[theirs]
+        boxes = shown[ours], paths.boxes[theirs]
         is_shared = geometry.shared(*boxes) > _SHARED * np.minimum(*map(geometry.areas, boxes))
         is_on[ours[is_shared & (sureness[theirs] > chances[ours])]] = 1
     return np.asarray(np.minimum(1.5 * paths.mean(is_on), 1))

@@ -16,6 +16,7 @@ UNKNOWN = "something"
 
 _NAMED = 0.3  # the chance of a category, from which an object is called that
 _LONGEST_REST = 30.0  # seconds that a thing or a vehicle may rest within one line
+_SOLID = 0.5  # of its box
 _CLEAR_AREA = 0.004  # of the picture: what has no name and is smaller counts only if it travels, which leaves do not
 
 
@@ -27,7 +28,8 @@ def listed(watched: Watched, region: Box | None) -> Iterator[tuple[str, Moment]]
     chances = np.array([paths.most(finder.chances(read_objects(name))) for name in names[:-1]])
     best, is_named = chances.argmax(axis=0), chances.max(axis=0) >= _NAMED
     is_being, matches = is_named & (best != names.index("a vehicle")), finder.matches(read_objects(names[0]))
-    is_listed = paths.most(paths.is_moving) & (is_named | _is_clear(paths, paths.most(chances.max(axis=0)) >= _NAMED))
+    has_stayed = paths.most(paths.ends) + paths.most(-paths.starts) > _LONGEST_REST
+    is_listed = ~paths.is_scenery & (is_being | paths.travels | ~has_stayed) & paths.most(paths.is_moving) & (is_named | _is_clear(paths, paths.most(chances.max(axis=0)) >= _NAMED))
     is_active = is_being | paths.is_moving | (paths.ends - paths.starts < _LONGEST_REST)
     for run in paths.runs(is_listed & is_active & (matches.chances > 0)):
         if is_being[at := run[0]] or paths.is_moving[run].any():
@@ -44,4 +46,5 @@ def _is_clear(paths: Paths, is_named: Mask) -> Mask:
         paths.most(paths.is_moving & ~has_company) > 0,
         paths.most(geometry.areas(paths.boxes)) >= _CLEAR_AREA,
     )
-    return np.asarray((paths.travels & (is_alone | is_large)) | (is_alone & is_large))
+    is_solid = paths.mean(paths.sightings["contrast"].astype(float)) > _SOLID
+    return np.asarray(is_solid & ((paths.travels & (is_alone | is_large)) | (is_alone & is_large)))

@@ -57,6 +57,8 @@ def subject_of(looks: str, classes: tuple[str, ...]) -> Subject:
     is_general, is_class = meaning_stems(looks) == {own}, any(is_named_by(classes[at], noun, True) for at in kinds)
     is_plain = is_general or (content_stems(looks) == {stem(noun)} and bool(is_class or very))
     others = () if is_general or (own == "person" and not sort) else tuple(one for one in sorts if one != sort)
+    # To many people, and to the detector, a small van is a car.
+    others = tuple(one for one in others if not (is_class and set(kinds) & set(kinds_named(one[2:], classes))))
     return Subject(noun, own, kinds, tuple(sorted(companions)), sort, others, is_class, is_general, is_plain)
 
 
