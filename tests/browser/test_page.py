@@ -184,9 +184,14 @@ def test_a_camera_s_moments_have_boxes_and_can_be_narrowed(browser, shared, enco
 
         tab(page, "activity")
         cards = "#activity .card"
-        expect(page.locator("#activity-bars .band")).to_have_count(3)
-        expect(page.locator(cards, has_text="a vehicle")).to_have_count(3)
+        expect(page.locator("#activity-bars .band")).to_have_count(4)
+        expect(page.locator("#activity-summary")).to_contain_text("4 vehicles")
+        expect(page.locator(cards, has_text="a vehicle")).to_have_count(4)
         expect(page.locator("video")).to_have_js_property("readyState", 4)
+        expect(page.locator("#boxes polyline")).to_be_attached()
+        page.locator(cards).first.click()
+        box = page.locator("#boxes rect.box")
+        expect(box).not_to_have_attribute("y", box.get_attribute("y"))  # it moves with the car
         page.get_by_text("Draw a region").click()
         screen = page.locator("video").bounding_box()
         page.mouse.move(screen["x"] + 0.56 * screen["width"], screen["y"] + 0.3 * screen["height"])

@@ -107,9 +107,9 @@ def test_a_quick_pass_leaves_no_trace_in_the_full_one(footage, least_pixel_rate,
     direct = track_of(video, encoder)
     assert completed.times.tolist() == direct.times.tolist() and completed.resume == direct.resume
     assert np.vecdot(completed.vectors, direct.vectors).min() > 0.9999  # the quick pass's were rounded when stored
-    assert bool(completed.foreground) == bool(direct.foreground) == (footage == "camera")
-    if direct.foreground:
-        np.testing.assert_equal(vars(completed.foreground), vars(direct.foreground))
+    assert bool(completed.objects) == bool(direct.objects) == (footage == "camera")
+    if direct.objects:
+        np.testing.assert_equal(vars(completed.objects), vars(direct.objects))
 
 
 def test_a_quick_pass_without_keyframes_sees_a_change_that_lasts(tmp_path, encoded):

@@ -3,6 +3,7 @@
 import shutil
 from dataclasses import replace
 from statistics import fmean
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from support.camera_labels import f1, read_rows
 
 import whenabouts
 from whenabouts.media.stills import read_stills
+from whenabouts.sources.objects.finder import ObjectFinder
 from whenabouts.store import track_file
 
 VISITS = [[6, 19], [22, 44.5], [50, 69], [74, 86], [92, 119], [124, 135.5]]
@@ -64,6 +66,81 @@ def test_a_count_is_of_all_the_times_however_few_are_shown(cameras, run):
     assert (result.status, result.out) == (1, "0 times.\n")
 
 
+@pytest.mark.parametrize(
+    ("video", "query", "times"),
+    [
+        ("room", "a man", [VISITS[1], VISITS[3], VISITS[5]]),
+        ("room", "a woman", [VISITS[0], VISITS[2], VISITS[4]]),
+        ("room", "someone leaves to the right", [[end - 2, end] for _, end in VISITS]),
+        ("room", "did anyone stay for more than 24 seconds?", [VISITS[4]]),
+        ("room", "a round table", [[0, 139.4]]),
+        ("room", "someone leaves to the left", []),
+        ("room", "was the table taken?", []),
+        ("room", "two people", []),
+        ("room", "someone runs", []),
+        ("room", "a dog", []),
+        ("cars", "two cars", [[15, 18]]),
+        ("cars", "a vehicle drives towards the top of the picture", [[4.5, 8.6], [15, 18.6]]),
+        ("cars", "a vehicle comes in from the top", [[15, 17.5], [25, 27.5]]),
+    ],
+)
+def test_paths_answer_for_who_which_way_how_long_and_how_many(cameras, video, query, times):
+    assert ends(whenabouts.find(query, cameras / f"{video}.mp4")) == near(*times, seconds=1.6)
+
+
+def test_two_that_come_in_together_are_two(cameras):
+    assert len(whenabouts.find("how many vehicles came in?", cameras / "cars.mp4")) == 4
+    assert len(whenabouts.find("how many vehicles were there at once?", cameras / "cars.mp4")) == 2
+
+
+def test_a_strip_is_crossed_between_two_pictures(cameras):
+    found = whenabouts.find("a vehicle", cameras / "cars.mp4", region="0.02,0.44,0.96,0.12")
+    assert [one.span.middle for one in sorted(found, key=lambda one: one.start)] == pytest.approx([6, 17, 26.7], abs=1)
+
+
+def test_a_moment_has_its_object_s_path(cameras, run):
+    ((path,),) = (row["paths"] for row in run("find", "a red car", cameras / "cars.mp4", "--json").rows)
+    times, _, tops, _, heights = np.transpose(path)
+    assert 15 < times[0] < times[-1] < 19 and (np.diff(tops + heights / 2) < 0).all()  # it drives up the picture
+
+
+def test_a_visit_that_fills_a_recorder_s_file_is_one(footage, tmp_path):
+    pictures = read_stills(footage / "room.mp4", np.arange(20, 50, 0.2).tolist(), 384)
+    for first in (0, 10, 20):
+        film(
+            tmp_path / f"20260301_1200{first:02}.mp4",
+            lambda time, first=first: pictures[round(5 * (first + time))],
+            range(50),
+            5,
+        )
+    for query in ("a person", "someone comes in", "someone leaves"):
+        assert len(whenabouts.find(query, tmp_path)) == 1
+    (visit,) = whenabouts.activity(tmp_path)
+    assert (visit.start, visit.end) == pytest.approx((2.5, 24.5), abs=1.2) and len(visit.parts) == 3
+    assert not [one for one in whenabouts.find("an empty room", tmp_path) if one.video.stem.endswith("10")]
+
+
+def test_a_large_library_gives_what_a_full_search_does(cameras, monkeypatch):
+    videos = [cameras / name for name in ("room.mp4", "cars.mp4", "bottles.mp4")]
+    queries = (
+        "a person",
+        "a red car",
+        "someone leaves",
+        "two cars",
+        "a dog",
+        "an empty room",
+        "how many people came in?",
+    )
+    whole = [whenabouts.find(query, videos) for query in queries]
+    monkeypatch.setattr("whenabouts.sources.bounds.LARGE_HOURS", 0)
+    monkeypatch.setattr("whenabouts.sources.bounds._FEWEST_VIDEOS", 0)
+    assert [whenabouts.find(query, videos) for query in queries] == whole and all(whole[:4])
+    monkeypatch.setattr("whenabouts.sources.objects.summary._summarise", None)  # the catalog has kept them
+    with patch.object(ObjectFinder, "in_view", autospec=True, side_effect=ObjectFinder.in_view) as grounding:
+        assert whenabouts.find("two vehicles", videos)
+    assert grounding.call_count == 1
+
+
 def test_a_moment_ends_when_its_event_does(cameras, tmp_path):
     pictures = read_stills(cameras / "cars.mp4", np.arange(11, 22, 0.1).tolist(), 384)
     video = film(tmp_path / "twice.mp4", lambda time: pictures[round(time * 10) % 110], range(220), 10)
@@ -92,7 +169,7 @@ def test_a_context_that_was_not_found_is_named(cameras, run):
 
 def test_activity_is_listed_and_drawn(cameras, sample, run, tmp_path):
     result = run("activity", cameras / "cars.mp4", sample, "--json", "--picture", picture := tmp_path / "moved.png")
-    assert [(row["start"], row["end"]) for row in result.rows] == near((4.5, 8.6), (15, 18.6), (25.5, 28))
+    assert [(row["start"], row["end"]) for row in result.rows] == near((4.5, 8.6), (15, 18), (15, 18.6), (25.5, 28))
     assert {row["query"] for row in result.rows} == {"a vehicle"} and "sample.mp4 was left out" in result.err
     lane = np.asarray(Image.open(picture))[118, 516:1316, 2] < 100  # the vehicles' is orange
     assert [lane[round(time / 30.2 * 800)] for time in (2, 6, 12, 17, 22, 27)] == [False, True] * 3
@@ -108,21 +185,21 @@ def test_the_server_takes_the_same_options(cameras, encoder, tmp_path):
         asked = {"q": "how many times was there a car?", "without": "a red car", "top": 1}
         found = client.get("/api/search", params=asked).json()
         assert (found["count"], len(found["moments"]), len(found["moments"][0]["box"])) == (2, 1, 4)
-        assert len(client.get("/api/activity").json()["moments"]) == 3
+        assert len(client.get("/api/activity").json()["moments"]) == 4
         assert not client.get("/api/activity", params={"region": "0.8,0.3,0.2,0.4"}).json()["moments"]
         assert "four numbers" in client.get("/api/search", params={"q": "a car", "region": "left"}).json()["detail"]
 
 
-def test_a_track_without_regions_is_searched_and_status_says_what_it_lacks(cameras, index_dir, run, monkeypatch):
+def test_a_track_without_objects_is_searched_and_status_says_what_it_lacks(cameras, index_dir, run, monkeypatch):
     for file in index_dir.glob("tracks/*"):
         track, name = track_file.read_track(file), track_file.read_header(file)["encoder_name"]
         with monkeypatch.context() as patch:
             patch.setattr(track_file, "FORMAT_VERSION", 1)
-            track_file.write_track(file, replace(track, foreground=None), name)
+            track_file.write_track(file, replace(track, objects=None), name)
     assert ends(whenabouts.find("a person", cameras / "room.mp4")) == near(*VISITS, seconds=1.6)
     assert ends(whenabouts.find("a red car", cameras / "cars.mp4")) == near((15, 19))
     assert "whenabouts status" in run("activity", cameras / "cars.mp4").err
-    assert run("status").out.count("index again for regions") == 3
+    assert run("status").out.count("index again for objects") == 3
     run("index", "--force", cameras / "cars.mp4")
     assert [row["video"].endswith("cars.mp4") for row in run("status", "--json").rows if not row["lacks_regions"]] == [
         True

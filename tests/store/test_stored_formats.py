@@ -39,9 +39,11 @@ def test_a_version_1_track_is_recognised_by_its_video(index_v1, sample):
     assert not whenabouts.index(sample)[0].is_new
 
 
-def test_a_version_2_track_keeps_its_regions(index_dir):
+@pytest.mark.parametrize("version", [2, 4])
+def test_a_fixed_camera_s_track_keeps_its_objects(version, index_dir, run):
     """A small cat crosses a still picture from 3 to 9 s."""
-    shutil.copytree(STORED / "index-v2", index_dir, dirs_exist_ok=True)
+    shutil.copytree(STORED / f"index-v{version}", index_dir, dirs_exist_ok=True)
+    assert ("index again for objects" in run("status").out) == (version < 4)
     (moved,) = whenabouts.activity()
     assert (moved.start, moved.end) == pytest.approx((3, 9), abs=0.6) and moved.query == "an animal"
     assert moved.box == pytest.approx((0.13, 0.55, 0.68, 0.3), abs=0.08)

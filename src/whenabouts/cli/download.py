@@ -1,7 +1,7 @@
 from whenabouts.cli import terminal
 from whenabouts.cli.options import EncoderOption, RuntimeOption
 from whenabouts.encoders.cache import cache_folder
-from whenabouts.encoders.detector import detector_name, prepare_detector
+from whenabouts.encoders.detector import detector_name, load_detector
 from whenabouts.loading import load_encoder
 from whenabouts.sources.registry import Options, registered
 
@@ -14,8 +14,8 @@ def run(encoder: EncoderOption = None, runtime: RuntimeOption = None, *, asked: 
     model = load_encoder(encoder, runtime)
     model.repair()
     terminal.out.print(terminal.printable(f"{model.name} is ready in {cache_folder()}"))
-    prepare_detector(detector_name())
-    terminal.out.print(terminal.printable(f"{detector_name()} is ready"))
+    if load_detector(detector_name(), check=True):
+        terminal.out.print(terminal.printable(f"{detector_name()} is ready"))
     for kind in registered():
         if asked[kind.option] and (names := kind.download(asked[kind.option])):
             terminal.out.print(terminal.printable(f"{' and '.join(names)} {'are' if names[1:] else 'is'} ready"))

@@ -1,18 +1,14 @@
 """Turns the fixed shots of a video into objects, and into the pictures that are encoded for them."""
 
-import logging
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from threading import Lock
 
 import numpy as np
 from PIL import Image
 
-from whenabouts.core.errors import ModelError, StorageError
 from whenabouts.core.objects import SIGHTING, Objects, Sightings
 from whenabouts.core.types import Box, Floats, Pixels
-from whenabouts.encoders.detections import Detector
-from whenabouts.encoders.detector import DEFAULT_DETECTOR, detector_name, load_detector
+from whenabouts.encoders.detector import detector_name, load_detector
 from whenabouts.indexing.objects.background import Background
 from whenabouts.indexing.objects.candidates import Candidate, CandidateFinder
 from whenabouts.indexing.objects.crops import choose_crops, crop_box, cut_out
@@ -21,8 +17,6 @@ from whenabouts.indexing.objects.looks import Look, looks_at
 from whenabouts.indexing.objects.settling import as_sightings, settle
 from whenabouts.indexing.objects.steadying import steadied
 from whenabouts.indexing.objects.tracker import Tracker
-
-log = logging.getLogger(__name__)
 
 _BLANK = 8  # levels of 255: a screen of one colour is no camera's view
 _SCENE_SIZE, _SCENE_FRAMES = (384, 288), 8
@@ -76,25 +70,13 @@ class ObjectBuilder:
 
     def _follow(self, looks: Sequence[Look]) -> list[list[Candidate]]:
         with _LOADING:
-            detector = _detector(detector_name())
+            detector = load_detector(detector_name())
         self._classes = detector.classes if detector else ()
         finder, tracker = CandidateFinder(detector, self._aspect), Tracker(self._aspect)
         candidates: list[Candidate] = []
         for look in looks:
             tracker.add(look, candidates := finder.find(look, candidates))
         return settle(tracker.paths, looks, finder.searched)
-
-
-@lru_cache(maxsize=1)
-def _detector(name: str) -> Detector | None:
-    """A machine that is offline still indexes, unless the user named the detector."""
-    try:
-        return load_detector(name)
-    except (ModelError, StorageError) as error:
-        if name != DEFAULT_DETECTOR:
-            raise
-        log.warning('objects are found by their motion alone; "whenabouts status" lists those videos: %s', error)
-    return None
 
 
 def _empty_scene(looks: Sequence[Look]) -> Pixels:

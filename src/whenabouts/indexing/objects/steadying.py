@@ -23,7 +23,9 @@ class Steadier:
             return None
         evened, size = _evened(picture), np.array(picture.shape[1::-1])
         if (warp := self._fitted(evened, (0, 0))) is None:  # it may have jumped further than the flow reaches
-            warp = self._fitted(evened, cv2.phaseCorrelate(self._reference.astype(np.float32), evened.astype(np.float32))[0])
+            warp = self._fitted(
+                evened, cv2.phaseCorrelate(self._reference.astype(np.float32), evened.astype(np.float32))[0]
+            )
         if warp is None:
             return None
         shift = np.abs(self._corners @ warp[:, :2].T + warp[:, 2] - self._corners).max()
@@ -31,7 +33,9 @@ class Steadier:
 
     def _fitted(self, evened: Pixels, guess: Sequence[float]) -> Floats | None:
         start, flags = self._corners + np.array(guess, np.float32), cv2.OPTFLOW_USE_INITIAL_FLOW
-        found, is_found, _ = cv2.calcOpticalFlowPyrLK(self._reference, evened, self._corners, start, maxLevel=1, flags=flags)
+        found, is_found, _ = cv2.calcOpticalFlowPyrLK(
+            self._reference, evened, self._corners, start, maxLevel=1, flags=flags
+        )
         ours, theirs = (one[is_found.ravel() > 0, 0] for one in (self._corners, found))
         if len(ours) < _FEWEST_CORNERS:
             return None

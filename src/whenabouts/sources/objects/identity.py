@@ -12,6 +12,7 @@ from whenabouts.sources.objects.watched import Watched
 _UNNAMED, _PER_VOTE, _PER_RIVAL_VOTE = -2.0, 5.5, -2.0
 _PER_CROP, _PER_CROP_ALONE = 0.3, 1.1  # for each of the crops' log odds
 _CLEAR_ODDS, _NO_ODDS = 3.0, -6.0  # more, or less, counts no more
+_MISSED_PERSON = -1.0  # the detector seldom misses one all along, as it does a fox or a car from above
 _LIFELESS = -6.0  # for a person or an animal that never stirs, as a mannequin or a poster does not
 _SURE, _SHARED, _ECHO = 0.93, 0.3, 0.85  # under that chance, sharing so much of a surer box loses so much
 _ANY_SORT, _SORT_BIAS = 8.0, 0.3  # log odds of its sort, if any will do and if nothing is known
@@ -40,13 +41,10 @@ def identity(watched: Watched, subject: Subject) -> Floats:
     is_brief = paths.most(paths.ends) + paths.most(-paths.starts) < min(_CLEAR_COUNT, paths.duration / 2)
     odds += is_brief * np.log(np.minimum(paths.counts[paths.owners] / _CLEAR_COUNT, 1))
     odds += _LIFELESS * paths.is_scenery * (subject.category in ("person", "animal"))
-    # Before it was first detected and after it was last, a blob may be only a door or a shadow.
-    places = np.arange(len(paths))
+    # Where the detector has lost it for more than a moment, a blob may be only a door or a shadow.
     is_named = watched.is_of(kinds)
-    is_between = (paths.most(np.where(is_named, places, -1)) >= places) & (
-        paths.most(np.where(is_named, -places, -len(places))) >= -places
-    )
-    is_doubtful = ~is_between & (seen < _LOST_ODDS)
+    is_doubtful = ~(is_named | paths.before(is_named) & paths.after(is_named)) & (seen < _LOST_ODDS)
+    odds += _MISSED_PERSON * bool(watched.classes) * (subject.category == "person") * (votes == 0)
     odds += _UNNAMED * bool(watched.classes) * (1 - votes) ** 2 * ~paths.travels
     chances = 1 / (1 + np.exp(-np.where(is_doubtful, np.minimum(odds, seen), odds)))
     return np.asarray(

@@ -29,7 +29,12 @@ def listed(watched: Watched, region: Box | None) -> Iterator[tuple[str, Moment]]
     best, is_named = chances.argmax(axis=0), chances.max(axis=0) >= _NAMED
     is_being, matches = is_named & (best != names.index("a vehicle")), finder.matches(read_objects(names[0]))
     has_stayed = paths.most(paths.ends) + paths.most(-paths.starts) > _LONGEST_REST
-    is_listed = ~paths.is_scenery & (is_being | paths.travels | ~has_stayed) & paths.most(paths.is_moving) & (is_named | _is_clear(paths, paths.most(chances.max(axis=0)) >= _NAMED))
+    is_listed = (
+        ~paths.is_scenery
+        & (is_being | paths.travels | ~has_stayed)
+        & paths.most(paths.is_moving)
+        & (is_named | _is_clear(paths, paths.most(chances.max(axis=0)) >= _NAMED))
+    )
     is_active = is_being | paths.is_moving | (paths.ends - paths.starts < _LONGEST_REST)
     for run in paths.runs(is_listed & is_active & (matches.chances > 0)):
         if is_being[at := run[0]] or paths.is_moving[run].any():

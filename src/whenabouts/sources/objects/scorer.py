@@ -20,7 +20,7 @@ def luck(hours: float, scenes: float) -> float:
 
 
 # From the odds of one sighting to those that a user is shown. Each camera was left out of the fit in turn.
-_SLOPE, _BIAS = 0.7, -0.5
+_SLOPE, _BIAS = 0.7, -0.65
 _RIVALRY, _CLEAR_ODDS = 0.5, 2.0  # what falls short of the best, or of this, loses so much more
 
 
