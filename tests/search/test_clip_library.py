@@ -30,7 +30,7 @@ def test_only_the_right_clip_is_shown(clips, query, name):
     "query",
     [
         "a giraffe",
-        pytest.param("asdfgh", marks=pytest.mark.xfail(reason="it scores 0.27 on the silhouette of a horse")),
+        "asdfgh",
         "a dog",
         "an empty beach",
         "a dog on the grass",

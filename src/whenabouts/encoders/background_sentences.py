@@ -3,6 +3,8 @@
 from functools import cache
 from importlib.resources import files
 
+NONSENSE = "xkcdq qwrtyp hjklsd zxvbnm fgjdks wpoeir aksjdh mnbvcx lkjhg ughfth qpwoei dfgdfg".split()
+
 
 def background_sentences() -> list[str]:
     """About all sorts of things."""

@@ -13,7 +13,7 @@ import numpy as np
 from whenabouts.core.errors import GpuError, InputError, ModelError, StorageError
 from whenabouts.core.files import short_hash, write_atomically
 from whenabouts.core.types import Floats, Pixels, unit
-from whenabouts.encoders.background_sentences import background_sentences, camera_sentences
+from whenabouts.encoders.background_sentences import NONSENSE, background_sentences, camera_sentences
 from whenabouts.encoders.checksums import DamagedModelError, check_intact, is_intact, save_checksum
 from whenabouts.encoders.converted_models import add_weights, convert_again, has_weights, repair, repair_all
 from whenabouts.encoders.manifest import MANIFEST, ORIGIN, FrameFormat, FrameWeights, Manifest, Origin
@@ -84,7 +84,7 @@ class Encoder:
 
     def prepare_for_search(self) -> None:
         """Do now the one-time work that the first search would do."""
-        _ = self.background, self.camera_background, self.rivals
+        _ = self.background, self.camera_background, self.rivals, self.nonsense
 
     def repair(self) -> None:
         """Read all of the converted model, and make again whatever is damaged, missing or for another processor."""
@@ -98,7 +98,7 @@ class Encoder:
             convert_again(self.name, self._folder, is_for_here, extra_weights(self._asked_runtime))
         self._manifest = Manifest.load(self._folder)
         self._text = self._load_text(thorough=False)
-        for sentences in (background_sentences(), list(camera_sentences())):
+        for sentences in (background_sentences(), list(camera_sentences()), NONSENSE):
             self.kept_vectors(sentences)
         if self._manifest.frames:
             self.load_frames()
@@ -112,6 +112,10 @@ class Encoder:
     def camera_background(self) -> Floats:
         """Vectors of `camera_sentences`."""
         return self.kept_vectors(list(camera_sentences()))
+
+    @cached_property
+    def nonsense(self) -> Floats:
+        return self.kept_vectors(NONSENSE)
 
     @cached_property
     def rivals(self) -> Floats:

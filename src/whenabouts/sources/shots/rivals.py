@@ -13,18 +13,16 @@ from whenabouts.encoders.rival_texts import rival_texts, rival_words
 from whenabouts.query.words import content_stems, stem
 from whenabouts.sources.shots import constants
 
+_NONSENSE_LEAD = 0.12  # in cosine
+
 
 class Standing(NamedTuple):
-    """Each has a value for each rival text. For "a dog", "a poodle" is a kind, and "an animal" is neither."""
+    """An array has a value for each rival text. For "a dog", "a poodle" is a kind, and "an animal" is neither."""
 
     likeness: Floats  # of the two texts, apart from what all texts share
     is_kind: NDArray[np.bool_]
     is_rival: NDArray[np.bool_]
-
-    @property
-    def nonsense(self) -> float:
-        """An encoder reads all nonsense alike, and it fits every frame fairly well."""
-        return max(float(self.likeness[_nonsense_at()]), 0)
+    nonsense: float  # an encoder reads all nonsense alike, and it fits every frame fairly well
 
 
 def standing_of(vector: Floats, encoder: Encoder, text: str = "") -> Standing:
@@ -38,7 +36,9 @@ def standing_of(vector: Floats, encoder: Encoder, text: str = "") -> Standing:
     is_neither = np.array([one <= implied for one in own])
     if likeness[nearest] >= constants.SYNONYM_LIKENESS:
         is_neither |= _kinds_of(own[nearest])
-    return Standing(likeness, is_kind, ~is_kind & ~is_neither)
+    # A rare word is like nonsense too, but it is more like some real one.
+    nonsense = max(float(apart @ _nonsense(encoder) - likeness.max()) + _NONSENSE_LEAD, 0) if text else 0.0
+    return Standing(likeness, is_kind, ~is_kind & ~is_neither, nonsense)
 
 
 def ordinariness(vector: Floats, encoder: Encoder) -> float:
@@ -61,8 +61,8 @@ def _kinds_of(stems: set[str]) -> NDArray[np.bool_]:
 
 
 @cache
-def _nonsense_at() -> int:
-    return rival_texts().index("xkcdq")
+def _nonsense(encoder: Encoder) -> Floats:
+    return unit(unit(encoder.nonsense - _centre(encoder)[0]).mean(axis=0))
 
 
 @cache
