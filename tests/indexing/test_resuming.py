@@ -109,7 +109,10 @@ def test_a_quick_pass_leaves_no_trace_in_the_full_one(footage, least_pixel_rate,
     assert np.vecdot(completed.vectors, direct.vectors).min() > 0.9999  # the quick pass's were rounded when stored
     assert bool(completed.objects) == bool(direct.objects) == (footage == "camera")
     if direct.objects:
-        np.testing.assert_equal(vars(completed.objects), vars(direct.objects))
+        ours, theirs = (
+            vars(one.objects) | {"sightings": one.objects.sightings.tobytes()} for one in (completed, direct)
+        )
+        np.testing.assert_equal(ours, theirs)
 
 
 def test_a_quick_pass_without_keyframes_sees_a_change_that_lasts(tmp_path, encoded):

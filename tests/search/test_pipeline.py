@@ -39,7 +39,7 @@ class Listed(Source):
     def has(self, video):
         return True
 
-    def bounds(self, query, videos):
+    def bounds(self, query, videos, wanted=None):
         return Bounds(np.ones(len(videos)), lambda at: max((one.score for one in self.listed[at]), default=0))
 
     def among(self, videos):

@@ -11,12 +11,13 @@ from whenabouts.core.types import Floats, Pixels
 from whenabouts.indexing.objects.background import FEWEST_PICTURES, Background, Mask, relit
 from whenabouts.indexing.objects.blobs import blobs_in, without_clock
 from whenabouts.indexing.objects.fixed_shots import SMALL, FixedShot, HeldFrame
-from whenabouts.indexing.objects.steadying import Steadier, steadied
+from whenabouts.indexing.objects.steadying import Steadier, always_in_view, steadied
 
 _ROUGH = 48, 36
 _OTHER_LIGHT_LEVELS, _OTHER_LIGHT_SHARE = 14, 0.3  # so much of the picture differs by so much, though it is relit
 _FEWEST_IN_A_LIGHT = 4  # pictures: fewer tell nothing of the empty scene
-_MOST_LIGHTS, _MOST_ODD = 8, 0.4  # and the share of pictures that may be in none of those
+_MOST_LIGHTS, _MOST_ODD = 3, 0.4  # and the share of pictures that may be in none of those
+_MOST_ELSEWHERE = 0.25  # of the pictures: an edit that keeps coming back to one shot has more
 _LEAST_STEADY_SHARE = 0.7  # of a usual picture; with less, only a frame around an edited video stands still
 
 
@@ -48,6 +49,9 @@ class Look:
 def looks_at(shot: FixedShot, earlier: Background | None) -> list[Look]:
     """None at all if too little of the picture stands still. `earlier` is of the shot that this one continues."""
     frames = shot.frames
+    is_elsewhere = [not frame.view.matches(frames[0].view) for frame in frames]
+    if len(frames) >= FEWEST_PICTURES and np.mean(is_elsewhere) > _MOST_ELSEWHERE:
+        return []
     small = [frame.shrunk(SMALL) for frame in frames]
     warps = list(map(Steadier(small[0]).warp_for, small))
     small = list(map(steadied, small, warps))
@@ -61,14 +65,14 @@ def looks_at(shot: FixedShot, earlier: Background | None) -> list[Look]:
     if steady_share < _LEAST_STEADY_SHARE or is_odd.mean() > _MOST_ODD:
         return []
 
-    looks, previous = [], None
+    looks, previous, in_view = [], None, always_in_view(warps, SMALL)
     for at, end in enumerate([*(frame.start for frame in frames[1:]), shot.end]):
         background, is_fresh = backgrounds[lights[at]], not at or lights[at] != lights[at - 1]
         picture = relit(small[at], background.picture)
         if is_fresh:  # what moves in it shows against the next
             previous = relit(small[at + (lights[at + 1 : at + 2] == lights[at]).any()], background.picture)
         foreground, changed = (
-            without_clock(background.differing(picture, other), picture, background.picture)
+            without_clock(background.differing(picture, other) & in_view, picture, background.picture)
             for other in (None, previous)
         )
         blobs = np.zeros((0, 4)) if is_odd[at] else blobs_in(foreground, changed)

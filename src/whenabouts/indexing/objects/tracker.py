@@ -16,7 +16,7 @@ from whenabouts.indexing.objects.detecting import SURE
 from whenabouts.indexing.objects.looks import Look
 
 _LONGEST_HIDDEN, _LONGEST_LOST = 4.0, 1.3  # seconds, for what was moving, and for a blob
-_BLOB_GROWTH = 1.1  # the log of an area
+_BLOB_GROWTH, _SOLID = 1.1, 0.3  # the log of an area, and the share of its box that a figure fills
 _PASSING = 2.0  # the cost of taking what moves for the scenery that it hides
 _SLACK, _SWERVE, _UNKNOWN_SPEED = 0.3, 0.45, 1.1  # in its own sizes, and in those a second
 _FASTEST = 4.0  # sizes a second
@@ -120,7 +120,7 @@ class Tracker:
         like = (own or last).box
         growth = np.abs(np.log(geometry.areas(boxes) / geometry.areas(like)))
         is_as_large = (growth < _BLOB_GROWTH) | (_is_cut(boxes) | _is_cut(like)) & (growth < 2 * _BLOB_GROWTH)
-        has_moved = np.array([one.motion for one in candidates]) >= AT_REST
+        has_moved = np.array([one.motion >= AT_REST and one.contrast >= _SOLID for one in candidates])
         may_move &= ~(is_blob | (last.kind == UNKNOWN)) | is_as_large & has_moved & (hidden < _LONGEST_LOST)
         costs = self._of_place(path, candidates) + self._of_looks(path, candidates) + of_kind + _MISSED * hidden
         costs += _TURNING_BACK * (path.is_leaving & (geometry.areas(boxes) > geometry.areas(last.box)))

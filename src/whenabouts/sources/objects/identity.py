@@ -4,6 +4,7 @@ import numpy as np
 
 from whenabouts.core import boxes as geometry
 from whenabouts.core.types import Floats
+from whenabouts.query.subjects import CATEGORY_NAMES
 from whenabouts.sources.objects.paths import Paths
 from whenabouts.sources.objects.subject import Subject, kinds_named
 from whenabouts.sources.objects.watched import Watched
@@ -17,6 +18,7 @@ _LIFELESS = -6.0  # for a person or an animal that never stirs, as a mannequin o
 _SURE, _SHARED, _ECHO = 0.93, 0.3, 0.85  # under that chance, sharing so much of a surer box loses so much
 _ANY_SORT, _SORT_BIAS = 8.0, 0.3  # log odds of its sort, if any will do and if nothing is known
 _PER_CLASS_VOTE, _PER_OTHER_CLASS_VOTE, _PER_SORT_LOGIT = 3.5, -1.5, 1.2
+_LARGE = 0.25  # in heights of the picture
 _CLEAR_COUNT = 4  # sightings
 _LOST_ODDS = -1.0  # of a crop, under which a blob is no longer the object that was lost
 
@@ -26,7 +28,8 @@ def identity(watched: Watched, subject: Subject) -> Floats:
     paths = watched.paths
     movers = watched.votes(set(range(len(watched.classes))) - set(watched.kinds_in(None)))
     if not (subject.category or subject.kinds):
-        return 1 - 0.9 * movers
+        seen = paths.mean(np.max([watched.category_odds(name) for name in CATEGORY_NAMES], axis=0))
+        return np.asarray(1 - 0.9 * np.maximum(movers, paths.travels * (seen / _CLEAR_ODDS).clip(0, 1)))
     kinds = set(watched.kinds_in(subject.category) if subject.category else subject.kinds)
     kinds -= set(kinds_named("bicycle", watched.classes)) - set(subject.kinds)  # nobody calls that a vehicle
     votes = watched.votes(kinds)
@@ -40,7 +43,8 @@ def identity(watched: Watched, subject: Subject) -> Floats:
     odds += (_PER_CROP * votes + _PER_CROP_ALONE * (1 - votes)) * (paths.mean(seen) + paths.most(seen)) / 2
     is_brief = paths.most(paths.ends) + paths.most(-paths.starts) < min(_CLEAR_COUNT, paths.duration / 2)
     odds += is_brief * np.log(np.minimum(paths.counts[paths.owners] / _CLEAR_COUNT, 1))
-    odds += _LIFELESS * paths.is_scenery * (subject.category in ("person", "animal"))
+    is_plain_to_see = (paths.sizes > _LARGE) & (seen >= _CLEAR_ODDS)  # as a cat that sleeps is
+    odds += _LIFELESS * (paths.is_scenery & ~is_plain_to_see) * (subject.category in ("person", "animal"))
     # Where the detector has lost it for more than a moment, a blob may be only a door or a shadow.
     is_named = watched.is_of(kinds)
     is_doubtful = ~(is_named | paths.before(is_named) & paths.after(is_named)) & (seen < _LOST_ODDS)

@@ -5,6 +5,7 @@ import numpy as np
 from whenabouts.core import boxes as geometry
 from whenabouts.core.types import Floats
 from whenabouts.query.grammar import words_of
+from whenabouts.query.lexicon import is_a
 from whenabouts.query.object_query import ObjectQuery, Place
 from whenabouts.sources.objects.paths import Mask
 from whenabouts.sources.objects.subject import kinds_named
@@ -13,7 +14,7 @@ from whenabouts.sources.objects.watched import Watched
 _UPON = frozenset({"on", "onto", "on top of", "in", "into", "inside", "under"})
 _GROUND = frozenset({"floor", "ground"})
 _FURNITURE = "bed", "sofa", "chair", "bench"
-SCENE_LOGITS = 2.5  # by which an empty scene fits the name of its own place, at the least
+_SCENE_LOGITS = 2.5  # by which an empty scene fits the name of its own place, at the least
 _FOUND = 0.4  # of the votes
 _NEAR = 0.5  # of its size
 
@@ -22,13 +23,14 @@ def looks_of(watched: Watched, query: ObjectQuery) -> str:
     """What a crop must show. A place is part of that, unless it is an object, or all of what the camera looks at."""
     if not (place := query.place) or is_at(watched, place) is not None:
         return query.looks
-    if is_scene(watched, place.name) and not (place.name.startswith(("a ", "an ")) and place.preposition in _UPON):
+    is_carrier = place.name.startswith(("a ", "an ")) and not is_a(words_of(place.name)[-1], "place", "landform")
+    if is_scene(watched, place.name) and not (is_carrier and place.preposition in _UPON):  # as a ladder is
         return query.looks
     return f"{query.looks} {place.preposition} {place.name}"
 
 
 def is_scene(watched: Watched, name: str) -> bool:
-    return bool(watched.crops.evidence(name)[watched.scenes].max() > SCENE_LOGITS)
+    return bool(watched.crops.evidence(name)[watched.scenes].max() > _SCENE_LOGITS)
 
 
 def is_at(watched: Watched, place: Place) -> Floats | None:
@@ -36,7 +38,7 @@ def is_at(watched: Watched, place: Place) -> Floats | None:
     words = words_of(place.name)
     if words[-1] in _GROUND and place.preposition in _UPON:  # which is wherever the furniture is not
         return 1 - is_on_furniture(watched)
-    others = _objects_named(watched, tuple(words[1:]))
+    others = _objects_named(watched, (words[-1],))
     return nearness(watched, others, place.preposition) if others.any() else None
 
 
@@ -51,7 +53,7 @@ def nearness(watched: Watched, others: Mask, preposition: str) -> Floats:
 def is_inside(watched: Watched, name: str) -> Mask:
     """Whether all of its box is in that of an object so named."""
     paths, within = watched.paths, np.zeros(len(watched.paths), bool)
-    for ours, theirs in paths.pairs(~within, _objects_named(watched, tuple(words_of(name)))):
+    for ours, theirs in paths.pairs(~within, _objects_named(watched, tuple(words_of(name)[-1:]))):
         within[ours[geometry.inside(paths.boxes[ours], paths.boxes[theirs]) > 0.9]] = True
     return within
 

@@ -10,7 +10,6 @@ from whenabouts.core.types import Floats, Moment
 from whenabouts.encoders.encoder import Encoder
 from whenabouts.sources.objects.paths import rounded
 from whenabouts.sources.objects.pictures import Pictures
-from whenabouts.sources.objects.places import SCENE_LOGITS
 from whenabouts.sources.objects.watched import Watched
 from whenabouts.sources.shots.timeline import Frames, Timeline, runs_of
 
@@ -18,7 +17,7 @@ SURE_ABSENCE = 0.9  # what is small, far or hidden is missed
 
 _SLOPE, _CLEAR_ODDS, _CLEAREST_FRAMES = 1.27, 3.0, 3
 _MOST_AGAINST, _BRIDGED_GAP = 4.0, 4.0  # log odds for one second, and for a dip that does not end a moment
-_PLACE_SLOPE = 2.0
+_PLACE_LOGITS, _PLACE_SLOPE = 4.0, 2.0  # an empty scene surely is a place whose name it fits by so much
 _SAME_VIEW_COSINE = 0.85
 _EVENT_LOGITS = 3.0  # if a frame fits so much better than its empty scene, the sentence is about an event
 
@@ -37,7 +36,7 @@ def as_place(watched: Watched, name: str) -> Iterator[Moment]:
     """The fixed shots, by how well they fit "the road" of "nobody on the road"."""
     scenes, edges, evidence = watched.paths.objects.backgrounds, watched.paths.edges, watched.crops.evidence(name)
     for first, stop in runs_of(scenes >= 0).tolist():
-        odds = _PLACE_SLOPE * (evidence[scenes[first:stop]].max() - SCENE_LOGITS)
+        odds = _PLACE_SLOPE * (evidence[scenes[first:stop]].max() - _PLACE_LOGITS)
         yield Moment(rounded(edges[first], edges[stop]), round(SURE_ABSENCE * probability(odds), 6))
 
 
