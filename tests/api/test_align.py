@@ -70,7 +70,7 @@ def test_a_repeated_step_takes_the_next_occurrence(sample):
 
 def test_three_white_cars_in_real_footage(shared):
     found = whenabouts.align("1. A white car 2. A white car 3. A white car", shared / "footage/cars.mp4")
-    assert [one and round(one.start) for one in found] == [5, 26, None]
+    assert [one and round(one.start) for one in found] == [5, 25, None]
 
 
 def test_align_says_what_it_took_and_sorts_by_time(sample, run, tmp_path):

@@ -176,8 +176,8 @@ def test_a_camera_s_moments_have_boxes_and_can_be_narrowed(browser, shared, enco
         expect.set_options(timeout=30_000)
         page, cards = context.new_page(), "#moments .card"
         page.goto(f"{client.base_url}/?q=how+many+times+was+there+a+car")
-        expect(page.locator("#summary")).to_contain_text("3 times")
-        expect(page.locator(f"{cards} rect.box")).to_have_count(3)
+        expect(page.locator("#summary")).to_contain_text("4 times")
+        expect(page.locator(f"{cards} rect.box")).to_have_count(4)
         page.get_by_placeholder("Without").fill("a red car")
         page.keyboard.press("Enter")
         expect(page.locator(cards)).to_have_count(2)

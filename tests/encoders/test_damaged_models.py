@@ -35,6 +35,7 @@ class Model:
         self.name, self._fresh, used, self.expected = original
         self.folder, self.conversions = shutil.copytree(used, folder / used.parent.name / used.name), 0
         monkeypatch.setenv("WHENABOUTS_CACHE", str(folder))
+        monkeypatch.setenv("WHENABOUTS_DETECTOR", "none")  # only the encoder's conversions are counted
         monkeypatch.setattr(converted_models, "_run_conversion", self._convert)
 
     def _convert(self, name, arguments):

@@ -22,6 +22,7 @@ FIRST_MOMENTS = {
     "happy birthday": [(5, 7)],
     "mitochondria": [(0, 11)],
     "a rocket": [(16, 20)],
+    "how many people came in?": [(6, 8), (6, 9)],
     "when did someone come in?": [(6, 8), (6, 9)],
 }
 SHOWN = {

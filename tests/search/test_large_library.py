@@ -45,7 +45,7 @@ def reads(monkeypatch):
     """The tracks that were read whole."""
     files = []
     monkeypatch.setattr(library, "read_track", lambda file: files.append(file) or read_track(file))
-    monkeypatch.setattr("whenabouts.sources.seen.evidence._CHECKED_VIDEOS", 40)
+    monkeypatch.setattr("whenabouts.sources.seen.evidence._MOST_CHECKED", 40)
     return files
 
 
@@ -66,7 +66,9 @@ def track_of(video, encoder):
 
 def exhaustively(query, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(pipeline, "ground_best", lambda bounds, ground, *_: {at: ground(at) for at in range(VIDEOS)})
+        patch.setattr(
+            pipeline, "ground_best", lambda bounds, ground, *_, **__: {at: ground(at) for at in range(VIDEOS)}
+        )
         return whenabouts.find(query, top=5, min_score=0)
 
 

@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 import numpy as np
 
 from whenabouts.core import boxes as geometry
-from whenabouts.core.objects import AT_REST, SIGHTING, UNKNOWN, Sightings
+from whenabouts.core.objects import SIGHTING, UNKNOWN, Sightings
 from whenabouts.core.types import Floats
 from whenabouts.indexing.objects.candidates import IN_FOREGROUND, Candidate, boxes_of
 from whenabouts.indexing.objects.detecting import STIRRED, SURE
@@ -109,7 +109,7 @@ def _stays(seen: Seen, box: Floats, looks: Sequence[Look], hiding: Mapping[Look,
     stay: Seen = []
     for is_away, run in groupby(looks, lambda look: look not in own and look.contrast(box) >= _VACATED):
         some = list(run)
-        clear = [look for look in some if look.motion(box) < AT_REST and not _is_hidden(box, hiding[look])]
+        clear = [look for look in some if not _is_hidden(box, hiding[look])]
         if is_away and sum(look.end - look.frame.start for look in clear) >= _VACATED_SECONDS:
             yield from [stay] * bool(stay)
             stay = []

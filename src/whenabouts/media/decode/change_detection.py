@@ -15,7 +15,7 @@ _CUT_RATIO = 2.0  # a cut changes the picture this many times more than the thum
 _BUSY_MEMORY = 1 - 1 / (2 * THUMBNAILS_PER_SECOND)  # motion is remembered for about two seconds
 _BUSY_COUNT = 2.0  # appearing and then vanishing does not make a cell busy
 MINOR_MOTION_SHARE = 0.06  # of the picture
-_STRONG_CHANGE, _FIGURE_SHARE = 3 * VISIBLE_CHANGE, 0.006  # as when a small figure bends; a clock changes fewer cells
+_STRONG_CHANGE, _FIGURE_ROWS = 3 * VISIBLE_CHANGE, 4  # as when a small figure bends; a clock is lower
 _MINOR_MOTION_SECONDS = 3.0
 _LONGEST_HELD = 300.0  # seconds; then a frame is kept though nothing has changed, so that indexing can resume from it
 _FAR_APART = 0.75  # seconds between two thumbnails' frames, where those between them were not decoded
@@ -96,7 +96,9 @@ class _ChangeDetector:
 
         def novelty(thumbnail: Thumbnail) -> int:
             changed = (change := _difference(thumbnail, kept)) > VISIBLE_CHANGE
-            is_major = changed.mean() > MINOR_MOTION_SHARE or (change > _STRONG_CHANGE).mean() > _FIGURE_SHARE
+            is_major = (
+                changed.mean() > MINOR_MOTION_SHARE or (change > _STRONG_CHANGE).any(axis=1).sum() >= _FIGURE_ROWS
+            )
             counts = overdue or is_major or (changed & ~busy).any()
             return int(changed.sum()) if counts else 0
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from whenabouts.core import boxes as geometry
 from whenabouts.core.types import Floats
+from whenabouts.query.lexicon import is_a
 from whenabouts.query.subjects import CATEGORY_NAMES
 from whenabouts.sources.objects.paths import Paths
 from whenabouts.sources.objects.subject import Subject, kinds_named
@@ -28,6 +29,8 @@ def identity(watched: Watched, subject: Subject) -> Floats:
     paths = watched.paths
     movers = watched.votes(set(range(len(watched.classes))) - set(watched.kinds_in(None)))
     if not (subject.category or subject.kinds):
+        if is_a(subject.noun, "intangible", "abstract"):  # the words on a slide are no object
+            return np.zeros(len(paths))
         seen = paths.mean(np.max([watched.category_odds(name) for name in CATEGORY_NAMES], axis=0))
         return np.asarray(1 - 0.9 * np.maximum(movers, paths.travels * (seen / _CLEAR_ODDS).clip(0, 1)))
     kinds = set(watched.kinds_in(subject.category) if subject.category else subject.kinds)

@@ -96,7 +96,7 @@ class EventFinder(ShotFinder):
         if not (objects := self._objects) or objects.region:
             return found
         is_of_scene = not objects.knows(sought) or (objects.is_among_others and not is_category(query.event))
-        is_of_scene &= not (sought.number or sought.is_at_once)
+        is_of_scene &= not (objects.knows(sought) and (sought.number or sought.is_at_once))
         if (objects.is_always_fixed and not is_of_scene) or (query.change and query.change.is_bare):
             return found
         shots = self._in_frames(query.event, query.against)
