@@ -89,6 +89,7 @@ def postures(watched: Watched) -> dict[Doing, Floats]:
         ~is_whole & ~(paths.goes_on & np.roll(paths.goes_on, 1)) & (paths.sizes < 0.6 * paths.nearby_most(paths.sizes))
     )
     odds[0] += 2 * _UPRIGHT * is_passing_edge
+    odds[0] += _UPRIGHT / 2 * (not watched.classes)  # a blob has its shadow in it
     shares = np.exp(odds - np.max(odds, axis=0))
     return dict(zip(_SHAPES, shares / shares.sum(axis=0), strict=True))
 

@@ -18,6 +18,7 @@ from whenabouts.sources.objects.watched import Watched
 
 SUREST = 0.95  # so that a search of many hours can stop once it has enough moments this sure
 CLIP_SECONDS = 300.0  # a longer video is a recording, whose scene does not set it apart
+_UNDETECTED = 0.3  # log odds that a description loses where no detector ran, and a crop may show several things
 _ELSEWHERE = 0.05  # of the chance, for what is not by the object that is named
 _DIP = 4.0  # seconds for which a crop may fit less well, though it is the same object
 
@@ -34,7 +35,7 @@ class ObjectFinder:
         )
         self._is_fixed = watched.paths.objects.backgrounds >= 0
         self.is_always_fixed = bool(self._is_fixed.all())
-        self._luck = luck(hours, scenes)
+        self._luck = luck(hours, scenes) + _UNDETECTED * (not watched.classes)
 
     def knows(self, query: ObjectQuery) -> bool:
         """Whether it is about what moves by itself, which the objects have if anything does."""
