@@ -10,12 +10,13 @@ from whenabouts.combining.leaving_out import without
 from whenabouts.combining.nms import nms, overlaps_with
 from whenabouts.core.types import Floats, Moment
 from whenabouts.encoders.encoder import Encoder
+from whenabouts.query.actions import actions
 from whenabouts.query.changes import Change
 from whenabouts.query.object_query import ObjectQuery, read_objects
 from whenabouts.query.parsing import Query
 from whenabouts.query.subjects import category, is_category
 from whenabouts.sources.change_spans import changes_of
-from whenabouts.sources.objects.finder import ObjectFinder
+from whenabouts.sources.objects.finder import CLIP_SECONDS, ObjectFinder
 from whenabouts.sources.objects.whole_frames import SURE_ABSENCE, as_place, category_in_frames, over_the_scene
 from whenabouts.sources.shots.searched import Searched
 from whenabouts.sources.shots.shot_finder import ShotFinder
@@ -79,7 +80,11 @@ class EventFinder(ShotFinder):
         sought = read_objects(query.event, query.is_literal)
         if not (self._objects and self._objects.is_needed(sought)):
             return self._in_frames(query.event, query.against)
-        return self._with_shots(self._objects.in_view(sought, query.is_count), sought, query)
+        found = self._objects.in_view(sought, query.is_count)
+        is_of_a_deed = actions(sought.looks) and not (sought.number or query.is_count or self._objects.region)
+        if found and is_of_a_deed and self._whole.length < CLIP_SECONDS:
+            found = _timed_by(self._in_frames(query.event, query.against)[0], found)
+        return self._with_shots(found, sought, query)
 
     def _in_frames(self, event: str, against: tuple[str, ...] = ()) -> list[Moment]:
         if is_category(event) and (name := category(event)):
@@ -125,6 +130,13 @@ class EventFinder(ShotFinder):
             return []
         found = nms(as_place(self._objects.watched, event))
         return found if _has_any(found) else []
+
+
+def _timed_by(shot: Moment, found: list[Moment]) -> list[Moment]:
+    """A crop lacks the door that is opened, so in a clip the whole frames tell better when that is done."""
+    there = next((one for one in found if one.span.overlap(shot.span)), shot)
+    rest = (one for one in found[1:] if not one.span.overlap(shot.span))
+    return [replace(there, span=shot.span, score=found[0].score), *rest]
 
 
 def _has_any(moments: list[Moment]) -> bool:
