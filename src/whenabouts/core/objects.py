@@ -38,7 +38,3 @@ class Objects:
 
 def in_order(sightings: Sightings) -> Sightings:
     return sightings[np.lexsort((sightings["start"], sightings["object"]))]
-
-
-def by_object(sightings: Sightings) -> list[Sightings]:
-    return np.split(sightings, np.flatnonzero(np.diff(sightings["object"])) + 1) if len(sightings) else []

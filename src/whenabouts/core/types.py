@@ -80,13 +80,6 @@ class Box(NamedTuple):
         return cls(x, y, round(right - x, 3), round(bottom - y, 3))
 
 
-def shared_areas(box: Box, boxes: Floats) -> Floats:
-    """With each of (n, 4) boxes."""
-    own = np.array(box)
-    sides = np.minimum(boxes[:, :2] + boxes[:, 2:], own[:2] + own[2:]) - np.maximum(boxes[:, :2], own[:2])
-    return np.asarray(sides.clip(0).prod(axis=1))
-
-
 class Waypoint(NamedTuple):
     """Where an object is at one time."""
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from whenabouts.query.actions import subject
-from whenabouts.query.words import PREPOSITIONS, content_stems, is_content, split_words, stem
+from whenabouts.query.words import PREPOSITIONS, content_stems, split_words, stem
 
 CATEGORY_NAMES = {"person": "a person", "vehicle": "a vehicle", "animal": "an animal"}
 
@@ -24,7 +24,6 @@ _SOME_OF = {
 _SYNONYMS = {stem(word): name for name, words in _ALL_OF.items() for word in words.split()}
 _CATEGORIES = _SYNONYMS | {stem(word): name for name, words in _SOME_OF.items() for word in words.split()}
 _COMPOUND_ENDS = frozenset("park door seat stop station track tracks light lights cone cones bowl bed key keys".split())
-_PLACE = re.compile(r"\s(?:(?:at|by|near|beside|inside)\s|(?:in|on)\s+the\s).*", re.IGNORECASE)
 _JOINING = "|".join(sorted(PREPOSITIONS))
 _AFTER_THE_HEAD = re.compile(rf"\s(?:{_JOINING}|who|that|wearing|dressed|is|are|was|were|has)\s.*", re.IGNORECASE)
 
@@ -48,12 +47,6 @@ def category(sentence: str) -> str | None:
 def is_category(sentence: str) -> bool:
     """Whether it says no more than "a person", "a vehicle" or "an animal"."""
     return meaning_stems(sentence) == {category(sentence)}
-
-
-def names_only_a_person(sentence: str) -> bool:
-    """And perhaps where they are, as "a woman" and "a person standing at a table" do."""
-    words = [word for word in split_words(_PLACE.sub("", sentence)) if is_content(word) and stem(word) != "stand"]
-    return len(words) == 1 and _CATEGORIES.get(stem(words[0])) == "person"
 
 
 @lru_cache(maxsize=1024)

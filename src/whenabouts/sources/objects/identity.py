@@ -44,7 +44,7 @@ def identity(watched: Watched, subject: Subject) -> Floats:
     seen = np.where(watched.has_crop, seen.clip(_NO_ODDS, _CLEAR_ODDS), 0 if watched.classes else _NO_ODDS)
     odds = _UNNAMED * bool(watched.classes) + _PER_VOTE * votes + _PER_RIVAL_VOTE * rivals
     odds += (_PER_CROP * votes + _PER_CROP_ALONE * (1 - votes)) * (paths.mean(seen) + paths.most(seen)) / 2
-    is_brief = paths.most(paths.ends) + paths.most(-paths.starts) < min(_CLEAR_COUNT, paths.duration / 2)
+    is_brief = paths.stays < min(_CLEAR_COUNT, paths.duration / 2)
     odds += is_brief * np.log(np.minimum(paths.counts[paths.owners] / _CLEAR_COUNT, 1))
     is_plain_to_see = (paths.sizes > _LARGE) & (seen >= _CLEAR_ODDS)  # as a cat that sleeps is
     odds += _LIFELESS * (paths.is_scenery & ~is_plain_to_see) * (subject.category in ("person", "animal"))

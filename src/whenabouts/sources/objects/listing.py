@@ -28,12 +28,12 @@ def listed(watched: Watched, region: Box | None) -> Iterator[tuple[str, Moment]]
     chances = np.array([paths.most(finder.chances(read_objects(name))) for name in names[:-1]])
     best, is_named = chances.argmax(axis=0), chances.max(axis=0) >= _NAMED
     is_being, matches = is_named & (best != names.index("a vehicle")), finder.matches(read_objects(names[0]))
-    has_stayed = paths.most(paths.ends) + paths.most(-paths.starts) > _LONGEST_REST
+    has_stayed = paths.stays > _LONGEST_REST
     is_listed = (
         ~paths.is_scenery
         & (is_being | paths.travels | ~has_stayed)
         & paths.most(paths.is_moving)
-        & (is_named | _is_clear(paths, paths.most(chances.max(axis=0)) >= _NAMED))
+        & (is_named | _is_clear(paths, is_named))
     )
     is_active = is_being | paths.is_moving | (paths.ends - paths.starts < _LONGEST_REST)
     for run in paths.runs(is_listed & is_active & (matches.chances > 0)):
@@ -44,9 +44,7 @@ def listed(watched: Watched, region: Box | None) -> Iterator[tuple[str, Moment]]
 
 def _is_clear(paths: Paths, is_named: Mask) -> Mask:
     """A shadow, a door or a rug stirs only while someone is there, and goes nowhere."""
-    figures = np.flatnonzero(is_named & paths.is_moving)
-    starts, ends = np.sort(paths.starts[figures]), np.sort(paths.ends[figures])
-    has_company = np.searchsorted(starts, paths.times + 1) > np.searchsorted(ends, paths.times - 1)
+    has_company = paths.has_any(is_named & paths.is_moving, paths.times, paths.times)
     is_alone, is_large = (
         paths.most(paths.is_moving & ~has_company) > 0,
         paths.most(geometry.areas(paths.boxes)) >= _CLEAR_AREA,

@@ -16,7 +16,7 @@ Measures = dict[str, Floats | float]
 
 _MOST_RIVALLED = 256
 _NAMED = 0.3  # of the votes
-_CLEAR_SIZE = 0.2  # in heights of the picture
+CLEAR_SIZE = 0.2  # in heights of the picture
 _CLEAR_SORT = 5.0  # log odds
 
 
@@ -35,7 +35,7 @@ def measures_of(watched: Watched, text: str, subject: Subject) -> Measures:
         "lead": (evidence - np.median(evidence[peers])) * watched.has_crop if peers.any() else 0.0,
         # The cosine of what sets its whole frame apart, and what sets the sentence apart.
         "specificity": 10 * (watched.frames_apart @ apart)[paths.frames],
-        "size": np.log(np.minimum(paths.sizes / _CLEAR_SIZE, 1)),
+        "size": np.log(np.minimum(paths.sizes / CLEAR_SIZE, 1)),
         "other sort": np.clip(sort_odds(watched, subject), -_CLEAR_SORT, 0),
     }
     if others := recoloured(text):

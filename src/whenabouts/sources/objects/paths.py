@@ -68,6 +68,11 @@ class Paths:
         return values[np.arange(len(self)) + self.goes_on]
 
     @cached_property
+    def stays(self) -> Floats:
+        """The seconds from its object's first sighting to the end of its last."""
+        return self.most(self.ends) + self.most(-self.starts)
+
+    @cached_property
     def travels(self) -> Mask:
         middles = geometry.centres(self.boxes)
         spread = np.stack([self.most(one) + self.most(-one) for one in middles.T], axis=1)
@@ -134,11 +139,14 @@ class Paths:
 
     def bridged(self, mask: Mask, seconds: float) -> Mask:
         """With the gaps of up to so long filled, within each object."""
-        places = np.arange(len(self))
-        earlier = np.maximum.accumulate(np.where(mask, places, 0))
-        later = np.minimum.accumulate(np.where(mask, places, len(self) - 1)[::-1])[::-1]
+        earlier, later = nearest_true(mask)
         is_gap = mask[earlier] & mask[later] & (self.owners[earlier] == self.owners[later])
         return np.asarray(mask | is_gap & (self.starts[later] - self.ends[earlier] <= seconds))
+
+    def has_any(self, mask: Mask, starts: Floats, ends: Floats) -> Mask:
+        """For each of these spans, whether any of those sightings is within a second of it."""
+        begun, ended = np.sort(self.starts[mask]), np.sort(self.ends[mask])
+        return np.asarray(np.searchsorted(begun, ends + 1) > np.searchsorted(ended, starts - 1))
 
     def pairs(self, ours: Mask, theirs: Mask) -> Iterator[tuple[Run, Run]]:
         """In batches: each of our sightings with each of theirs that is of another object at the same time."""
@@ -179,6 +187,13 @@ class Paths:
             box = Box(*(round(one, 3) for one in box))
             points += [Waypoint(round(one, 3), box) for one in (time, end - 0.5)[: 1 + (end - time > _LONGEST_STEP)]]
         return tuple(points)
+
+
+def nearest_true(mask: Mask) -> tuple[Run, Run]:
+    """For each place, the last true one up to it and the first from it on. With none, it is that end of the array."""
+    places = np.arange(len(mask))
+    earlier = np.maximum.accumulate(np.where(mask, places, 0))
+    return earlier, np.minimum.accumulate(np.where(mask, places, len(mask) - 1)[::-1])[::-1]
 
 
 def rounded(start: float, end: float) -> Span:

@@ -11,6 +11,7 @@ from whenabouts.query.object_query import Doing, ObjectQuery
 from whenabouts.query.subjects import CATEGORY_NAMES
 from whenabouts.sources.objects.doings import chance_of
 from whenabouts.sources.objects.finder import ObjectFinder
+from whenabouts.sources.objects.measures import CLEAR_SIZE
 from whenabouts.sources.objects.scorer import fitted_weights
 from whenabouts.sources.objects.watched import Watched
 from whenabouts.sources.shots.measures import soft_maximum
@@ -34,7 +35,6 @@ CROP = np.dtype(
 _METHOD = 1  # raise it when the objects are read otherwise, so that the rows are made again
 _MAY_BE = 0.15
 _CROPS_OF_AN_OBJECT, _SECONDS_A_CROP = 3, 20.0  # and one more for each so many seconds
-_CLEAR_SIZE = 0.2  # in heights of the picture
 
 
 class ObjectSummary(NamedTuple):
@@ -97,7 +97,7 @@ def _crops(watched: Watched, categories: np.ndarray) -> np.ndarray:
     crops, weights = np.zeros(len(chosen), CROP), fitted_weights()
     crops["vector"], crops["categories"] = watched.crop_of[chosen], categories[chosen]
     per_logit = weights["margin"] + weights["rival margin"] + weights["lead"]
-    smallness = weights["size"] / per_logit * np.log(np.minimum(paths.sizes[chosen] / _CLEAR_SIZE, 1))
+    smallness = weights["size"] / per_logit * np.log(np.minimum(paths.sizes[chosen] / CLEAR_SIZE, 1))
     crops["baseline"] = soft_maximum(watched.crops.logits, 1.5)[crops["vector"]] - smallness
     return crops
 

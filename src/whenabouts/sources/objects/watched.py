@@ -8,7 +8,7 @@ import numpy as np
 from whenabouts.core.types import Floats, Track, unit
 from whenabouts.encoders.encoder import Encoder
 from whenabouts.query.object_classes import category_of_class
-from whenabouts.sources.objects.paths import Mask, Paths
+from whenabouts.sources.objects.paths import Mask, Paths, nearest_true
 from whenabouts.sources.objects.pictures import Pictures
 
 _CLEAR_SIZE = 0.4  # in heights of the picture
@@ -30,10 +30,7 @@ class Watched:
     def crop_of(self) -> np.ndarray:
         """The crop that shows each sighting, or else the nearest of its object, or -1."""
         paths, own = self.paths, self.paths.sightings["vector"]
-        places = np.arange(len(own))
-        earlier = np.maximum.accumulate(np.where(own >= 0, places, 0))
-        later = np.minimum.accumulate(np.where(own >= 0, places, len(own) - 1)[::-1])[::-1]
-        for nearest in (earlier, later):
+        for nearest in nearest_true(own >= 0):
             own = np.where((own < 0) & (paths.owners[nearest] == paths.owners), paths.sightings["vector"][nearest], own)
         return own
 

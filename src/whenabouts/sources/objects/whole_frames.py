@@ -49,8 +49,7 @@ def over_the_scene(watched: Watched, text: str, shot: Moment) -> Moment:
     # Where the whole picture changes, as from slide to slide, the empty scene is only one of them.
     is_alike = np.vecdot(watched.frames, watched.crops.vectors[scenes]) > _SAME_VIEW_COSINE
     figures = (watched.votes(watched.kinds_in("person") + watched.kinds_in("vehicle")) > 0.5) & paths.travels
-    starts, ends = np.sort(paths.starts[figures]), np.sort(paths.ends[figures])
-    is_hidden = np.searchsorted(starts, paths.edges[1:] + 1) > np.searchsorted(ends, paths.edges[:-1] - 1)
+    is_hidden = paths.has_any(figures, paths.edges[:-1], paths.edges[1:])
     for start, stop in runs_of(fits & (is_alike | is_hidden)).tolist():
         if start <= first + in_frames.argmax() < stop:
             return replace(shot, span=shot.span.hull(rounded(paths.edges[start], paths.edges[stop])))

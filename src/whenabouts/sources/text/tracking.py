@@ -7,7 +7,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from whenabouts.core.types import Box, Floats, Pixels, Span, shared_areas
+from whenabouts.core.boxes import shared
+from whenabouts.core.types import Box, Floats, Pixels, Span
 from whenabouts.media.decode.snapshots import Snapshot
 from whenabouts.query.words import split_words
 from whenabouts.sources.text.lines import TextLine
@@ -126,7 +127,7 @@ class _Tracker:
         known = np.array([one.box for one in self.followed]).reshape(-1, 4)
 
         def is_known(box: Box) -> bool:
-            return bool(shared_areas(box, known).sum() > box.w * box.h / 2)
+            return bool(shared(np.array(box), known).sum() > box.w * box.h / 2)
 
         return [corners for corners in lines if not is_known(_box(corners / sides))]
 
