@@ -14,6 +14,7 @@ from support.camera_labels import f1, read_rows
 
 import whenabouts
 from whenabouts.media.stills import read_stills
+from whenabouts.search.best_first import ground_best
 from whenabouts.sources.objects.finder import ObjectFinder
 from whenabouts.store import track_file
 
@@ -79,6 +80,8 @@ def test_a_count_is_of_all_the_times_however_few_are_shown(cameras, run):
         ("room", "two people", []),
         ("room", "someone runs", []),
         ("room", "a dog", []),
+        ("room", "someone by the pillar", VISITS),
+        ("room", "someone by the television", []),
         ("cars", "two cars", [[15, 18]]),
         ("cars", "a vehicle drives towards the top of the picture", [[4.5, 8.6], [15, 18.6]]),
         ("cars", "a vehicle comes in from the top", [[15, 17.5], [25, 27.5]]),
@@ -130,6 +133,9 @@ def test_a_large_library_gives_what_a_full_search_does(cameras, monkeypatch):
         "a dog",
         "an empty room",
         "how many people came in?",
+        "someone leaves to the right",
+        "a vehicle comes in from the top",
+        "someone stops walking",
     )
     whole = [whenabouts.find(query, videos) for query in queries]
     monkeypatch.setattr("whenabouts.sources.bounds.LARGE_HOURS", 0)
@@ -139,6 +145,9 @@ def test_a_large_library_gives_what_a_full_search_does(cameras, monkeypatch):
     with patch.object(ObjectFinder, "in_view", autospec=True, side_effect=ObjectFinder.in_view) as grounding:
         assert whenabouts.find("two vehicles", videos)
     assert grounding.call_count == 1
+    with patch("whenabouts.search.pipeline.ground_best", side_effect=ground_best) as grounding:
+        whenabouts.find("someone leaves to the left", videos[:2])
+    assert grounding.call_args.args[0][0].estimates.max() < 0.2  # though someone is there, and leaves
 
 
 def test_a_moment_ends_when_its_event_does(cameras, tmp_path):

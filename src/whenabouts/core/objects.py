@@ -1,6 +1,6 @@
 """The people, vehicles, animals and things that a fixed camera saw, each as the sightings along its path."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +26,8 @@ SIGHTING = np.dtype(
 )
 Sightings = NDArray[np.void]
 
+TILES = np.array([(x / 4, y / 4, 0.5, 0.5) for y in range(3) for x in range(3)])  # boxes that overlap by half
+
 
 @dataclass(frozen=True, eq=False)
 class Objects:
@@ -34,6 +36,8 @@ class Objects:
     vectors: NDArray[np.floating]  # (n, width) of unit length
     classes: tuple[str, ...] = ()  # the detector's; none if only motion was followed
     aspect: float = 16 / 9  # of the picture
+    # (n, 10) the vector of an empty scene through which something moved, and those of its TILES
+    tiles: NDArray[np.int32] = field(default_factory=lambda: np.zeros((0, 1 + len(TILES)), np.int32))
 
 
 def in_order(sightings: Sightings) -> Sightings:

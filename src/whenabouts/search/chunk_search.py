@@ -12,7 +12,7 @@ from whenabouts.combining.leaving_out import without
 from whenabouts.combining.sentences import Finder, Witness, event_moments, is_across_sources, related_moments
 from whenabouts.core.protocols import Grounder, Video
 from whenabouts.core.types import Box, Moment
-from whenabouts.query.parsing import Query
+from whenabouts.query.parsing import Query, parse_query
 from whenabouts.search.chunks import Chunk, chunk_bounds
 from whenabouts.search.narrowing import Narrowing
 from whenabouts.search.refining.validation import ask, checked_moment
@@ -64,7 +64,10 @@ class ChunkSearch:
         bounds = [chunk_bounds(widened(one.bounds(query, videos), one), chunks, is_picture=False) for one in others]
         if not self.chosen.sees:
             return bounds
-        seen = widened(self.picture.bounds(query, videos, wanted), self.picture)
+        change = query.main.change if self.narrowing.region else None  # what never leaves the view may leave a region
+        seen = widened(
+            self.picture.bounds(parse_query(change.state) if change else query, videos, wanted), self.picture
+        )
         return [chunk_bounds(seen, chunks, is_picture=True), *bounds]
 
     def moments(self, chunk: Chunk, refiner: Grounder | None = None) -> Sequence[Moment]:

@@ -23,11 +23,12 @@ M = TypeVar("M", bound=Moment)
 class Size(NamedTuple):
     seconds: float  # a chunk ends with the file that fills it
     margin: float  # of the files on each side, so that what happens at its end is seen whole
+    is_long_for_cameras: bool = False  # whose visitors are best told apart among many
 
 
 LONG = Size(3600, 300)  # a camera may record for months, which no track could hold
 SHORT = Size(300, 60)  # far quicker in a large library, since only the likeliest chunks are grounded
-LONG_FOR_CAMERAS = Size(*SHORT)  # whose visitors are best told apart among many
+LONG_FOR_CAMERAS = SHORT._replace(is_long_for_cameras=True)
 ONE_FILE = Size(0, 0)
 
 _TOUCHING = 0.5  # seconds
@@ -114,7 +115,7 @@ def chunks_of(recordings: Iterable[Recording], wanted: Iterable[IndexedVideo], s
     """Where chunks begin does not depend on what is `wanted`, and so no score does."""
     paths, chunks = {video.record.path for video in wanted}, []
     for recording in recordings:
-        own_size = LONG if size is LONG_FOR_CAMERAS and any(file.has_objects for file in recording.files) else size
+        own_size = LONG if size.is_long_for_cameras and any(file.has_objects for file in recording.files) else size
         first = 0
         for stop in range(1, len(recording.starts)):
             if recording.starts[stop] - recording.starts[first] >= own_size.seconds or stop == len(recording.files):

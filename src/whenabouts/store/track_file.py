@@ -2,7 +2,7 @@
 
 import json
 import zlib
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,7 @@ from whenabouts.store.regions import sightings_from
 FORMAT_VERSION = 4
 SUFFIX = ".safetensors"
 _TENSORS = ("times_ms", "mean", "scales", "codes")
-_CAMERA_TENSORS = ("regions", "sightings", "backgrounds", "foreground_mean", "foreground_scales", "foreground_codes")
+_CAMERA_TENSORS = ("regions", "sightings", "backgrounds", *(f"foreground_{one}" for one in _TENSORS[1:]), "tiles")
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ def write_track(path: Path, track: Track, encoder_name: str, video: str | None =
     tensors = {"times_ms": np.round(track.times * 1000).astype(np.uint32), **_packed(track.vectors)}
     if objects := track.objects:
         tensors |= {"sightings": objects.sightings.view(np.uint8), "backgrounds": objects.backgrounds}
-        tensors |= _packed(objects.vectors, "foreground_")
+        tensors |= _packed(objects.vectors, "foreground_") | ({"tiles": objects.tiles} if len(objects.tiles) else {})
     header = json.dumps(
         {
             "encoder": track.encoder,
@@ -66,6 +66,7 @@ def read_track(path: Path) -> Track | None:
             objects = Objects(
                 tensors["sightings"].view(SIGHTING), *pictures, tuple(header["classes"]), header["aspect"]
             )
+            objects = replace(objects, tiles=tensors.get("tiles", objects.tiles))
     if resume := header.get("resume"):
         resume = ResumePoint(**resume | {"frame_times": tuple(resume["frame_times"])})
     facts = header["duration"], header["encoder"], tuple(header["warnings"])

@@ -46,10 +46,11 @@ def _joined_objects(parts: list[Objects]) -> Objects:
         sightings["vector"] = _shifted(sightings["vector"], vectors)
         if own.classes != classes:
             sightings["kind"] = np.array([*map(classes.index, own.classes), UNKNOWN])[sightings["kind"]]
-        moved.append((sightings, _shifted(own.backgrounds, vectors), own.vectors))
+        moved.append((sightings, _shifted(own.backgrounds, vectors), own.vectors, _shifted(own.tiles, vectors)))
         numbers, vectors = int(sightings["object"].max(initial=numbers)) + 1, vectors + len(own.vectors)
-    sightings, backgrounds, all_vectors = map(np.concatenate, zip(*moved, strict=True))
-    return Objects(sightings, backgrounds, all_vectors, classes, max(parts, key=lambda one: len(one.classes)).aspect)
+    sightings, backgrounds, all_vectors, tiles = map(np.concatenate, zip(*moved, strict=True))
+    aspect = max(parts, key=lambda one: len(one.classes)).aspect
+    return Objects(sightings, backgrounds, all_vectors, classes, aspect, tiles)
 
 
 def _frames_of(track: Track, first: int, stop: int, duration: float) -> Track:
@@ -60,10 +61,11 @@ def _frames_of(track: Track, first: int, stop: int, duration: float) -> Track:
         sightings = sightings[(sightings["end"] > start + 1e-3) & (sightings["start"] < duration - 1e-3)]
         for name in ("start", "end", "time"):
             sightings[name] = sightings[name].clip(start, duration)
-        used = np.setdiff1d(np.concatenate([sightings["vector"], backgrounds]), -1)
+        tiles = objects.tiles[np.isin(objects.tiles[:, 0], backgrounds)]
+        used = np.setdiff1d(np.concatenate([sightings["vector"], backgrounds, tiles.ravel()]), -1)
         sightings["vector"], backgrounds = (_renumbered(one, used) for one in (sightings["vector"], backgrounds))
         objects = replace(objects, sightings=sightings, backgrounds=backgrounds, vectors=objects.vectors[used])
-        objects = objects if len(used) else None
+        objects = replace(objects, tiles=_renumbered(tiles, used)) if len(used) else None
     return Track(track.times[first:stop], track.vectors[first:stop], duration, track.encoder, objects=objects)
 
 

@@ -56,6 +56,11 @@ def cut_out(picture: Pixels, box: Box, side: int) -> Pixels:
     return np.asarray(cv2.resize(picture[top : top + h + 1, left : left + w + 1], (side, side), interpolation=method))
 
 
+def travels(own: Sightings) -> bool:
+    boxes = own["box"].astype(float)
+    return bool(np.ptp(geometry.centres(boxes), axis=0).max() > np.median(boxes[:, 2:].min(axis=1)))
+
+
 def _shows(own: Sightings) -> Floats:
     """(sightings, sightings): how well a crop of one stands for another. It always does a little."""
     shapes = np.log(own["box"][:, 2:].astype(float).clip(1e-3))
@@ -73,9 +78,7 @@ def _worth(objects: Sequence[Sightings]) -> list[Floats]:
     for own, kind in zip(objects, kinds, strict=True):
         is_active = (own["motion"] > AT_REST).any() or own["contrast"].any()
         share = (1 + 1 / np.sqrt(counts[kind])) / 2 * (1 if is_active else 0.5)
-        boxes = own["box"].astype(float)
-        travels = np.ptp(geometry.centres(boxes), axis=0).max() > np.median(boxes[:, 2:].min(axis=1))
-        share *= max((own["confidence"] ** 3).mean(), 0.6 if travels else 0.25)
+        share *= max((own["confidence"] ** 3).mean(), 0.6 if travels(own) else 0.25)
         worth.append(np.full(len(own), share / len(own) ** 0.3))
     return worth
 

@@ -1,16 +1,17 @@
 """The few seconds in which an object comes, goes, stops, sets off, or begins or ends doing something."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from whenabouts.core import boxes as geometry
 from whenabouts.core.objects import AT_REST
-from whenabouts.core.types import Floats, Moment
+from whenabouts.core.types import Floats, Moment, Span
 from whenabouts.query.changes import Change, Kind
 from whenabouts.query.object_query import Place, Side, read_side
 from whenabouts.sources.change_spans import at_change
-from whenabouts.sources.objects.paths import Paths, Run
+from whenabouts.sources.objects.paths import Paths, Run, rounded
 from whenabouts.sources.objects.places import is_at, is_inside
 from whenabouts.sources.objects.presence import Matches
 from whenabouts.sources.objects.watched import Watched
@@ -22,10 +23,25 @@ _REST_SECONDS, _IN_PLACE = 2.5, 0.12  # and of its size
 _IN_THE_OPEN, _IN_A_CROWD, _NOT_AT_A_DOOR, _BY_A_GLIMPSE = 0.6, 0.15, 0.15, 0.2
 _UNSEEN = 0.18  # ...and for a start or a stop, with the object not seen on its other side
 _SHOWN = 3  # sightings
+_GROWING = 1.2  # of its area, from one sighting to the next
 
 
 def events(watched: Watched, matches: Matches, change: Change, is_whole: bool) -> Iterator[Moment]:
     """`matches` are of the change's state. Unless `is_whole`, they are only those in a region."""
+    paths, kind = watched.paths, change.kind
+    for score, time, at in scored_times(watched, matches, change, is_whole):
+        own = paths.of_object(at)
+        moment = at_change(matches.moment(score, own[np.abs(own - at) < _SHOWN]), time, kind, paths.duration)
+        if kind in (Kind.APPEARS, Kind.DISAPPEARS) and is_whole:
+            crossing = _while_crossing_the_edge(paths, own[own >= at] if kind.is_onset else own[own <= at][::-1])
+            moment = replace(moment, span=moment.span.hull(crossing))
+        yield moment
+
+
+def scored_times(
+    watched: Watched, matches: Matches, change: Change, is_whole: bool = True
+) -> Iterator[tuple[float, float, int]]:
+    """Each with the sighting that shows it."""
     paths, kind = watched.paths, change.kind
     if kind.is_of_rest:
         found = _rests(matches, kind.is_onset)
@@ -36,9 +52,15 @@ def events(watched: Watched, matches: Matches, change: Change, is_whole: bool) -
     for score, run in found:
         time = float(matches.starts[run[0]] if kind.is_onset else matches.ends[run[-1]])
         if score and _is_watched(paths, time):
-            own = paths.of_object(run[0])
-            at = run[0] if kind.is_onset else run[-1]
-            yield at_change(matches.moment(score, own[np.abs(own - at) < _SHOWN]), time, kind, paths.duration)
+            yield score, time, run[0 if kind.is_onset else -1]
+
+
+def _while_crossing_the_edge(paths: Paths, inwards: Run) -> Span:
+    """A lorry takes longer to come into view than a walker does."""
+    areas = geometry.areas(paths.boxes[inwards])
+    is_growing = paths.is_cut[inwards[:-1]] & (areas[1:] > _GROWING * areas[:-1])
+    ends = paths.times[inwards[[0, int(np.append(is_growing, False).argmin())]]]
+    return rounded(ends.min(), ends.max())
 
 
 def _comings_and_goings(

@@ -22,7 +22,7 @@ _CLEAR_SORT = 5.0  # log odds
 
 def measures_of(watched: Watched, text: str, subject: Subject) -> Measures:
     paths, crops, encoder, of_crops = watched.paths, watched.crops, watched.encoder, watched.of_crops
-    evidence, margin = of_crops(crops.evidence(text)), crops.margin(text)
+    evidence, margin = of_crops((fit := crops.fit(text)) - crops.usual), crops.margin(text)
     peers = watched.has_crop & (watched.votes(watched.kinds_in(subject.category)) > _NAMED)
     peers = peers if peers.any() else watched.has_crop
     apart = unit(encoder.encode_query(text) - encoder.camera_background.mean(axis=0))
@@ -39,7 +39,7 @@ def measures_of(watched: Watched, text: str, subject: Subject) -> Measures:
         "other sort": np.clip(sort_odds(watched, subject), -_CLEAR_SORT, 0),
     }
     if others := recoloured(text):
-        own = of_crops(crops.fit(text) - np.max(list(map(crops.fit, others)), axis=0))
+        own = of_crops(fit - np.max(list(map(crops.fit, others)), axis=0))
         measures |= {"has colour": 1.0, "colour": (own + paths.mean(own, watched.clearness)) / 2}
     if subject.companions:
         near = nearness(watched, watched.is_of(subject.companions), "with")

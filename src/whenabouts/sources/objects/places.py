@@ -7,6 +7,7 @@ from whenabouts.core.types import Floats
 from whenabouts.query.grammar import words_of
 from whenabouts.query.lexicon import is_a
 from whenabouts.query.object_query import ObjectQuery, Place
+from whenabouts.sources.objects.landmarks import landmark
 from whenabouts.sources.objects.paths import Mask
 from whenabouts.sources.objects.subject import kinds_named
 from whenabouts.sources.objects.watched import Watched
@@ -17,6 +18,7 @@ _FURNITURE = "bed", "sofa", "chair", "bench"
 _SCENE_LOGITS = 2.5  # by which an empty scene fits the name of its own place, at the least
 _FOUND = 0.4  # of the votes
 _NEAR = 0.5  # of its size
+_BY_A_LANDMARK = 0.08  # in heights of the picture: its box is a rough one, which already holds what is beside it
 
 
 def looks_of(watched: Watched, query: ObjectQuery) -> str:
@@ -34,12 +36,16 @@ def is_scene(watched: Watched, name: str) -> bool:
 
 
 def is_at(watched: Watched, place: Place) -> Floats | None:
-    """From 0 to 1 for each sighting. None if the detector found no such place."""
+    """From 0 to 1 for each sighting. None if no such place was found."""
     words = words_of(place.name)
     if words[-1] in _GROUND and place.preposition in _UPON:  # which is wherever the furniture is not
         return 1 - is_on_furniture(watched)
-    others = _objects_named(watched, (words[-1],))
-    return nearness(watched, others, place.preposition) if others.any() else None
+    if (others := _objects_named(watched, (words[-1],))).any():
+        return nearness(watched, others, place.preposition)
+    if is_a(words[-1], "place", "landform") or (boxes := landmark(watched, place.name)) is None:
+        return None
+    gaps = _gaps(watched.paths.boxes, boxes, watched.paths.aspect)
+    return np.asarray(np.nan_to_num(1 - gaps / _BY_A_LANDMARK).clip(0))
 
 
 def nearness(watched: Watched, others: Mask, preposition: str) -> Floats:
@@ -83,6 +89,10 @@ def _relation(ours: Floats, theirs: Floats, preposition: str, aspect: float) -> 
             * is_held
             * np.interp(feet, (0.15, 0.3), (1, 0))
         )
-    gaps = (np.abs(geometry.centres(ours) - geometry.centres(theirs)) - (ours[:, 2:] + theirs[:, 2:]) / 2).clip(0)
     reach = (0.1 if preposition == "with" else _NEAR) * geometry.sizes(ours, aspect)
-    return np.asarray((2 - 2 * geometry.lengths(gaps, aspect) / reach).clip(0, 1))
+    return np.asarray((2 - 2 * _gaps(ours, theirs, aspect) / reach).clip(0, 1))
+
+
+def _gaps(ours: Floats, theirs: Floats, aspect: float) -> Floats:
+    apart = np.abs(geometry.centres(ours) - geometry.centres(theirs)) - (ours[:, 2:] + theirs[:, 2:]) / 2
+    return geometry.lengths(apart.clip(0), aspect)

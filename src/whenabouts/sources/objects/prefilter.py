@@ -8,11 +8,12 @@ import numpy as np
 from whenabouts.core.errors import VideoError
 from whenabouts.core.types import Floats
 from whenabouts.encoders.encoder import Encoder
-from whenabouts.query.object_query import ObjectQuery
+from whenabouts.query.changes import Change, Kind
+from whenabouts.query.object_query import ObjectQuery, read_side
 from whenabouts.query.subjects import CATEGORY_NAMES
 from whenabouts.sources.objects.finder import SUREST
 from whenabouts.sources.objects.subject import subject_of
-from whenabouts.sources.objects.summary import CATEGORIES, CROP, DOINGS, ObjectSummary
+from whenabouts.sources.objects.summary import CATEGORIES, CHANGES, CROP, DOINGS, ObjectSummary
 from whenabouts.sources.sketch import SignProducts
 from whenabouts.store.indexed_video import IndexedVideo
 
@@ -27,15 +28,16 @@ def estimates(
     summaries: Sequence[ObjectSummary],
     encoder: Encoder,
     wanted: float,
+    change: Change | None = None,
 ) -> Floats:
-    """For each video, a score that its moments seldom pass. So many moments are `wanted`."""
+    """For each video, a score that its moments seldom pass. So many are `wanted`. `change` is of the query's state."""
     subject, bounds = subject_of(query.looks, ()), np.full(len(videos), SUREST)
     if query.number and not query.number[0]:  # "fewer than three" needs nobody
         return bounds
     if subject.category:
         chances = np.frombuffer(b"".join([one.chances for one in summaries]), np.float32)
         own = chances.reshape(len(videos), len(CATEGORY_NAMES), -1)[:, CATEGORIES.index(subject.category)]
-        bounds = own[:, DOINGS.index(query.doing)].astype(float).round(6) * (own[:, -1] >= (query.number or (0,))[0])
+        bounds = own[:, _column(query, change)].astype(float).round(6) * (own[:, -1] >= (query.number or (0,))[0])
     if subject.is_general or np.isinf(wanted):
         return bounds
     seconds, more = np.array([video.duration for video in videos]), max(wanted * _HOURS_A_MOMENT / _GROUNDED_HOURS, 1)
@@ -46,6 +48,14 @@ def estimates(
         exact[at] = _by_crops(videos[at], summaries[at], vector, category) + np.log(max(bounds[at], 1e-9))
     is_kept = np.isin(np.arange(len(videos)), _likeliest(exact, seconds, more * _GROUNDED_HOURS, _GROUNDED_FILES))
     return np.asarray(bounds * is_kept)
+
+
+def _column(query: ObjectQuery, change: Change | None) -> int:
+    if change and not change.has_doorway:
+        side = read_side(change.rest) if change.kind in (Kind.APPEARS, Kind.DISAPPEARS) else None
+        if (key := (change.kind, query.doing, side)) in CHANGES:
+            return len(DOINGS) + CHANGES.index(key)
+    return DOINGS.index(query.doing)
 
 
 def _likeliest(scores: Floats, seconds: Floats, hours: float, fewest: int) -> list[int]:

@@ -1,17 +1,21 @@
 """What the catalog keeps of a camera's track: the best chance of each plain event, and a sketch of each object."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from whenabouts.core.errors import VideoError
 from whenabouts.core.types import Floats, Track
-from whenabouts.query.object_query import Doing, ObjectQuery
+from whenabouts.query.changes import Change, Kind
+from whenabouts.query.object_query import Doing, ObjectQuery, Side
 from whenabouts.query.subjects import CATEGORY_NAMES
 from whenabouts.sources.objects.doings import chance_of
+from whenabouts.sources.objects.events import scored_times
 from whenabouts.sources.objects.finder import ObjectFinder
 from whenabouts.sources.objects.measures import CLEAR_SIZE
+from whenabouts.sources.objects.presence import Matches
 from whenabouts.sources.objects.scorer import fitted_weights
 from whenabouts.sources.objects.watched import Watched
 from whenabouts.sources.shots.measures import soft_maximum
@@ -23,6 +27,11 @@ _TABLE = Table("objects", ("is_always_fixed", "chances", "mean", "crops", "bits"
 
 CATEGORIES = (*CATEGORY_NAMES, None)
 DOINGS = (None, *Doing)
+CHANGES = (
+    *((kind, None, None) for kind in (Kind.COMES_TO_REST, Kind.LEAVES_REST)),
+    *((kind, None, side) for kind in (Kind.APPEARS, Kind.DISAPPEARS) for side in (None, *list(Side)[:4])),
+    *((kind, doing, None) for kind in (Kind.STARTS, Kind.STOPS) for doing in Doing),
+)
 CROP = np.dtype(
     [
         ("vector", "<u4"),  # its place in the track
@@ -32,8 +41,9 @@ CROP = np.dtype(
     ]
 )
 
-_METHOD = 1  # raise it when the objects are read otherwise, so that the rows are made again
+_METHOD = 2  # raise it when the objects are read otherwise, so that the rows are made again
 _MAY_BE = 0.15
+_AT_AN_END = 3.0  # seconds: a change there may show only with the next file
 _CROPS_OF_AN_OBJECT, _SECONDS_A_CROP = 3, 20.0  # and one more for each so many seconds
 
 
@@ -41,7 +51,7 @@ class ObjectSummary(NamedTuple):
     """Arrays are kept as bytes, since thousands of them are joined for each search."""
 
     is_always_fixed: int
-    chances: bytes  # (categories, doings + 1) the best of each; the last is the most that are there at once
+    chances: bytes  # (categories, doings + changes + 1) the best of each, and the most that are there at once
     mean: bytes  # of the crops
     crops: bytes  # a CROP for each
     bits: bytes  # the sketch of each, less the mean
@@ -66,7 +76,7 @@ def _summarise(video: IndexedVideo, watch: Callable[[Track], Watched]) -> Row | 
         return None
     finder = ObjectFinder(watched := watch(track))
     chances, categories = (
-        np.zeros((len(CATEGORY_NAMES), len(DOINGS) + 1), np.float32),
+        np.zeros((len(CATEGORY_NAMES), len(DOINGS) + len(CHANGES) + 1), np.float32),
         np.zeros(len(watched.paths), int),
     )
     for at, (category, name) in enumerate(CATEGORY_NAMES.items() if len(watched.paths) else ()):
@@ -75,13 +85,25 @@ def _summarise(video: IndexedVideo, watch: Callable[[Track], Watched]) -> Row | 
         if (best := matches.chances.max()) < _MAY_BE:
             chances[at, :-1] = best
             continue
-        queries = (ObjectQuery(name, name, doing=doing) for doing in DOINGS)
-        doings = (chance_of(watched, query, category != "vehicle") for query in queries)
-        chances[at] = *((matches.chances * one).max() for one in doings), matches.counts()[0].max()
+        chances[at] = *_best_chances(watched, matches, name, category != "vehicle"), matches.counts()[0].max()
     crops = _crops(watched, categories | (categories == 0) << CATEGORIES.index(None))
     mean = watched.crops.vectors.mean(axis=0)
     bits, crops["scale"] = sketch_of(watched.crops.vectors[crops["vector"]] - mean)
     return int(finder.is_always_fixed), chances.tobytes(), mean.tobytes(), crops.tobytes(), bits.tobytes()
+
+
+def _best_chances(watched: Watched, matches: Matches, name: str, is_being: bool) -> Iterator[float]:
+    paths, states = watched.paths, {}
+    for doing in DOINGS:
+        chances = matches.chances * chance_of(watched, ObjectQuery(name, name, doing=doing), is_being)
+        states[doing] = replace(matches, chances=chances, dip=0) if doing else matches
+        yield chances.max()
+    is_at_an_end = paths.is_moving & ((paths.starts < _AT_AN_END) | (paths.ends > paths.duration - _AT_AN_END))
+    for kind, doing, side in CHANGES:
+        if (best := (state := states[doing]).chances.max()) >= _MAY_BE:
+            scores = (one[0] for one in scored_times(watched, state, Change(kind, name, True, False, side or "")))
+            best = max((*scores, state.chances[is_at_an_end].max(initial=0)))
+        yield best
 
 
 def _crops(watched: Watched, categories: np.ndarray) -> np.ndarray:

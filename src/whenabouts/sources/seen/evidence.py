@@ -14,6 +14,7 @@ from whenabouts.core.odds import log_odds
 from whenabouts.core.protocols import Video
 from whenabouts.core.types import Answer, Box, Floats, Moment, Request
 from whenabouts.encoders.encoder import Encoder
+from whenabouts.query.changes import Change
 from whenabouts.query.object_query import ObjectQuery, read_objects
 from whenabouts.query.parsing import Query
 from whenabouts.query.subjects import category, is_category
@@ -93,7 +94,8 @@ class PictureEvidence:
         if main.exclusion and not main.exclusion.wanted:
             return once(np.full(len(videos), SURE_ABSENCE))
         text = main.exclusion.wanted if main.exclusion else main.change.state if main.change else main.event
-        of_objects, needs_frames = self._of_objects(read_objects(text, main.is_literal), videos, wanted)
+        change = None if main.exclusion else main.change
+        of_objects, needs_frames = self._of_objects(read_objects(text, main.is_literal), change, videos, wanted)
         if main.exclusion and not category(text):  # it may be the place that a camera looks at
             of_objects = np.array([SURE_ABSENCE * one.has_objects for one in videos])
         if is_category(main.change.state if main.change and (query.is_question or main.change.is_bare) else main.event):
@@ -111,13 +113,15 @@ class PictureEvidence:
             of_objects[places] = np.maximum(of_objects[places], in_frames.estimates)
         return once(of_objects)
 
-    def _of_objects(self, query: ObjectQuery, videos: Sequence[IndexedVideo], wanted: float) -> tuple[Floats, Mask]:
+    def _of_objects(
+        self, query: ObjectQuery, change: Change | None, videos: Sequence[IndexedVideo], wanted: float
+    ) -> tuple[Floats, Mask]:
         """An estimate for each video, and whether its whole frames may answer too."""
         summaries = object_summaries(videos, self.grounder.watched, self._catalog)
         found, needs_frames = np.array([float(one.has_objects) for one in videos]), np.ones(len(videos), bool)
         if places := [at for at, one in enumerate(summaries) if one]:
             own, read = [videos[at] for at in places], list(filter(None, summaries))
-            found[places] = estimates(query, own, read, self.grounder.encoder, wanted)
+            found[places] = estimates(query, own, read, self.grounder.encoder, wanted, change)
             if category(query.looks):
                 is_varied = bool(self.searched and self.searched.scenes > OWN_SCENES) and not is_category(query.text)
                 is_clip = np.array([one.duration < CLIP_SECONDS for one in own])
