@@ -133,15 +133,13 @@ def _irregular_pasts(folder: Path, verbs: set[str]) -> set[str]:
     return {form for form, verb, *_ in forms if verb in verbs and form.isalpha() and not form.endswith(("ing", "s"))}
 
 
-def main(folder: Path) -> None:
+def write_table(path: Path, classes: dict[str, set[str]], folder: Path, script: str) -> None:
     notice = [line[4:].strip() for line in (folder / "data.noun").read_text("utf-8").splitlines()[:29]]
-    head = ["English words by class, which scripts/make_word_classes.py derives from WordNet 3.0.", "", *notice]
-    lists = [
-        f'{name} = """\n{textwrap.fill(" ".join(sorted(words)), 120)}"""'
-        for name, words in word_classes(folder).items()
-    ]
-    TABLE.write_text("\n\n".join(["\n".join(f"# {line}".strip() for line in head), *lists]) + "\n", encoding="utf-8")
+    head = [f"English words by class, which scripts/{script} derives from WordNet 3.0.", "", *notice]
+    lists = [f'{name} = """\n{textwrap.fill(" ".join(sorted(words)), 120)}"""' for name, words in classes.items()]
+    path.write_text("\n\n".join(["\n".join(f"# {line}".strip() for line in head), *lists]) + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1] if sys.argv[1:] else "/usr/share/wordnet"))
+    wordnet = Path(sys.argv[1] if sys.argv[1:] else "/usr/share/wordnet")
+    write_table(TABLE, word_classes(wordnet), wordnet, Path(__file__).name)

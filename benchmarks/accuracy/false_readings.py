@@ -58,7 +58,7 @@ def readings(text: str) -> dict[str, str]:
         found["question"].append(query.event)
     if order := query.temporal:
         found["order"].append(f"{order.base} <{order.relation}> {order.context}")
-    for event in query.events:
+    for event in query.leaves:
         if event.exclusion:
             found["exclusion"].append(f"{event.exclusion.wanted} <without> {'; '.join(event.exclusion.unwanted)}")
         elif event.change:

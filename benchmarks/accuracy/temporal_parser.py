@@ -9,9 +9,11 @@ from statistics import fmean
 
 from support.results import table
 
-from whenabouts.query.temporal import Relation, parse
+from whenabouts.query.temporal import parse
 from whenabouts.research.datasets.dataset import Row
 from whenabouts.research.datasets.formats import read_dataset
+
+WORDS = ["before", "after", "then", "while"]
 
 
 def trigram_overlap(first: str, second: str) -> float:
@@ -31,9 +33,9 @@ def has_context(label: Row) -> bool:
 
 
 def main(path: Path) -> None:
-    labels = [one for one in read_dataset(path, "tempo_hl").rows if one.target.category in list(Relation)]
+    labels = [one for one in read_dataset(path, "tempo_hl").rows if one.target.category in WORDS]
     with table("temporal-parser", "Sentences", "Count", "Right relation", "Right context") as row:
-        for words in (["before"], ["after"], ["then"], ["while"], ["before", "after"], list(Relation)):
+        for words in (["before"], ["after"], ["then"], ["while"], ["before", "after"], WORDS):
             some = [one for one in labels if one.target.category in words]
             context = 100 * fmean(map(has_context, some)) if set(words) <= {"before", "after"} else ""
             row(", ".join(words), len(some), 100 * fmean(map(has_relation, some)), context)

@@ -1,10 +1,12 @@
 """Find when something happens in a video. The names exported here are the whole public Python API."""
 
-from whenabouts.api import Indexed, activity, align, chapters, find, index, transcript, watch, watch_videos
+from whenabouts.api import Indexed, activity, align, ask, chapters, find, index, report, transcript, watch, watch_videos
 from whenabouts.core.errors import InputError, ModelError, StorageError, VideoError, WhenaboutsError
 from whenabouts.core.progress import Progress
 from whenabouts.core.protocols import Grounder, TextEncoder, Video
+from whenabouts.core.replies import Reading, Reply
 from whenabouts.core.types import Answer, Box, Line, Match, Moment, Part, Request, Span, Task, Track
+from whenabouts.export.portraits import still
 from whenabouts.export.saving import save, save_clips
 from whenabouts.sources.speech.choice import Speech
 
@@ -20,6 +22,8 @@ __all__ = [
     "Moment",
     "Part",
     "Progress",
+    "Reading",
+    "Reply",
     "Request",
     "Span",
     "Speech",
@@ -32,11 +36,14 @@ __all__ = [
     "WhenaboutsError",
     "activity",
     "align",
+    "ask",
     "chapters",
     "find",
     "index",
+    "report",
     "save",
     "save_clips",
+    "still",
     "transcript",
     "watch",
     "watch_videos",

@@ -2,22 +2,24 @@
 
 from whenabouts.api.aligning import align, place_steps
 from whenabouts.api.indexing import Indexed, index
-from whenabouts.api.searching import DEFAULT_TOP, activity, asks_for_count, default_top, find
+from whenabouts.api.reporting import report
+from whenabouts.api.searching import activity, ask, find
 from whenabouts.api.splitting import chapters
 from whenabouts.api.transcribing import transcript
 from whenabouts.api.watching import watch, watch_videos
+from whenabouts.search.answers.asking import DEFAULT_TOP
 
 __all__ = [
     "DEFAULT_TOP",
     "Indexed",
     "activity",
     "align",
-    "asks_for_count",
+    "ask",
     "chapters",
-    "default_top",
     "find",
     "index",
     "place_steps",
+    "report",
     "transcript",
     "watch",
     "watch_videos",

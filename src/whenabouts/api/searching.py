@@ -2,8 +2,8 @@
 
 import logging
 import os
-import sys
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -16,23 +16,25 @@ from whenabouts.core.errors import InputError, VideoError
 from whenabouts.core.limits import check_search
 from whenabouts.core.progress import Progress
 from whenabouts.core.protocols import Grounder
+from whenabouts.core.replies import Reply
 from whenabouts.core.sorting import parse_sort, sort_matches
 from whenabouts.core.types import SEEN, Match
 from whenabouts.indexing.job import Pass
 from whenabouts.loading import DEFAULT_MODEL, StrPath, encoder_for, load_encoder, load_pipeline
 from whenabouts.query.dates import When
 from whenabouts.query.parsing import parse_query
-from whenabouts.query.questions import read_question
+from whenabouts.query.questions.question import Ask, Footage
 from whenabouts.search.activity_list import list_activity
+from whenabouts.search.answers.asking import DEFAULT_TOP, answer
+from whenabouts.search.answers.periods import within
 from whenabouts.search.filters import Filters
 from whenabouts.search.narrowing import Narrowing
 from whenabouts.sources.registry import check_options
 from whenabouts.sources.seen.likeness import picture_vector
+from whenabouts.store.indexed_video import IndexedVideo
 from whenabouts.store.store import Store
 
 log = logging.getLogger(__name__)
-
-DEFAULT_TOP = 10
 
 
 def find(
@@ -62,7 +64,7 @@ def find(
     """The matches for `query` in the videos and folders at `paths`, best first. New videos are indexed.
 
     A `Path` as the query is a picture to look for. With no paths, everything indexed is searched. With no `top`, ten
-    matches are given, or all if the query asks how many times. With no `min_score`, it is 0.2.
+    matches are given, or all if the query asks who, how many or how long. With no `min_score`, it is 0.2.
     With `literal`, no words are read as a question, an order of events, a change or an exclusion.
     `without` leaves out the times when something is seen, and `region` is (x, y, w, h) in fractions of the picture.
     `since` and `until` are dates, times, or words such as "yesterday 2am". `only` names the files, among those at
@@ -72,8 +74,58 @@ def find(
     A video that cannot be read is passed to `on_error`. Without that it is logged, or raised if no video could be
     read. With `sort="time"`, the same matches come in the order in which they happen.
     """
-    top = default_top(query, literal) if top is None else top
-    check_search(query, top, min_score)
+    settings = {
+        "top": top,
+        "min_score": min_score,
+        "sort": sort,
+        "literal": literal,
+        "without": without,
+        "region": region,
+        "since": since,
+        "until": until,
+        "camera": camera,
+        "only": only,
+        "model": model,
+        "enrich": enrich,
+        "sources": sources,
+        "index_dir": index_dir,
+        "encoder": encoder,
+        "runtime": runtime,
+        "on_progress": on_progress,
+        "on_error": on_error,
+    }
+    reply = ask(query, paths, **settings, **options)  # type: ignore[arg-type]
+    if reply.text and not reply.is_answered:
+        log.warning("%s", reply.text)
+    return list(reply.matches)
+
+
+def ask(
+    query: str | os.PathLike[str],
+    paths: StrPath | Iterable[StrPath] | None = None,
+    *,
+    top: int | None = None,
+    min_score: float | None = None,
+    sort: str = "score",
+    literal: bool = False,
+    without: str | Sequence[str] = (),
+    region: str | Sequence[float] | None = None,
+    since: When | None = None,
+    until: When | None = None,
+    camera: str | Sequence[str] | None = None,
+    only: StrPath | Iterable[StrPath] | None = None,
+    model: StrPath | Grounder | None = None,
+    enrich: bool | StrPath = False,
+    sources: str | Sequence[str] = (),
+    index_dir: StrPath | None = None,
+    encoder: StrPath | None = None,
+    runtime: str | None = None,
+    on_progress: Callable[[Progress], None] | None = None,
+    on_error: Callable[[VideoError], None] | None = None,
+    **options: Any,
+) -> Reply:
+    """The answer to `query` in words, how that was understood, and the matches. The arguments are those of `find`."""
+    check_search(query, DEFAULT_TOP if top is None else top, min_score)
     check_options(options)
     order = parse_sort(sort)
     narrowing = Narrowing.of(region, without, sources, _filters(since, until, camera, only), literal)
@@ -86,33 +138,41 @@ def find(
     narrowing.check(is_default=isinstance(query, str) and model in (None, DEFAULT_MODEL) and not enrich)
     store, failures = Store(index_dir), Failures(on_error)
     if (named := sources_at(store, paths, failures)) == []:
-        return []
+        return Reply(None)
 
     frame_encoder = partial(load_encoder, encoder_for(model, encoder), runtime)
     pipeline = load_pipeline(store, frame_encoder, model, enrich, options, on_progress)
     if isinstance(query, str):
-        parsed = pipeline.read(query, narrowing)
+        pipeline.check(sentence := query, narrowing)
     else:
-        pipeline = pipeline.like(picture_vector(frame_encoder(), Path(query)))
-        parsed = parse_query(f"like {Path(query).name}", literal=True)
-    videos = opened(store, frame_encoder(), named, failures, on_progress, Pass.FULL_IF_NEW, narrowing.filters)
-    if (files := narrowing.filters.only) is not None:  # each camera in them
-        wanted = {*files, *(Path(one.record.path) for one in videos if Path(file_of(one.record.path)) in files)}
-        narrowing = replace(narrowing, filters=replace(narrowing.filters, only=wanted))
-    results = pipeline.search(parsed, videos, top, min_score, failures.add, narrowing)
+        pipeline, sentence = pipeline.like(picture_vector(frame_encoder(), Path(query))), f"like {Path(query).name}"
+        narrowing = replace(narrowing, literal=True)
+    period = _period_to_index(sentence, narrowing)
+    videos = opened(store, frame_encoder(), named, failures, on_progress, Pass.FULL_IF_NEW, period)
+    narrowing = _with_each_camera(narrowing, videos)
+    reply, results = answer(pipeline, sentence, videos, top, min_score, failures.add, narrowing)
     failures.settle(videos)
-    log_notes(results)
-    if results.searched and not (results.matches or results.best_guess):
-        log.info("Nothing found.")
-    return sort_matches(results.matches, order)
+    if reply.understood:
+        log.info("Read as: %s", " · ".join(one.meaning for one in reply.understood))
+    log_notes(results, reply)
+    return replace(reply, matches=tuple(sort_matches(reply.matches, order)))
 
 
-def asks_for_count(query: str | os.PathLike[str], literal: bool = False) -> bool:
-    return isinstance(query, str) and not literal and read_question(query)[1]
+def _with_each_camera(narrowing: Narrowing, videos: Sequence[IndexedVideo]) -> Narrowing:
+    """Of the files that are wanted, since one may hold several."""
+    if (files := narrowing.filters.only) is None:
+        return narrowing
+    wanted = {*files, *(Path(one.record.path) for one in videos if Path(file_of(one.record.path)) in files)}
+    return replace(narrowing, filters=replace(narrowing.filters, only=wanted))
 
 
-def default_top(query: str | os.PathLike[str], literal: bool = False) -> int:
-    return sys.maxsize if asks_for_count(query, literal) else DEFAULT_TOP
+def _period_to_index(sentence: str, narrowing: Narrowing) -> Filters:
+    """What is usual is told from other days too."""
+    question = parse_query(sentence, narrowing.literal, Footage(has_dates=True)).question
+    with suppress(InputError):  # the answer says so
+        if question.period and question.ask not in (None, Ask.UNUSUAL):
+            return within(question.period, narrowing.filters)
+    return narrowing.filters
 
 
 def activity(
@@ -122,6 +182,7 @@ def activity(
     since: When | None = None,
     until: When | None = None,
     camera: str | Sequence[str] | None = None,
+    only: StrPath | Iterable[StrPath] | None = None,
     sources: str | Sequence[str] = (),
     picture: StrPath | None = None,
     overwrite: bool = False,
@@ -139,7 +200,7 @@ def activity(
     from whenabouts.export.activity_picture import check_picture, write_picture  # loads PyAV
 
     check_options(options)
-    narrowing = Narrowing.of(region, (), sources, _filters(since, until, camera))
+    narrowing = Narrowing.of(region, (), sources, _filters(since, until, camera, only))
     drawn = Path(picture).expanduser() if picture else None
     store, failures = Store(index_dir), Failures(on_error)
     if drawn:
@@ -149,6 +210,7 @@ def activity(
     frame_encoder = load_encoder(encoder, runtime)
     videos = opened(store, frame_encoder, named, failures, on_progress, filters=narrowing.filters)
     failures.settle(videos)
+    narrowing = _with_each_camera(narrowing, videos)
     results = list_activity(
         videos, load_pipeline(store, lambda: frame_encoder, None, False, options, on_progress), narrowing
     )

@@ -10,6 +10,7 @@ from pathlib import Path
 from whenabouts.core.addresses import file_of
 from whenabouts.core.errors import InputError, LeftOutError, VideoError
 from whenabouts.core.progress import Progress
+from whenabouts.core.replies import Reply
 from whenabouts.core.wording import count
 from whenabouts.encoders.encoder import Encoder
 from whenabouts.indexing.job import Pass
@@ -23,13 +24,20 @@ from whenabouts.store.store import Record, Store
 
 log = logging.getLogger(__name__)
 
+_WORTH_A_LOOK = 0.05
 
-def log_notes(results: Results) -> None:
+
+def log_notes(results: Results, reply: Reply | None = None) -> None:
     for note in results.notes:
         log.warning("%s", note)
-    if guess := results.best_guess:
+    if not reply or reply.matches:
+        return
+    nothing, guess = "" if reply.text else "Nothing found. ", results.best_guess
+    if guess and (not reply.text or guess.score >= _WORTH_A_LOOK):
         advice = "--min-score 0 shows it"
-        log.info("Nothing found. The best guess scores %.2f, under %.2f; %s.", guess.score, results.min_score, advice)
+        log.info("%sThe best guess scores %.2f, under %.2f; %s.", nothing, guess.score, results.min_score, advice)
+    elif nothing and results.searched:
+        log.info("Nothing found.")
 
 
 class Failures:

@@ -1,32 +1,44 @@
 """Following folders, with no page."""
 
+import json
 import logging
 import os
 import sys
 import threading
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock, Timeout
+
+from whenabouts.alerts.addresses import Address
+from whenabouts.alerts.ledger import Ledger
+from whenabouts.alerts.outbox import Outbox
 from whenabouts.api.indexing import index
-from whenabouts.api.searching import default_top, find
+from whenabouts.api.searching import activity, find
 from whenabouts.api.videos import as_paths
-from whenabouts.core.errors import VideoError
-from whenabouts.core.files import body_hash
+from whenabouts.core.errors import InputError, VideoError
+from whenabouts.core.files import short_hash, writing_to
 from whenabouts.core.sorting import Sort, parse_sort, sort_matches
-from whenabouts.core.types import Match, Span
-from whenabouts.export.parts import by_file
+from whenabouts.core.types import SEEN, Match
 from whenabouts.indexing.folder_watcher import FileState, FolderWatcher
 from whenabouts.loading import StrPath, encoder_for
 from whenabouts.media.discovery.video_files import walk
 from whenabouts.query.dates import read_period
+from whenabouts.query.parsing import parse_query
+from whenabouts.query.questions.question import Ask, Footage
+from whenabouts.search.answers.asking import usual_top
+from whenabouts.store.captures import unindexed_capture
+from whenabouts.store.store import Store
 
 log = logging.getLogger(__name__)
 
 _FOR_INDEXING = "index_dir", "runtime", "on_progress"
+_NARROWING = "since", "until", "camera", "region", "without", "sources", "literal"
 
 
 def watch_videos(paths: StrPath | Iterable[StrPath], *, stop: threading.Event | None = None) -> Iterator[list[Path]]:
@@ -35,14 +47,8 @@ def watch_videos(paths: StrPath | Iterable[StrPath], *, stop: threading.Event | 
     It goes on until `stop` is set. The first list may be empty.
     """
     named = as_paths(paths)
-    if missing := [path for path in named if not os.path.exists(path)]:  # noqa: PTH110 (never raises)
-        raise VideoError(f"{missing[0]}: no such file or folder")
-
-    def videos() -> list[Path]:
-        folders = (walk(path, log.warning) if os.path.isdir(path) else [path] for path in named)  # noqa: PTH112
-        return list(chain.from_iterable(folders))
-
-    watcher, given = FolderWatcher(named, videos), dict[Path, FileState]()
+    _videos_at(named)
+    watcher, given = FolderWatcher(named, partial(_walked, named)), dict[Path, FileState]()
     for number, files in enumerate(chain([watcher.look()], watcher.follow(stop or threading.Event()))):
         ready = {
             one.source: one.state for one in files if isinstance(one.source, Path) and one.state and one.is_settled
@@ -53,12 +59,24 @@ def watch_videos(paths: StrPath | Iterable[StrPath], *, stop: threading.Event | 
         given = {path: state for path, state in (given | ready).items() if path in there}
 
 
+def _videos_at(named: Sequence[Path]) -> list[Path]:
+    if missing := [path for path in named if not os.path.exists(path)]:  # noqa: PTH110 (never raises)
+        raise VideoError(f"{missing[0]}: no such file or folder")
+    return _walked(named)
+
+
+def _walked(named: Sequence[Path]) -> list[Path]:
+    folders = (walk(path, log.warning) if os.path.isdir(path) else [path] for path in named)  # noqa: PTH112
+    return list(chain.from_iterable(folders))
+
+
 def watch(
     query: str | os.PathLike[str],
     paths: StrPath | Iterable[StrPath],
     *,
     top: int | None = None,
     sort: str = "score",
+    notify: str | Sequence[str] = (),
     stop: threading.Event | None = None,
     on_error: Callable[[VideoError], None] | None = None,
     **options: Any,
@@ -66,55 +84,94 @@ def watch(
     """The matches that `find` gives now, and then each new one as its video arrives. `options` are those of `find`.
 
     `top` and `sort` are for the videos that are there at the start. It goes on until `stop` is set.
+    Each new match is also sent to the addresses in `notify`. A later call then goes on where this one ended.
     """
-    order, report, told, videos = parse_sort(sort), on_error or log.warning, _ToldMatches(), set[Path]()
-    top = default_top(query, options.get("literal", False)) if top is None else top
+    order, report, paths, videos = parse_sort(sort), on_error or log.warning, as_paths(paths), set[Path]()
     find(query, [], top=top, **options)  # so that a bad option is refused before any video arrives
-    period = read_period(options.get("since"), options.get("until"))
-    options["since"], options["until"] = period  # "an hour ago" must not move on
+    _check_watchable(query, options.get("literal", False))
+    addresses = list(map(Address, [notify] if isinstance(notify, str) else notify))
     indexing: dict[str, Any] = {name: options.get(name) for name in _FOR_INDEXING}
     encoder = encoder_for(options.get("model"), options.get("encoder"))
-    for number, arrived in enumerate(watch_videos(paths := as_paths(paths), stop=stop)):
-        if new := [one.video for one in index(arrived, within=paths, encoder=encoder, on_error=report, **indexing)]:
-            videos = set(filter(os.path.isfile, videos.difference(arrived).union(new)))
-            told.look_at(new)
-            found = told.untold(find(query, sorted(videos), only=new, top=sys.maxsize, on_error=report, **options))
-            yield from sort_matches(found, Sort.TIME) if number else sort_matches(found[:top], order)
+    there = _videos_at(paths)
+    with _opened(query, paths, options, addresses) as (ledger, outbox):
+        state = ledger.state
+        if ledger.is_new:  # "an hour ago" must not move on
+            state.since, state.until = read_period(options.get("since"), options.get("until"))
+            state.earlier = [str(one.resolve()) for one in there]
+            ledger.save()
+        search = _Search(query, options | {"since": state.since, "until": state.until, "on_error": report})
+        for arrived in watch_videos(paths, stop=stop):
+            indexed = [one.video for one in index(arrived, within=paths, encoder=encoder, on_error=report, **indexing)]
+            videos = set(filter(os.path.isfile, videos.difference(arrived).union(indexed)))
+            new = [one for one in indexed if not ledger.has_searched(one)]
+            earlier = set(map(Path, state.earlier or ())).intersection(new)
+            old, (fresh, visits) = search.among(videos, earlier), search.arrivals(videos, set(new) - earlier)
+            with ledger.lock:
+                ledger.look_at(new)
+                old, fresh = ledger.untold(old), ledger.untold(sort_matches(fresh, Sort.TIME), visits if outbox else ())
+                state.unsent += map(outbox.prepare, fresh) if outbox else ()
+                state.earlier = None
+                ledger.save()
+            if outbox:
+                outbox.wake()
+            yield from (*sort_matches(old[: top or search.usual_top], order), *fresh)
 
 
-@dataclass
-class _Told:
-    size: int
-    hash: str
-    spans: dict[int, list[Span]] = field(default_factory=dict)  # by the picture stream
+class _Search:
+    def __init__(self, query: str | os.PathLike[str], options: dict[str, Any]) -> None:
+        self._query, self._options = query, options
+        self.usual_top = usual_top(parse_query(str(query), options.get("literal", False) or not isinstance(query, str)))
+
+    def among(self, videos: set[Path], only: set[Path], **changes: Any) -> list[Match]:
+        return find(self._query, sorted(videos), only=only, top=sys.maxsize, **self._options | changes) if only else []
+
+    def arrivals(self, videos: set[Path], new: set[Path]) -> tuple[list[Match], list[Match]]:
+        """The matches, and the visits around them. A video with no date counts as recorded when it arrives."""
+        since, until, now = self._options["since"], self._options["until"], datetime.now().astimezone()
+        undated = (
+            {one for one in new if not ((read := unindexed_capture(one)) and read[0].start)}
+            if since or until
+            else set()
+        )
+        found = self.among(videos, new - undated)
+        if (since or now) <= now <= (until or now):
+            found += self.among(videos, undated, since=None, until=None)
+        if not any(one.paths for one in found):
+            return found, []
+        plain: dict[str, Any] = {
+            name: self._options.get(name) for name in ("index_dir", "encoder", "runtime", "on_error")
+        }
+        return found, activity(sorted(videos), only=new, sources=SEEN, **plain)
 
 
-class _ToldMatches:
-    """No match is told twice, though its file grows, is renamed or copied, or the next file goes on with it."""
+@contextmanager
+def _opened(
+    query: object, paths: Sequence[Path], options: dict[str, Any], addresses: Sequence[Address]
+) -> Iterator[tuple[Ledger, Outbox | None]]:
+    if not addresses:
+        yield Ledger(), None
+        return
+    # The addresses are no part of it, so that what could not be sent to a mistyped one goes to the right one.
+    narrowing = {name: str(options[name]) for name in _NARROWING if options.get(name)}
+    name = short_hash(json.dumps([str(query), sorted(str(one.resolve()) for one in paths), narrowing]))
+    folder = Store(options.get("index_dir")).folder / "alerts" / name
+    with writing_to(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(folder / "lock", thread_local=False).acquire(timeout=0)
+    except Timeout:
+        raise InputError("another watch is sending these very alerts; give all the addresses to one") from None
+    with lock, Outbox(ledger := Ledger(folder / "ledger.json"), folder, addresses) as outbox:
+        if ledger.is_new:
+            log.info("Alerts are sent for the videos that arrive from now on.")
+        yield ledger, outbox
 
-    def __init__(self) -> None:
-        self._files: dict[Path, _Told] = {}
 
-    def look_at(self, videos: Iterable[Path]) -> None:
-        gone = {(told.size, told.hash): path for path, told in self._files.items() if not path.exists()}
-        for path in videos:
-            with suppress(OSError):  # the search reports it
-                now = _Told(size := path.stat().st_size, body_hash(path, size))
-                if (old := self._files.get(path)) and old.size <= size and body_hash(path, old.size) == old.hash:
-                    now.spans = old.spans
-                elif old_path := gone.pop((size, now.hash), None):
-                    now.spans = self._files.pop(old_path).spans
-                self._files[path] = now
-
-    def untold(self, matches: Iterable[Match]) -> list[Match]:
-        new = []
-        for match in matches:
-            places = [
-                (file, one) for one in by_file([match]) for file in (one.video, *one.copies) if file in self._files
-            ]
-            parts = [(self._files[file].spans.setdefault(one.stream, []), one.span) for file, one in places]
-            if not any(old == span or old.overlap(span) for spans, span in parts for old in spans):
-                new.append(match)
-            for spans, span in parts:
-                spans.append(span)
-        return new
+def _check_watchable(query: object, literal: bool) -> None:
+    if not isinstance(query, str):
+        return
+    question = parse_query(query, literal, Footage(has_dates=True)).question
+    for part in (one for one in question.unanswered if one.narrows):
+        raise InputError(f'cannot watch for "{part.words}": {part.reason}')
+    if question.pick or question.ask in (Ask.BUSIEST, Ask.QUIETEST):
+        raise InputError(f"cannot watch for the {question.pick or question.ask}, since the videos never end")

@@ -1,3 +1,4 @@
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
@@ -7,19 +8,27 @@ from rich.text import Text
 
 from whenabouts import api
 from whenabouts.cli import columns, export_options, inputs, options, terminal
-from whenabouts.cli.help_page import FILTERS
+from whenabouts.cli.help_page import FILTERS, OUTPUT
 from whenabouts.combining.constants import DEFAULT_MIN_SCORE
 from whenabouts.core import limits
 from whenabouts.core.errors import InputError
-from whenabouts.core.sorting import Sort, sort_matches
+from whenabouts.core.files import write_atomically
+from whenabouts.core.replies import Reply
+from whenabouts.core.sorting import Sort
 from whenabouts.core.types import Match
-from whenabouts.core.wording import count
+from whenabouts.encoders.cache import cache_folder
+from whenabouts.export.portraits import line_up
 from whenabouts.export.tables import as_record
+from whenabouts.query.questions.question import Ask
 from whenabouts.sources.registry import Options
+
+_MOST_STILLS = 48
 
 
 def run(
-    query: Annotated[str | None, typer.Argument(metavar="QUERY", help='What to look for, such as "a red car".')] = None,
+    query: Annotated[
+        str | None, typer.Argument(metavar="QUERY", help='What to look for, such as "a red car", or a question.')
+    ] = None,
     paths: options.PathsArgument = None,
     like: Annotated[
         Path | None, typer.Option(metavar="IMAGE", readable=False, help="Look for this picture, in place of a QUERY.")
@@ -59,6 +68,14 @@ def run(
     asked: Options,
     sources: options.SourcesOption = None,
     watch: Annotated[bool, typer.Option("--watch", help="Go on, and print each new match as it arrives.")] = False,
+    notify: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="URL",
+            help="With --watch, send each new match and its still here. Repeatable. Also WHENABOUTS_NOTIFY.",
+            rich_help_panel=OUTPUT,
+        ),
+    ] = None,
     export: export_options.ExportOption = None,
     clips: export_options.ClipsOption = None,
     padding: export_options.PaddingOption = 0.0,
@@ -68,14 +85,12 @@ def run(
     encoder: options.EncoderOption = None,
     runtime: options.RuntimeOption = None,
 ) -> None:
-    """Find when something happens. New videos are indexed first."""
+    """Find when something happens, or answer a question. New videos are indexed first."""
     if like and query is not None:
         paths = [Path(query), *(paths or ())]
     if (wanted := like or query) is None:
         raise InputError('say what to look for, such as "a red car", or give a picture with --like')
-    is_count = api.asks_for_count(wanted, literal)
-    top = api.default_top(wanted, literal) if top is None else top
-    limits.check_search(wanted, top, min_score)
+    limits.check_search(wanted, api.DEFAULT_TOP if top is None else top, min_score)
 
     def files_read() -> Iterator[Path]:
         videos = inputs.videos_searched(paths, index)
@@ -105,26 +120,34 @@ def run(
     if watch:
         if export or clips or not paths:
             raise InputError("--watch needs a folder to watch, and cannot export, since it never ends")
-        return _watch(wanted, paths, as_json, top=top, sort=sort, **settings)
+        addresses = notify or os.environ.get("WHENABOUTS_NOTIFY", "").split()
+        return _watch(wanted, paths, as_json, top=top, sort=sort, notify=addresses, **settings)
+    if notify:
+        raise InputError("--notify sends new matches as they arrive, so add --watch")
     with terminal.indexing_progress() as on_progress:
-        most = None if is_count else top + 1  # to be able to say that there are more
-        found = api.find(wanted, paths or None, top=most, on_progress=on_progress, **settings)
-    shown = sort_matches(found[:top], sort)
-    if as_json:
-        for match in shown:
-            terminal.print_json(as_record(match))
-    elif found:
-        terminal.print_columns([_as_row(match) for match in shown], right=(0, 1))
-        columns.note_dates(shown)
-        if len(found) > top:
-            terminal.note(f"There are more than these {top}; raise --top to see them.")
-    if is_count:
-        (terminal.note if as_json else terminal.out.print)(f"{count(len(found), 'time')}.")
-    exports.write(shown)
+        reply = api.ask(wanted, paths or None, top=top, sort=sort, on_progress=on_progress, **settings)
+    _print(reply, as_json)
+    exports.write(list(reply.matches))
     bad_files.exit_if_any()
-    if not found:
+    if not reply.matches:
         raise typer.Exit(terminal.NOTHING_FOUND)
     return None
+
+
+def _print(reply: Reply, as_json: bool) -> None:
+    if reply.text:
+        terminal.note(reply.text) if as_json else terminal.out.print(Text(terminal.printable(reply.text), "bold"))
+    if as_json:
+        for match in reply.matches:
+            terminal.print_json(as_record(match))
+    elif reply.matches:
+        terminal.print_columns(list(map(_as_row, reply.matches)), right=(0, 1))
+        columns.note_dates(reply.matches)
+        if reply.more:
+            terminal.note(f"There are more than these {len(reply.matches)}; raise --top to see them.")
+        if reply.asks == Ask.WHO:
+            write_atomically(sheet := cache_folder() / "who.png", line_up(shown := reply.matches[:_MOST_STILLS]))
+            terminal.note(f"A still of {'each' if shown == reply.matches else f'the first {len(shown)}'}: {sheet}")
 
 
 def _watch(query: str | Path, paths: list[Path], as_json: bool, **settings: Any) -> None:

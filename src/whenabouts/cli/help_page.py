@@ -18,12 +18,14 @@ _FEW = 8  # rows that read better as one list
 EXAMPLES = {
     "find": (
         'find "a cat after a cup of coffee" holiday/',
-        'find "someone comes in" door/ --since "last night"',
+        'find "did anyone come in last night?" door/',
+        'find --watch "a person" door/ --notify ntfys://ntfy.example.org/door',
         'find "a dog barks" door/ --sounds --in heard',
         'find "happy birthday" party.mp4 --speech --clips birthday/',
         'find "the day after tomorrow" films/ --literal',
         "find --like kite.jpg holiday/ --export kites.xml",
     ),
+    "report": ("report door/ --since yesterday --out day.html",),
     "align": ("align recipe.txt cooking.mp4 --export steps.srt",),
     "chapters": ("chapters lecture.mp4 --ocr --export chapters.txt",),
     "transcript": ("transcript lecture.mp4 --export lecture.srt",),

@@ -11,6 +11,11 @@ SAME_EVENT_IOU = 0.5
 REPORTED_CONTEXT = 0.05
 JOINED_CONTEXT = 0.1  # "then" stretches the moment over its context, which needs more than a mention does
 
+# Set by hand, for questions and chains (temporal_relations.py, chains.py).
+FARTHEST_SHARE = 0.7  # of its score is left to a moment that a question asks for, however far its context is
+UNSUPPORTED_SHARE = 0.01  # and to one that lacks its context, so that there is still a best guess
+RECURRENCE_SHARE = 0.5  # of the best shot's score
+
 # fit_constants.py steps: placing a list of steps together (step_alignment.py).
 JUMP_PROBABILITIES = (0.05, 0.4, 1.0)  # that a step does not follow the last, in an ordered, loose or shuffled list
 JUMP_PRIORS = (0.6, 0.2, 0.2)

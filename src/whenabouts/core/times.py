@@ -35,3 +35,18 @@ def format_time_left(seconds: float) -> str:
 def even_times(span: Span, count: int) -> list[float]:
     """The middles of equal parts."""
     return list(dict.fromkeys((span.start + span.length * (np.arange(count) + 0.5) / count).tolist()))
+
+
+def format_length(seconds: float) -> str:
+    """`12 s`, `3 min 20 s` or `14 h 5 min`."""
+    minutes, rest = divmod(round(seconds), 60)
+    if seconds >= 3570:
+        hours, minutes = divmod(round(seconds / 60), 60)
+        return f"{hours:,} h" + f" {minutes} min" * bool(minutes)
+    return f"{minutes} min" + f" {rest} s" * bool(rest) if minutes else f"{rest or round(seconds, 1):g} s"
+
+
+def format_day(time: date) -> str:
+    """With "on" before it, or nothing for today."""
+    day = time.date() if isinstance(time, datetime) else time
+    return "" if day == date.today() else f" on {day.isoformat()}"

@@ -12,7 +12,12 @@ When = str | date  # a `datetime` is a `date` too
 _LONGEST = 100  # characters
 _HINT = 'write it as "yesterday 2am", "last night", "3 hours ago", "monday" or "2026-03-01 14:00"'
 _HOUR, _DAY, _WEEK = timedelta(hours=1), timedelta(days=1), timedelta(days=7)
-_PARTS_OF_DAY = {"morning": (5, 12), "afternoon": (12, 18), "evening": (17, 24), "night": (18, 30)}  # hours
+PARTS_OF_DAY: dict[str, tuple[float, float]] = {
+    "morning": (5, 12),
+    "afternoon": (12, 18),
+    "evening": (17, 24),
+    "night": (18, 30),
+}  # hours
 
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)")
 _DOTTED_CLOCK = re.compile(r"(?<=[\st])(\d\d?)[.,h-](\d\d)(?:[.-](\d\d))?(?=\s*(?:[ap]\.?m\.?|h|z|[+-][\d:]+)?$)")
@@ -20,10 +25,10 @@ _CLOCK = re.compile(
     r"(?:^|,?\s)(?P<at>(?:at|around)\s)?(?:(?P<word>noon|midday|midnight)|(?P<hour>\d\d?)"
     r"(?:[:.h](?P<minute>\d\d)(?:[:.](?P<second>\d\d))?)?\s?(?P<half>[ap]\.?m\.?|h|o'clock)?)(?=,?\s|$)(?!\s(?:\d+\s?m[a-z]*\s)?ago)"
 )
-_PART = re.compile(rf"(?:^|\s)(?:(?:in|during|at|over)\s?)?(?:the\s)?({'|'.join(_PARTS_OF_DAY)})(?=\s|$)")
+_PART = re.compile(rf"(?:^|\s)(?:(?:in|during|at|over)\s?)?(?:the\s)?({'|'.join(PARTS_OF_DAY)})(?=\s|$)")
 _WEEKEND = re.compile(r"(?:(?:over|at|on)\s)?(?:(last|this|the|(?:this|the) past)\s)?weekend")
 _RECENT = re.compile(r"(?:the\s)?(?:past|last(?=\s\S+\s))\s(?:(\S+)\s)?(minutes?|hours?|days?|weeks?|months?|years?)")
-_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
+WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
 _WEEKDAY = re.compile(r"(?:(last|this|on)\s)?([a-z]{3,})")
 _DAY_AND_NUMBER = re.compile(r"(?=.*\b(yesterday|today|tomorrow)\b).*\d", re.DOTALL)
 
@@ -118,9 +123,9 @@ def _is_clock(found: re.Match[str], is_alone: bool) -> bool:
 
 
 def _within_day(day_words: str, part: str | None, clock: re.Match[str] | None, now: datetime) -> _Reading:
-    hours = _PARTS_OF_DAY[part] if part else None
+    hours = PARTS_OF_DAY[part] if part else None
     start, end = (_since_midnight(clock, hours),) * 2 if clock else (hour * _HOUR for hour in hours or ())
-    if day_words == "this" and part == "night" and now.hour < _PARTS_OF_DAY["night"][1] - 24:
+    if day_words == "this" and part == "night" and now.hour < PARTS_OF_DAY["night"][1] - 24:
         day_words = "last"  # it has not ended yet
     named = {"": "today", **({"this": "today", "last": "yesterday"} if part else {})}.get(day_words, day_words)
     day = _day_or_longer(named, now)
@@ -132,7 +137,7 @@ def _within_day(day_words: str, part: str | None, clock: re.Match[str] | None, n
     )
 
 
-def _since_midnight(clock: re.Match[str], hours: tuple[int, int] | None) -> timedelta:
+def _since_midnight(clock: re.Match[str], hours: tuple[float, float] | None) -> timedelta:
     """`hours` are those of the part of the day that was named. The small hours of a night are on the next day."""
     half = (clock["half"] or "")[:1]
     hour = int(clock["hour"] or (0 if clock["word"] == "midnight" else 12))
@@ -149,11 +154,13 @@ def _since_midnight(clock: re.Match[str], hours: tuple[int, int] | None) -> time
 
 
 def _day_or_longer(text: str, now: datetime) -> _Reading:
+    if text in ("today", "yesterday"):  # the library takes longer to load than a search does
+        return _days(now - (text == "yesterday") * _DAY)
     if weekend := _WEEKEND.fullmatch(text):
         is_over = weekend[1] != "last" or now.weekday() < 5
         return _days(now - (now.weekday() + 2) % 7 * _DAY - (not is_over) * _WEEK, 2)
-    if (named := _WEEKDAY.fullmatch(text)) and (days := [one for one in _WEEKDAYS if one.startswith(named[2])]):
-        back = (now.weekday() - _WEEKDAYS.index(days[0])) % 7
+    if (named := _WEEKDAY.fullmatch(text)) and (days := [one for one in WEEKDAYS if one.startswith(named[2])]):
+        back = (now.weekday() - WEEKDAYS.index(days[0])) % 7
         if named[1] == "last":
             return _days(now - (back or 7) * _DAY)
         return replace(_days(now - back * _DAY), repeats=_WEEK)

@@ -23,11 +23,21 @@ _ENDINGS = {
     Form.ONGOING: (("ing", ""), ("ing", "e"), ("ying", "ie")),
 }
 _PLURALS = {"people": "person", "children": "child", "feet": "foot", "teeth": "tooth", "mice": "mouse"}
+_PASTS = {
+    past: plain
+    for plain, *pasts in map(
+        str.split,
+        "come came, go went gone, get got gotten, leave left, run ran, take took taken, drive drove driven, ride rode"
+        " ridden, hang hung, stick stuck, sneak snuck, creep crept, swing swung, flee fled, fly flew flown, speed sped,"
+        " break broke broken, show shown, make made, spend spent".split(","),
+    )
+    for past in pasts
+}
 _LONGEST_PHRASE = 5  # words
 
 
 def is_a(word: str, *classes: str) -> bool:
-    """Whether it is in any of these classes of data/word_classes.toml. It may be a plural."""
+    """Whether it is in any of these classes of data/word_classes.toml or word_senses.toml. It may be a plural."""
     return any(one in _classes()[name] for one in _singulars(word) for name in classes)
 
 
@@ -53,6 +63,19 @@ def verb_form(word: str, among: str = "verb") -> Form | None:
     if word in _classes()["ing_noun"]:
         return None
     return next((form for form in _ENDINGS if not verbs.isdisjoint(_without_ending(word, form))), None)
+
+
+def is_verb_of(phrase: str, *classes: str) -> bool:
+    """In any form, and with its particle, as "hung around" is of loitering."""
+    verb, *particles = phrase.split()
+    plain = {verb, _PASTS.get(verb, verb), *(root for form in _ENDINGS for root in _without_ending(verb, form))}
+    return any("_".join([one, *particles]) in _classes()[name] for one in plain for name in classes)
+
+
+def singular(word: str) -> str:
+    if word in _PLURALS or not is_plural(word):
+        return _PLURALS.get(word, word)
+    return re.sub("ies$", "y", re.sub("men$", "man", re.sub(r"(?<=[sxzh])es$|(?<!ie)s$", "", word)))
 
 
 def is_phrase(*words: str) -> bool:
@@ -89,5 +112,5 @@ def _without_ending(word: str, form: Form) -> Iterator[str]:
 
 @cache
 def _classes() -> dict[str, frozenset[str]]:
-    table = tomllib.loads(files("whenabouts").joinpath("data/word_classes.toml").read_text("utf-8"))
-    return {name: frozenset(words.split()) for name, words in table.items()}
+    texts = (files("whenabouts").joinpath(f"data/word_{one}.toml").read_text("utf-8") for one in ("classes", "senses"))
+    return {name: frozenset(words.split()) for text in texts for name, words in tomllib.loads(text).items()}

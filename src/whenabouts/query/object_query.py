@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 
 from whenabouts.query.grammar import DETERMINERS, PREPOSITIONS, is_manner, noun_phrase, opening_phrase
 from whenabouts.query.lexicon import is_a
+from whenabouts.query.numbers import LENGTH, NUMBER, amount, seconds_in
+from whenabouts.query.people import with_plain_people
 from whenabouts.query.subjects import category
 
 
@@ -56,15 +58,13 @@ class ObjectQuery:
     others: tuple["ObjectQuery", ...] = ()  # which are there at the same time
 
 
-_NUMBERS = "one two three four five six seven eight nine ten eleven twelve".split()
-_NUMBER = rf"(?P<number>\d+(?:\.\d+)?|{'|'.join(_NUMBERS)})"
+_NUMBER = rf"(?P<number>{NUMBER})"
 _BOUND = (
     r"(?:(?P<more>(?:more|longer) than|over)|(?P<least>at least)"
     r"|(?P<less>(?:fewer|less|shorter) than|under)|(?P<most>at most|no more than))"
 )
 _HOW_MANY = re.compile(rf"(?:{_BOUND} |exactly |only |just )?{_NUMBER}(?P<or_more> or more)? (?!of\b)")
-_HOW_LONG = re.compile(rf" (?:for )?{_BOUND} (?:{_NUMBER}|an?) (?P<unit>second|minute|hour)s?\b")
-_UNITS = {"second": 1, "minute": 60, "hour": 3600}
+_HOW_LONG = re.compile(rf" (?:for )?{_BOUND} (?P<length>{LENGTH})")
 _OF_THE_VIEW = r"(?:[- ]hand)?(?: side| edge)?(?: of the (?:picture|frame|screen|view|image))?"
 _SIDE = rf"(?:the )?(left|right|top|bottom|camera){_OF_THE_VIEW}"
 _NO_NOUN = rf"(?=$| (?:{'|'.join(sorted(PREPOSITIONS | {'and'}))})\b)"  # "to the top shelf" is no direction
@@ -94,7 +94,7 @@ def read_objects(event: str, literal: bool = False) -> ObjectQuery:
         first, others = text, []
     text, number = _number(first)
     text, lasting = _without(_HOW_LONG, text)
-    text = _ANYONE.sub("a person", _without(_THERE, text)[0])
+    text = _ANYONE.sub("a person", with_plain_people(_without(_THERE, text)[0]))
     headed, away_from = _without(_AWAY_FROM, text)
     headed, towards = _without(_TOWARDS, headed)
     subject, doing = _doing(headed)
@@ -109,7 +109,7 @@ def read_objects(event: str, literal: bool = False) -> ObjectQuery:
         _side(towards),
         _side(away_from),
         place,
-        _range(lasting, _UNITS[lasting["unit"]], 0) if lasting else (0, inf),
+        _range(lasting, seconds_in(lasting["length"]), 0) if lasting else (0, inf),
         bool(at_once),
         tuple(map(read_objects, others)),
     )
@@ -137,19 +137,15 @@ def _number(text: str) -> tuple[str, tuple[float, float] | None]:
         if (match := re.match(rf"(?:an? )?{word}(?: of | |$)", text)) and category(text[match.end() :] or "people"):
             return text[match.end() :] or "people", (fewest, inf)
     if (match := _HOW_MANY.match(text)) and not re.match(r"(?:year|month|wheel|door|storey)", text[match.end() :]):
-        return text[match.end() :], (float(_value(match)), inf) if match["or_more"] else _range(match, 1, 1)
+        value = amount(match["number"])
+        return text[match.end() :], (value, inf) if match["or_more"] else _range(match, value, 1)
     return text, None
 
 
-def _range(match: re.Match[str], unit: float, step: float) -> tuple[float, float]:
-    value = unit * _value(match)
+def _range(match: re.Match[str], value: float, step: float) -> tuple[float, float]:
     if match["more"] or match["least"]:
         return value + step * bool(match["more"]), inf
     return (0, value - step * bool(match["less"])) if match["less"] or match["most"] else (value, value)
-
-
-def _value(match: re.Match[str]) -> float:
-    return _NUMBERS.index(number) + 1 if (number := match["number"] or "one") in _NUMBERS else float(number)
 
 
 def _doing(text: str) -> tuple[str, Doing | None]:

@@ -1,83 +1,144 @@
 """A sentence, parsed once for all the stages of a search."""
 
-import re
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 from whenabouts.core.types import Request, Task
+from whenabouts.query.chains import split_chain
 from whenabouts.query.changes import Change, parse_change
 from whenabouts.query.exclusions import Exclusion, split_exclusions
-from whenabouts.query.questions import has_plain_verb, read_question
-from whenabouts.query.temporal import TemporalQuery, parse
+from whenabouts.query.questions.everyday import ANYTHING, plain_event
+from whenabouts.query.questions.picks import Pick
+from whenabouts.query.questions.question import Ask, Footage, Question
+from whenabouts.query.questions.reading import read_question, split_off_pick
+from whenabouts.query.temporal import Relation, TemporalQuery
+from whenabouts.query.words import QUOTED
 
-# The first mark follows no letter or digit, as it does in: a 27" screen and a 15" laptop.
-_QUOTED = re.compile(r'(?<![A-Za-z0-9])"([^"]+)"|[“„]([^“”]+)[”“]|«([^»]+)»|「([^」]+)」')
+_NO_FOOTAGE = Footage()
 
 
 @dataclass(frozen=True)
 class Query:
     text: str
     event: str  # without the words that ask for it
-    is_count: bool  # it asks how many times
-    temporal: TemporalQuery | None  # its two events, if it has before, after, then or while
-    change: Change | None
-    exclusion: Exclusion | None
-    quoted: tuple[str, ...]  # phrases to find word for word
+    question: Question
+    temporal: TemporalQuery | None = None  # how its `events` are related, if it has several
+    events: tuple["Query", ...] = ()  # the X of "X after Y", and then its contexts
+    change: Change | None = None
+    exclusion: Exclusion | None = None
+    quoted: tuple[str, ...] = ()  # phrases to find word for word
+    pick: Pick | None = None
+    is_question: bool = False  # it asks when this happens, and so is no caption of a whole shot
+    is_count: bool = False  # it wants a moment for each object, and not one for all that are there together
+    is_strict: bool = False  # an event counts only where its context is found
     is_literal: bool = False  # it was taken as a plain description
     against: tuple[str, ...] = ()  # what it must be told from, as the Y of "X without Y" must from the X
 
     @property
     def request(self) -> Request:
-        task = Task.QUESTION if self.text.rstrip().endswith(("?", "\uff1f")) else Task.QUERY
-        return Request((self.text,), task, literal=self.is_literal)
-
-    @cached_property
-    def main(self) -> "Query":
-        """The X of "X after Y", or else all of it."""
-        return _parse_event(self.temporal.base, has_plain_verb(self.text)) if self.temporal else self
-
-    @cached_property
-    def context(self) -> "Query | None":
-        """The Y."""
-        return _parse_event(self.temporal.context) if self.temporal else None
+        wording = self.question.wording
+        task = Task.QUESTION if wording.rstrip().endswith(("?", "\uff1f")) else Task.QUERY
+        return Request((wording,), task, literal=self.is_literal)
 
     @property
-    def events(self) -> tuple["Query", ...]:
-        """X and Y, or else itself."""
-        return (self.main, self.context) if self.context else (self,)
+    def main(self) -> "Query":
+        """The X of "X after Y, before Z", or else all of it."""
+        return self.events[0].main if self.events else self
 
-    @cached_property
+    @property
+    def leaves(self) -> tuple["Query", ...]:
+        """X, Y and Z, or else itself."""
+        return tuple(leaf for one in self.events for leaf in one.leaves) or (self,)
+
+    @property
+    def is_chain(self) -> bool:
+        """Whether it is more than one event with one context, which a caption may have."""
+        is_nested = any(one.temporal or one.pick for one in self.events)
+        return bool(self.temporal and (self.is_strict or is_nested or self.temporal.relation is Relation.UNTIL))
+
+    @property
+    def is_activity(self) -> bool:
+        """Whether it asks for all that moved or was heard."""
+        return self.event == ANYTHING and not self.is_literal
+
+    @property
+    def needs_all(self) -> bool:
+        """Whether its answer rests on every match, as a count does."""
+        return self.question.ask not in (None, Ask.WHEN, Ask.WHETHER) or self.main.is_activity
+
+    @property
+    def is_unseen(self) -> bool:
+        """Whether it has words that no object can be held to, such as a name."""
+        return any(one.narrows for one in self.question.unanswered)
+
+    @property
     def unwanted(self) -> tuple["Query", ...]:
         """The Y of "X without Y"."""
-        return tuple(map(self.opposed, map(_parse_event, self.exclusion.unwanted if self.exclusion else ())))
+        return tuple(self.opposed(_plain(one)) for one in (self.exclusion.unwanted if self.exclusion else ()))
 
     def opposed(self, unwanted: "Query") -> "Query":
         """`unwanted`, which must then fit better than what this one wants."""
         wanted = self.main.exclusion.wanted if self.main.exclusion else self.main.event
         return replace(unwanted, against=(wanted,) if wanted else ())
 
-    @property
-    def is_question(self) -> bool:
-        return self.event != self.text
-
 
 @lru_cache(maxsize=1024)  # a `Grounder` is given text, once for each video
-def parse_query(text: str, literal: bool = False) -> Query:
+def parse_query(text: str, literal: bool = False, footage: Footage = _NO_FOOTAGE) -> Query:
     if literal:
-        return Query(text, text, False, None, None, None, _quoted_in(text), is_literal=True)
-    event, is_count = read_question(text)
-    parsed = _parse_event(event, has_plain_verb(text))
-    return replace(parsed, text=text, is_count=is_count, quoted=_quoted_in(text))
+        return Query(text, text, Question(text, text), quoted=_quoted_in(text), is_literal=True)
+    question = read_question(text, footage)
+    is_asked = question.ask is not None
+    query = _parse(question.event, question, is_asked, is_asked or footage.is_all_fixed)
+    query = _as_asked(query, question) if is_asked or question.pick else query
+    return replace(query, text=text, question=question, pick=question.pick, quoted=_quoted_in(text))
 
 
 def queries_of(request: Request) -> list[Query]:
     return [parse_query(text, request.literal) for text in request.queries]
 
 
-def _parse_event(event: str, is_verb_plain: bool = False) -> Query:
-    change = parse_change(event, is_verb_plain)
-    return Query(event, event, False, parse(event), change, split_exclusions(event), _quoted_in(event))
+def _plain(event: str) -> Query:
+    return _parse(event, Question(event, event), False, False)
+
+
+def _parse(event: str, whole: Question, is_strict: bool, is_everyday: bool) -> Query:
+    """`is_everyday` if it may be in an owner's own words for coming and going."""
+    if not (temporal := split_chain(event)):
+        event = plain_event(event) if is_everyday and not QUOTED.search(event) else event
+        own = Question(event, event, is_verb_plain=whole.is_verb_plain, unanswered=whole.unanswered)
+        change = parse_change(event, whole.is_verb_plain)
+        return Query(event, event, own, change=change, exclusion=split_exclusions(event), quoted=_quoted_in(event))
+    is_strict |= temporal.is_exact
+
+    def context(text: str) -> Query:
+        rest, pick = split_off_pick(text, is_everyday)
+        query = _parse(rest, replace(whole, is_verb_plain=bool(pick)), is_strict, is_everyday)
+        return replace(_with_main(query, is_count=bool(pick)), pick=pick)
+
+    base = _parse(temporal.base, whole, is_strict, is_everyday)
+    events = base, *map(context, filter(None, (temporal.context, temporal.closing)))
+    in_order = Relation.BEFORE, Relation.AFTER
+    is_nested = any(one.temporal and one.temporal.relation in in_order for one in events)
+    is_strict |= any(one.pick or one.is_strict for one in events) or (is_nested and temporal.relation in in_order)
+    query = Query(event, event, Question(event, event), temporal, events, quoted=_quoted_in(event))
+    return (
+        _strict(query) if is_strict else replace(query, change=parse_change(event), exclusion=split_exclusions(event))
+    )
+
+
+def _strict(query: Query) -> Query:
+    return replace(query, is_strict=True, events=tuple(map(_strict, query.events))) if query.temporal else query
+
+
+def _as_asked(query: Query, question: Question) -> Query:
+    is_of_each = question.pick is not None or question.ask not in (Ask.WHEN, Ask.WHETHER, Ask.HOW_LONG)
+    return _with_main(query, is_question=question.ask is not None, is_count=is_of_each)
+
+
+def _with_main(query: Query, **flags: bool) -> Query:
+    events = (_with_main(query.events[0], **flags), *query.events[1:]) if query.events else ()
+    return replace(query, events=events, **flags)  # type: ignore[arg-type]
 
 
 def _quoted_in(text: str) -> tuple[str, ...]:
-    return tuple("".join(match) for match in _QUOTED.findall(text))
+    return tuple("".join(match) for match in QUOTED.findall(text))

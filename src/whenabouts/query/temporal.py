@@ -15,6 +15,10 @@ class Relation(StrEnum):
     AFTER = "after"
     THEN = "then"
     WHILE = "while"
+    # TEMPO has only those. chains.py reads these.
+    UNTIL = "until"
+    NEAR = "near"
+    BETWEEN = "between"
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,13 @@ class TemporalQuery:
     relation: Relation
     base: str
     context: str
+    closing: str | None = None  # the Z of "between Y and Z"
+    gap: tuple[float, float] | None = None  # the fewest and the most seconds from the one to the other
+
+    @property
+    def is_exact(self) -> bool:
+        """No caption is worded so."""
+        return bool(self.closing or self.gap)
 
 
 _TEMPORAL_WORD = re.compile(
@@ -76,7 +87,7 @@ _LACKS_SUBJECT = re.compile(r"(?:he|she|they)\s+|(?=\w{2,}ing\b)(?!\w*thing|duri
 def parse(sentence: str) -> TemporalQuery | None:
     """The relation between two events, or None if the sentence is about one."""
     matches = sorted(_TEMPORAL_WORD.finditer(sentence), key=lambda one: _BINDING.get(one["word"].lower(), 0))
-    idioms = [*(match.span() for match in _IDIOM.finditer(sentence)), *phrases_in(sentence)] if matches else []
+    idioms = idioms_in(sentence) if matches else []
     for match in matches:
         if any(start <= match.start("word") < end for start, end in idioms):
             continue
@@ -100,6 +111,10 @@ def parse(sentence: str) -> TemporalQuery | None:
         ):
             return TemporalQuery(relation, _trim(base), _with_subject(_trim(context), _trim(base)))
     return None
+
+
+def idioms_in(sentence: str) -> list[tuple[int, int]]:
+    return [*(match.span() for match in _IDIOM.finditer(sentence)), *phrases_in(sentence)]
 
 
 def _is_inside_a_clause(head: str, tail: str, is_joined: bool) -> bool:

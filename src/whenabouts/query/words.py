@@ -18,6 +18,8 @@ _FUNCTION_WORDS = frozenset(
 # Thai, Lao, Japanese and Chinese have no spaces, so each character counts as a word.
 _UNSPACED = r"[\u0e01-\u0e30\u0e32\u0e40-\u0e46\u0e81-\u0eb0\u0ec0-\u0ec6\u3040-\u30ff\u3400-\u9fff]"
 _WORD = re.compile(rf"{_UNSPACED}|(?:(?!{_UNSPACED})[^\W_])+")
+# The first mark follows no letter or digit, as it does in: a 27" screen and a 15" laptop.
+QUOTED = re.compile(r'(?<![A-Za-z0-9])"([^"]+)"|[“„]([^“”]+)[”“]|«([^»]+)»|「([^」]+)」')
 _ASCII_WORD = re.compile("[a-z0-9]+")
 
 

@@ -56,4 +56,7 @@ def list_activity(videos: Sequence[IndexedVideo], pipeline: Pipeline, narrowing:
     ]
     matches += noticed
     notes = [*scope.notes, *left_out, *scope.notes_on(matches)]
-    return Results(sort_matches(scope.with_copies(matches), Sort.TIME), None, 0, notes, searched=len(scope.videos))
+    obstacles = ["what moves is listed only for a fixed camera"] * bool(sees and scope.videos and not fixed)
+    return Results(
+        sort_matches(scope.with_copies(matches), Sort.TIME), None, 0, notes, scope.videos, obstacles, filters
+    )

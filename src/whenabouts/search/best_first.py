@@ -3,6 +3,7 @@
 import heapq
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +11,8 @@ from whenabouts.combining.fusion import fused_bound
 from whenabouts.core.errors import VideoError
 from whenabouts.core.types import Moment
 from whenabouts.sources.bounds import Bounds
+
+_SURE = 0.5
 
 
 def ground_best(
@@ -48,4 +51,28 @@ def ground_best(
             grounded[at] = ground(at)
             leaders = sorted([*leaders, *((-best.score, at) for best in grounded[at][:1])])[:top]
             moments = sorted([*moments, *((-one.score, at) for one in grounded[at] if by_moments)])[: 2 * top]
+    return grounded
+
+
+def ground_in_order(
+    bounds: Sequence[Bounds],
+    ground: Callable[[int], Sequence[Moment]],
+    times: Sequence[tuple[Any, Any]],
+    from_the_end: bool,
+    needed: int,
+    min_score: float,
+) -> dict[int, Sequence[Moment]]:
+    """From the first video or the last, until so many sure moments are found. `times` has each one's start and end."""
+    scores = fused_bound(np.array([one.estimates for one in bounds]))
+    ends = [one[::-1] if from_the_end else one for one in times]
+    grounded: dict[int, Sequence[Moment]] = {}
+    reach, sure = None, 0
+    for at in sorted(np.flatnonzero(scores >= min_score).tolist(), key=lambda at: ends[at][0], reverse=from_the_end):
+        near, far = ends[at]
+        if sure >= 2 * needed and (near < reach if from_the_end else near > reach):  # two may share each moment
+            break
+        grounded[at] = ground(at)
+        if sure < 2 * needed:
+            reach = (min if from_the_end else max)(far, reach or far)
+            sure += sum(one.score >= max(_SURE, min_score) for one in grounded[at])
     return grounded

@@ -8,8 +8,9 @@ from typing import Protocol
 
 import numpy as np
 
+from whenabouts.combining.chains import Finder
 from whenabouts.combining.leaving_out import without
-from whenabouts.combining.sentences import Finder, Witness, event_moments, is_across_sources, related_moments
+from whenabouts.combining.sentences import Witness, event_moments, is_across_sources, related_moments
 from whenabouts.core.protocols import Grounder, Video
 from whenabouts.core.types import Box, Moment
 from whenabouts.query.parsing import Query, parse_query

@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from threading import Lock
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from cachetools import LRUCache, cached
 
 from whenabouts.core.protocols import Video
+from whenabouts.core.sorting import Sort, sort_key
 from whenabouts.core.types import Moment, Pixels, Span, Track, Waypoint
 from whenabouts.sources.bounds import Bounds
 from whenabouts.store.indexed_video import IndexedVideo
@@ -92,6 +93,12 @@ class Chunk:
         return Span(
             max(starts[self.places.start] - self.margin, 0), min(starts[self.places.stop] + self.margin, starts[-1])
         )
+
+    @property
+    def times(self) -> tuple[Any, Any]:
+        """Its start and its end, as matches are sorted by time."""
+        first, last = (self.recording.match("", Moment(Span(one, one), 0)) for one in (self.span.start, self.span.end))
+        return sort_key(first, Sort.TIME), sort_key(last, Sort.TIME)
 
     @property
     def is_joined(self) -> bool:

@@ -30,15 +30,11 @@ def unfound_context(
     query: Query, shown: Iterable[Chunk], find: Callable[[Chunk, Query], Sequence[Moment]]
 ) -> list[str]:
     """The moments of "X after Y" are still given where Y was not found, since a model misses much."""
-    if not ((temporal := query.temporal) and query.context):
-        return []
-    missing = [
-        file
-        for chunk in shown
-        if not any(one.score >= DEFAULT_MIN_SCORE for one in find(chunk, query.context))
-        for file in chunk.files
-    ]
-    if not missing:
-        return []
-    where = missing[0].path.name if len(missing) == 1 else f"{len(missing)} of these videos"
-    return [f'"{temporal.context}" was not found in {where}, so the moments there may be of "{temporal.base}" alone.']
+    notes, chunks = [], list(shown)
+    for context in query.leaves[1:]:
+        lacking = (one for one in chunks if not any(own.score >= DEFAULT_MIN_SCORE for own in find(one, context)))
+        if missing := [file for chunk in lacking for file in chunk.files]:
+            where = missing[0].path.name if len(missing) == 1 else f"{len(missing)} of these videos"
+            risk = f'the moments there may be of "{query.main.event}" alone'
+            notes.append(f'"{context.event}" was not found in {where}, so {risk}.')
+    return notes

@@ -1,6 +1,7 @@
 """The one path from a sentence to its moments. The commands, the Python API, the server and `eval` all take it."""
 
 import logging
+import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -15,7 +16,7 @@ from whenabouts.core.protocols import Grounder, HasShortlist, Shortlist, Video
 from whenabouts.core.types import Answer, Floats, Moment, Request, Span
 from whenabouts.query.object_query import read_objects
 from whenabouts.query.parsing import Query, parse_query, queries_of
-from whenabouts.search.best_first import ground_best
+from whenabouts.search.best_first import ground_best, ground_in_order
 from whenabouts.search.chunk_search import ChunkSearch, Picture, moments_of
 from whenabouts.search.chunks import LONG, LONG_FOR_CAMERAS, ONE_FILE, SHORT, chunks_of
 from whenabouts.search.narrowing import Narrowing
@@ -32,6 +33,8 @@ from whenabouts.sources.source import Source
 from whenabouts.store.indexed_video import IndexedVideo
 
 log = logging.getLogger(__name__)
+
+ALL = sys.maxsize  # as `top`
 
 _LARGE_LIBRARY_SHORTLIST = 40  # videos, for a model that states no shortlist
 
@@ -60,11 +63,12 @@ class Pipeline:
         for source in self.sources:
             source.prepare(videos)
 
-    def read(self, sentence: str, narrowing: Narrowing) -> Query:
-        """Refuses a sentence that is too long, before any video is opened."""
-        for text in (sentence, *(one.text for one in narrowing.without)):
+    def check(self, sentence: str, narrowing: Narrowing) -> None:
+        """Refuses a sentence that is too long, before any video is opened. Each event of a chain is read by itself."""
+        query = parse_query(sentence, narrowing.literal)
+        events = [one.event for one in query.leaves] if query.is_strict else [sentence]
+        for text in (*events, *(one.text for one in narrowing.without)):
             self.default.grounder.encoder.check_length(text)
-        return parse_query(sentence, narrowing.literal)
 
     def search(
         self,
@@ -81,8 +85,9 @@ class Pipeline:
         narrowing.check(is_default)
         scope = scope_of(videos, narrowing.filters, self._count_sources)
         videos, notes = scope.videos, list(scope.notes)
-        if not (searched := len(videos)):
-            return Results([], None, min_score, notes, 0 if query.is_count else None)
+        if not videos:
+            return Results([], None, min_score, notes, filters=narrowing.filters)
+        query, pick = replace(query, pick=None), query.pick  # it is of all the videos together
         chosen = choose_sources(query, videos, self.sources, narrowing.sources)
         notes += chosen.notes
         if chosen.sees:
@@ -97,7 +102,7 @@ class Pipeline:
         videos = [file for chunk in chunks for file in chunk.files]
         picture = self._picture.among(videos) if chosen.sees or narrowing.without else self._picture
         reader = self.default.among(videos) if narrowing.without and self._picture is not self.default else picture
-        shortlists = [_shortlist(refiner, videos, top) for refiner in refiners]
+        shortlists = [_shortlist(refiner, videos, 0 if top == ALL else top) for refiner in refiners]
         search = ChunkSearch(query, narrowing, chosen, picture, reader)
 
         def ground(at: int, refiner: Grounder | None = None) -> Sequence[Moment]:
@@ -110,11 +115,14 @@ class Pipeline:
         found: Found
         if shortlists and shortlists[0].videos >= len(videos):  # all will be refined
             found = dict.fromkeys(range(len(chunks)), ())
+        elif pick and not (pick.by_length or shortlists):
+            times, needed = [chunk.times for chunk in chunks], abs(pick.place) + pick.number - 1
+            found = ground_in_order(search.bounds(chunks, inf), ground, times, pick.place < 0, needed, min_score)
         else:
-            wanted = max([len(chunks) if query.is_count else top, *(one.videos for one in shortlists)])
+            wanted = max([len(chunks) if top == ALL else top, *(one.videos for one in shortlists)])
             least = 0 if shortlists else min_score  # refining may raise any score
-            bounds = search.bounds(chunks, inf if query.is_count else wanted)
-            found = ground_best(bounds, ground, wanted, least, by_moments=not (shortlists or query.is_count))
+            bounds = search.bounds(chunks, inf if top == ALL else wanted)
+            found = ground_best(bounds, ground, wanted, least, by_moments=not (shortlists or top == ALL))
 
         for refiner, shortlist in zip(refiners, shortlists, strict=True):
             if shortlist.videos < len(videos):
@@ -128,7 +136,10 @@ class Pipeline:
             shown = {match.address for match in results.matches if not (match.texts and match.context)}
             having = (chunks[at] for at in found if any(file.path in shown for file in chunks[at].files))
             notes += unfound_context(query, having, search.event)
-        return replace(results, matches=scope.with_copies(results.matches), notes=notes, searched=searched)
+        matches, filters = scope.with_copies(results.matches), narrowing.filters
+        return replace(
+            results, matches=matches, notes=notes, videos=scope.videos, obstacles=chosen.obstacles, filters=filters
+        )
 
     def ground(self, video: Video, request: Request) -> list[Answer]:
         """In one video there is nothing to select or rank. This makes a pipeline a `Grounder`."""

@@ -17,6 +17,7 @@ class Chosen(NamedTuple):
     is_literal: bool  # whether what is quoted is looked for in words alone
     notes: list[str]
     hints: list[str]  # notes that matter only if nothing is found
+    obstacles: list[str]  # a source that the query needs, and that some videos lack
 
 
 def choose_sources(
@@ -26,7 +27,7 @@ def choose_sources(
     sees, others = asked_sources(sources, asked)
     notes, hints = [note for one in others for note in one.blind_spots(query, videos)], list[str]()
     wordy = [one for one in others if one.has_words and query.quoted]
-    meant = [one for one in others if asked or any(map(one.is_meant, query.events))]
+    meant = [one for one in others if asked or any(map(one.is_meant, query.leaves))]
     counts = {one: sum(one.having(videos)) for one in others if one in wordy or one in meant}
     is_literal = any(counts[one] for one in wordy)
     if wordy and sees and not is_literal:
@@ -35,8 +36,11 @@ def choose_sources(
         counts = {one: having for one, having in counts.items() if one not in wordy}
     for source, having in counts.items():
         (notes if source in meant or having else hints).extend(not_indexed(source, videos, having))
-    is_all_quoted = is_literal and all(event.quoted for event in query.events)
-    return Chosen(sees and not is_all_quoted, others, is_literal, notes, hints)
+    lacking = (one for one in meant if one in counts and counts[one] < len(videos))
+    obstacles = [f"{_some(videos, len(videos) - counts[one])} no {one.product}" for one in lacking]
+    obstacles += ["no video has a transcript, or its text read"] * bool(wordy and not is_literal)
+    is_all_quoted = is_literal and all(event.quoted for event in query.leaves)
+    return Chosen(sees and not is_all_quoted, others, is_literal, notes, hints, obstacles)
 
 
 def asked_sources(sources: Sequence[Source], asked: Sequence[str]) -> tuple[bool, list[Source]]:

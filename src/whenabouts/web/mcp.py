@@ -3,6 +3,7 @@
 import os
 import re
 import time
+import uuid
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import replace
@@ -17,14 +18,18 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from whenabouts.core.errors import InputError, WhenaboutsError
+from whenabouts.core.files import write_atomically
 from whenabouts.core.jpeg import as_jpeg
 from whenabouts.core.limits import MAX_PADDING
+from whenabouts.core.replies import Reply
 from whenabouts.core.sorting import Sort, sort_matches
 from whenabouts.core.types import Match
 from whenabouts.export import MAX_MOMENTS
+from whenabouts.export.portraits import best_view
 from whenabouts.export.tables import as_record
 from whenabouts.export.text import one_line, path_text
 from whenabouts.loading import DEFAULT_MODEL
+from whenabouts.search.answers.unusual import UNUSUAL
 from whenabouts.search.filters import Filters
 from whenabouts.search.narrowing import Narrowing
 from whenabouts.search.ranking import Results
@@ -34,7 +39,7 @@ from whenabouts.web.entries import Entry
 from whenabouts.web.routes.library import described
 from whenabouts.web.searches import Searches
 
-Reply = dict[str, Any]
+Fields = dict[str, Any]
 Video = Annotated[str, Field(description="A video's path, as the other tools give it. Its name will do if unique.")]
 When = Annotated[str | None, Field(description='When it was recorded: ISO 8601, or words such as "yesterday 2am"')]
 _MOST_PATHS = 10
@@ -113,7 +118,7 @@ def create_server(searches: Searches, exports: Path) -> MCPServer[None]:
         return Filters.of(since, until, camera, only)
 
     @server.tool(annotations=_READS)
-    def list_videos(offset: Annotated[int, Field(ge=0)] = 0, limit: Top = 100) -> Reply:
+    def list_videos(offset: Annotated[int, Field(ge=0)] = 0, limit: Top = 100) -> Fields:
         """The videos that can be searched, with when and by which camera each was recorded."""
         videos = described(served)
         listed = [video.model_dump(include=_LISTED) for video in videos[offset : offset + limit]]
@@ -121,9 +126,7 @@ def create_server(searches: Searches, exports: Path) -> MCPServer[None]:
 
     @server.tool(annotations=_READS)
     def search(
-        query: Annotated[
-            str, Field(description='What is seen or heard, in one sentence. Put "spoken words" in quotes.')
-        ],
+        query: Annotated[str, Field(description='A question, or what is seen or heard. Put "spoken words" in quotes.')],
         video: Video | None = None,
         folder: str | None = None,
         since: When = None,
@@ -136,15 +139,19 @@ def create_server(searches: Searches, exports: Path) -> MCPServer[None]:
         top: Top = 10,
         min_score: schemas.Probability | None = None,
         sort: Sort = Sort.SCORE,
-    ) -> Reply:
-        """When something happens. It reads "X after Y", before, then, while, "no cars" and "how many times"."""
+    ) -> Fields:
+        """When something happens, or the answer to who, whether, how many, how long, first, last or busiest.
+
+        It reads a period, a camera, "no cars", and before, after, then, while, until, between and within.
+        Pass on `answer` and `understood`. For "who", ask for a `still` at each moment's `shown_at`.
+        """
         with _explained():
             chosen = filters(since, until, camera, video, folder)
             narrowing = Narrowing.of(region, without or (), sources or (), chosen, literal)
             wait_for_indexing()
             problems = list[Exception]()
-            results = searches.find(query, DEFAULT_MODEL, top + 1, min_score, narrowing, problems.append)
-            return _as_reply(results, top, sort, narrowing.filters, [*problems, *searches.gaps(narrowing.filters)])
+            answered = searches.find(query, DEFAULT_MODEL, top, min_score, narrowing, problems.append)
+            return _as_fields(*answered, sort, [*problems, *searches.gaps(narrowing.filters)])
 
     @server.tool(annotations=_READS)
     def activity(
@@ -156,14 +163,29 @@ def create_server(searches: Searches, exports: Path) -> MCPServer[None]:
         region: Region = None,
         sources: list[Source] | None = None,
         top: Top = 50,
-    ) -> Reply:
+    ) -> Fields:
         """What moved before fixed cameras, and what was heard, in the order of time. It needs no query."""
         with _explained():
             narrowing = Narrowing.of(region, (), sources or (), filters(since, until, camera, video, folder))
             wait_for_indexing()
-            return _as_reply(
-                searches.activity(narrowing), top, Sort.TIME, narrowing.filters, searches.gaps(narrowing.filters)
-            )
+            return _as_fields(*searches.activity(top, narrowing), Sort.TIME, searches.gaps(narrowing.filters))
+
+    @server.tool(annotations=_WRITES)
+    def report(folder: str | None = None, since: When = None, until: When = None, camera: str | None = None) -> Fields:
+        """Writes a page on what the fixed cameras saw and heard in a period. Gives its path, and what was unusual."""
+        with _explained():
+            chosen = filters(since, until, camera, None, folder)
+            wait_for_indexing()
+            made = searches.report(chosen)
+            path = exports / f"report-{time.strftime('%Y%m%d-%H%M%S')}-{uuid.uuid4().hex[:4]}.html"
+            write_atomically(path, made.html().encode(errors="replace"))
+            unusual = [_as_moment(one) for one in made.matches if UNUSUAL in one.texts]
+            return {
+                "answer": one_line(made.overview),
+                "unusual": unusual,
+                "notes": list(map(one_line, made.notes)),
+                "path": path_text(path),
+            }
 
     @server.tool(annotations=_READS)
     def still(video: Video, time: schemas.Seconds) -> Image:
@@ -178,7 +200,7 @@ def create_server(searches: Searches, exports: Path) -> MCPServer[None]:
         source: Source = "said",
         start: schemas.Seconds = 0,
         end: schemas.Seconds | None = None,
-    ) -> Reply:
+    ) -> Fields:
         """What is said in a video, written on its screen or heard, with times."""
         with _explained():
             lines = served.lines(indexed(video), source)
@@ -186,7 +208,7 @@ def create_server(searches: Searches, exports: Path) -> MCPServer[None]:
             return {"lines": [vars(line.span) | {"text": line.text} for line in asked]}
 
     @server.tool(annotations=_READS)
-    def chapters(video: Video) -> Reply:
+    def chapters(video: Video) -> Fields:
         """Where the slide, the topic or the scene changes, with titles."""
         with _explained():
             results = served.chapters(indexed(video))
@@ -199,7 +221,7 @@ def create_server(searches: Searches, exports: Path) -> MCPServer[None]:
         format: Annotated[schemas.Format, Field(description="zip has a clip of each moment, and mp4 is one reel")],
         name: Annotated[str | None, Field(description="With no folder or extension; or else the query")] = None,
         padding: Annotated[float, Field(ge=0, le=MAX_PADDING)] = 0,
-    ) -> Reply:
+    ) -> Fields:
         """Writes moments to a new file in the exports folder, and gives its path. No file is replaced."""
         with _explained():
             if name is not None and not _FILE_NAME.fullmatch(name):
@@ -222,7 +244,7 @@ def _explained() -> Iterator[None]:
         raise ToolError(one_line(str(error))) from error
 
 
-def _as_moment(match: Match) -> Reply:
+def _as_moment(match: Match) -> Fields:
     def with_texts(value: Any) -> Any:
         if isinstance(value, dict):
             return {key: with_texts(inner) for key, inner in value.items()}
@@ -234,18 +256,23 @@ def _as_moment(match: Match) -> Reply:
     paths = tuple(
         tuple(dict.fromkeys([one[0], one[len(one) // 2], one[-1]])) for one in match.paths[:_MOST_PATHS] if one
     )
-    return dict(with_texts(as_record(replace(match, paths=paths), str)))
+    return dict(with_texts(as_record(replace(match, paths=paths), str)), shown_at=round(best_view(match)[0], 2))
 
 
-def _as_reply(results: Results, top: int, sort: Sort, filters: Filters, problems: Sequence[object]) -> Reply:
+def _as_fields(reply: Reply, results: Results, sort: Sort, problems: Sequence[object]) -> Fields:
     notes = [*results.notes, *map(str, problems)]
-    if guess := results.best_guess:
+    if (guess := results.best_guess) and reply.is_answered:
         notes.append(f"Nothing was found. The best guess scores {guess.score:.2f}; min_score 0 shows it.")
     return {
-        "moments": list(map(_as_moment, sort_matches(results.matches[:top], sort))),
-        "more": len(results.matches) > top,
-        "count": results.count,
+        "answer": reply.text and one_line(reply.text),
+        "asks": reply.asks,
+        "is_answered": reply.is_answered,
+        "understood": list(map(vars, reply.understood)),
+        "moments": list(map(_as_moment, sort_matches(reply.matches, sort))),
+        "more": reply.more,
+        "count": reply.count,
+        "seconds": reply.seconds,
         "searched": results.searched,
-        "period": filters.period or None,
+        "period": results.filters.period or None,
         "notes": list(map(one_line, notes)),
     }

@@ -107,6 +107,7 @@ class Moment(BaseModel):
     paths: list[list[tuple[float, float, float, float, float]]] = Field(
         default=[], description="Of each object that it is about: times, each with the box then"
     )
+    shown_at: float | None = Field(default=None, description="The time whose still shows it best")
     written: str | None
     sources: list[str] = Field(description="Those that matched: seen, said, written or heard")
     details: dict[str, str] = Field(default={}, description="What a source such as `heard` found there")
@@ -120,7 +121,17 @@ class Moment(BaseModel):
     context_parts: list[Part] = Field(description="Only if any of the context is in another file")
 
 
+class Reading(BaseModel):
+    kind: str = Field(description="asks, event, context, which, period, camera or unanswered")
+    meaning: str
+    without: str | None = Field(description="The sentence without this part, if it can do without")
+
+
 class Found(BaseModel):
+    answer: str | None = Field(description="In words, if the sentence is a question")
+    asks: str | None = Field(description="Such as who, when, whether or how many")
+    is_answered: bool = Field(description="False if part of the question could not be, or nothing was recorded then")
+    understood: list[Reading] = Field(description="How each part of the sentence was read")
     moments: list[Moment]
     best_guess: Moment | None = Field(description="Given if no moment reaches min_score")
     more: bool
@@ -128,7 +139,8 @@ class Found(BaseModel):
     problems: list[str]
     notes: list[str] = Field(description="What was left out or not found, so that the moments are not misread")
     count: int | None = Field(description="Of all the moments, if the query asks how many times")
-    period: str | None = Field(description="`since` and `until` in words, as they were understood")
+    seconds: float | None = Field(description="Of all the moments, if the query asks how long")
+    period: str | None = Field(description="That of the filters and of the sentence, as it was understood")
     unsearched: list[str] = Field(description="The videos that are not indexed yet, or cannot be read in full")
 
 

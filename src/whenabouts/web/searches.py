@@ -3,17 +3,20 @@
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from whenabouts.core.errors import InputError, VideoError
 from whenabouts.core.limits import check_search
+from whenabouts.core.replies import Reply
 from whenabouts.core.types import Floats
 from whenabouts.core.wording import distinct_names, listed
 from whenabouts.export.parts import by_file
 from whenabouts.export.text import one_line, path_text
 from whenabouts.loading import DEFAULT_MODEL
-from whenabouts.query.parsing import parse_query
 from whenabouts.search.activity_list import list_activity
+from whenabouts.search.answers.asking import answer
+from whenabouts.search.answers.day_report import Report, report_on
 from whenabouts.search.filters import Filters
 from whenabouts.search.narrowing import Narrowing
 from whenabouts.search.pipeline import Pipeline
@@ -56,11 +59,11 @@ class Searches:
 
     def find(
         self, sentence: str, model: str, top: int, min_score: float | None, narrowing: Narrowing, on_error: OnError
-    ) -> Results:
+    ) -> tuple[Reply, Results]:
         check_search(sentence, top, min_score)
         with self.using(model) as pipeline:
-            query = pipeline.read(sentence, narrowing)
-            return self._current(lambda videos: pipeline.search(query, videos, top, min_score, on_error, narrowing))
+            pipeline.check(sentence, narrowing)
+            return self._current(lambda videos: answer(pipeline, sentence, videos, top, min_score, on_error, narrowing))
 
     def like(
         self,
@@ -71,12 +74,21 @@ class Searches:
         narrowing: Narrowing,
         on_error: OnError,
         leaves_out: tuple[Path, float] | None = None,
-    ) -> Results:
-        pipeline, query = self.pipeline.like(vector, leaves_out), parse_query(one_line(f"like {name}"), literal=True)
-        return self._current(lambda videos: pipeline.search(query, videos, top, min_score, on_error, narrowing))
+    ) -> tuple[Reply, Results]:
+        pipeline, words = self.pipeline.like(vector, leaves_out), one_line(f"like {name}")
+        narrowing = replace(narrowing, literal=True)
+        return self._current(lambda videos: answer(pipeline, words, videos, top, min_score, on_error, narrowing))
 
-    def activity(self, narrowing: Narrowing) -> Results:
-        return self._current(lambda videos: list_activity(videos, self.pipeline, narrowing))
+    def activity(self, top: int, narrowing: Narrowing) -> tuple[Reply, Results]:
+        def listed_among(videos: Sequence[IndexedVideo]) -> tuple[Reply, Results]:
+            results = list_activity(videos, self.pipeline, narrowing)
+            return Reply(None, tuple(results.matches[:top]), more=len(results.matches) > top), results
+
+        return self._current(listed_among)
+
+    def report(self, filters: Filters) -> Report:
+        made = report_on(self.served.videos, self.pipeline, Narrowing(filters=filters))
+        return replace(made, notes=[*made.notes, *self.gaps(filters)])
 
     def gaps(self, filters: Filters) -> list[str]:
         """What a search cannot have seen."""
@@ -91,14 +103,13 @@ class Searches:
             one_line(f"{kind}: {listed([names[one.path] for one in own], 3)}.") for kind, own in kinds.items() if own
         ]
 
-    def _current(self, search: Callable[[Sequence[IndexedVideo]], Results]) -> Results:
+    def _current(self, search: Callable[[Sequence[IndexedVideo]], tuple[Reply, Results]]) -> tuple[Reply, Results]:
         """No moment is given of a file that has changed since it was indexed."""
 
-        def attempt() -> Results:
-            results = search(self.served.videos)
-            shown = {one.address for one in by_file([*results.matches, *filter(None, [results.best_guess])])}
-            self.served.check(shown)
-            return results
+        def attempt() -> tuple[Reply, Results]:
+            reply, results = search(self.served.videos)
+            self.served.check({one.address for one in by_file([*reply.matches, *filter(None, [results.best_guess])])})
+            return reply, results
 
         for _ in range(_ATTEMPTS - 1):
             with suppress(VideoError):

@@ -14,6 +14,7 @@ from whenabouts.sources.objects.watched import Watched
 
 _UPON = frozenset({"on", "onto", "on top of", "in", "into", "inside", "under"})
 _GROUND = frozenset({"floor", "ground"})
+_MOUNTS = frozenset({"door", "doorstep", "gate", "entrance"})  # a camera that does not see it is on it
 _FURNITURE = "bed", "sofa", "chair", "bench"
 _SCENE_LOGITS = 2.5  # by which an empty scene fits the name of its own place, at the least
 _FOUND = 0.4  # of the votes
@@ -25,10 +26,17 @@ def looks_of(watched: Watched, query: ObjectQuery) -> str:
     """What a crop must show. A place is part of that, unless it is an object, or all of what the camera looks at."""
     if not (place := query.place) or is_at(watched, place) is not None:
         return query.looks
+    if words_of(place.name)[-1] in _MOUNTS and place.preposition in ("at", "by", "near"):
+        return query.looks
     is_carrier = place.name.startswith(("a ", "an ")) and not is_a(words_of(place.name)[-1], "place", "landform")
     if is_scene(watched, place.name) and not (is_carrier and place.preposition in _UPON):  # as a ladder is
         return query.looks
     return f"{query.looks} {place.preposition} {place.name}"
+
+
+def is_shown(watched: Watched, place: Place) -> bool:
+    is_mount = words_of(place.name)[-1] in _MOUNTS
+    return is_mount or is_at(watched, place) is not None or is_scene(watched, place.name)
 
 
 def is_scene(watched: Watched, name: str) -> bool:

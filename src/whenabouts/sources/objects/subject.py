@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from whenabouts.encoders.rival_texts import rival_words
 from whenabouts.query.object_classes import category_of_class, is_named_by
+from whenabouts.query.people import category_of
 from whenabouts.query.subjects import category, head_noun, meaning_stems
 from whenabouts.query.words import content_stems, is_content, split_words, stem
 from whenabouts.sources.shots.rivals import with_broader
@@ -18,9 +19,9 @@ _SORTS = {
 _SYNONYMS = {
     stem(word): sort
     for sort, words in {
-        "a man": "men guy gentleman",
-        "a woman": "women lady",
-        "a child": "children kid",
+        "a man": "men",
+        "a woman": "women",
+        "a child": "children",
         "a lorry": "truck",
         "a motorbike": "motorcycle",
     }.items()
@@ -46,6 +47,7 @@ def subject_of(looks: str, classes: tuple[str, ...]) -> Subject:
     noun = head_noun(looks)
     named = kinds_named(noun, classes)
     own = category(looks) or category_of_word(noun) or next((category_of_class(classes[at]) for at in named), None)
+    own = own or (None if named else category_of(noun))
     kinds = tuple(at for at in named if category_of_class(classes[at]) == own)
     words = split_words(looks)
     tail = [word for word in words[words.index(noun) + 1 :] if is_content(word)] if noun in words else []

@@ -13,7 +13,7 @@ from whenabouts.encoders.encoder import Encoder
 from whenabouts.query.actions import actions
 from whenabouts.query.changes import Change
 from whenabouts.query.object_query import ObjectQuery, read_objects
-from whenabouts.query.parsing import Query
+from whenabouts.query.parsing import Query, parse_query
 from whenabouts.query.subjects import category, is_category
 from whenabouts.sources.change_spans import changes_of
 from whenabouts.sources.objects.finder import CLIP_SECONDS, ObjectFinder
@@ -41,22 +41,25 @@ class EventFinder(ShotFinder):
         super().__init__(encoder, timeline, floor, refine and not self._is_uncut, searched)
         self._objects, self._whole = objects, timeline.span(0, len(timeline.lengths))
 
-    def moments(self, query: Query, is_asked: bool = False) -> list[Moment]:
-        """`is_asked` if a question asks when it happens. If not, "a man falls into a pool" may caption a whole shot."""
-        if query.exclusion:
+    def moments(self, query: Query) -> list[Moment]:
+        """Unless a question asks when it happens, "a man falls into a pool" may caption a whole shot."""
+        found: list[Moment]
+        if query.is_unseen and self._objects:
+            found = []
+        elif query.exclusion:
             found = self._excluding(query.exclusion.wanted, query.unwanted)
         elif query.change and self._objects:
             found = self._objects.changes(query.change)
             found = self._with_shots(found, read_objects(query.change.state), query)
-        elif query.change and (is_asked or (query.change.is_bare and not self._is_uncut)):
+        elif query.change and (query.is_question or (query.change.is_bare and not self._is_uncut)):
             found = self._changes(query.event, query.change)
         else:
             found = self._in_view(query)
         return found or [Moment(self._whole, _NO_EVIDENCE)]
 
-    def best_score(self, query: Query, is_asked: bool = False) -> float:
+    def best_score(self, query: Query) -> float:
         is_quick = self.is_caption(query) and not query.change
-        return super().best_score(query) if is_quick else self.moments(query, is_asked)[0].score
+        return super().best_score(query) if is_quick else self.moments(query)[0].score
 
     def is_caption(self, query: Query) -> bool:
         return not (self._objects or query.exclusion or is_category(query.event))
@@ -121,7 +124,7 @@ class EventFinder(ShotFinder):
         if not event:
             wanted = [Moment(self._whole, SURE_ABSENCE)]
         else:
-            wanted = self._as_place(event) or self._in_view(replace(unwanted[0], event=event, against=(), change=None))
+            wanted = self._as_place(event) or self._in_view(parse_query(event))
         return without(wanted, [moment for one in unwanted for moment in self._in_view(one)])
 
     def _as_place(self, event: str) -> list[Moment]:

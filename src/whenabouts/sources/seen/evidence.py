@@ -15,12 +15,13 @@ from whenabouts.core.protocols import Video
 from whenabouts.core.types import Answer, Box, Floats, Moment, Request
 from whenabouts.encoders.encoder import Encoder
 from whenabouts.query.changes import Change
-from whenabouts.query.object_query import ObjectQuery, read_objects
+from whenabouts.query.object_query import ObjectQuery, Place, read_objects
 from whenabouts.query.parsing import Query
 from whenabouts.query.subjects import category, is_category
 from whenabouts.sources.bounds import Bounds, is_large
 from whenabouts.sources.objects.finder import CLIP_SECONDS
 from whenabouts.sources.objects.paths import Mask
+from whenabouts.sources.objects.places import is_shown
 from whenabouts.sources.objects.prefilter import estimates
 from whenabouts.sources.objects.summary import summaries_of as object_summaries
 from whenabouts.sources.objects.whole_frames import SURE_ABSENCE, SUREST_CATEGORY
@@ -65,6 +66,12 @@ class PictureEvidence:
     def moments(self, video: Video, query: Query, region: Box | None) -> Sequence[Moment]:
         return self.grounder.moments(video, query, region, self.searched)
 
+    def shows(self, video: IndexedVideo, place: Place) -> bool:
+        """Whether a fixed camera's video is known to have that place in view."""
+        with suppress(VideoError):  # the search has reported it
+            return bool((track := video.track()).objects) and is_shown(self.grounder.watched(track), place)
+        return False
+
     def prepare(self, videos: Sequence[IndexedVideo]) -> None:
         self.summaries(videos)
         object_summaries(videos, self.grounder.watched, self._catalog)
@@ -98,7 +105,7 @@ class PictureEvidence:
         of_objects, needs_frames = self._of_objects(read_objects(text, main.is_literal), change, videos, wanted)
         if main.exclusion and not category(text):  # it may be the place that a camera looks at
             of_objects = np.array([SURE_ABSENCE * one.has_objects for one in videos])
-        if is_category(main.change.state if main.change and (query.is_question or main.change.is_bare) else main.event):
+        if is_category(main.change.state if main.change and (main.is_question or main.change.is_bare) else main.event):
             return once(np.maximum(of_objects, SUREST_CATEGORY * needs_frames))
         events = {text} if main.exclusion else {query.event, main.event, text}
         sought = [described(one, self.grounder.encoder) for one in sorted(events)]

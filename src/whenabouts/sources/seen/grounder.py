@@ -39,13 +39,14 @@ class SimilarityGrounder:
         """No moment scores more. In edited video, this is several times quicker than finding them all."""
         self.timeline(video, stats)
         finder = self.finder(video, searched=searched)
-        if not (query.temporal and query.context):
-            return finder.best_score(query, query.is_question)
-        if query.temporal.relation is Relation.WHILE:  # its spans are of neither event's own curve
+        if not (query.temporal or query.pick):
+            return finder.best_score(query)
+        # The spans of "while" are of neither event's own curve.
+        if not query.temporal or query.is_chain or query.temporal.relation is Relation.WHILE:
             return answer(finder, query)[0].score
         # A context can only lower the base's score, and the whole sentence counts only if it beats both its events.
-        whole, base = finder.best_score(query), finder.best_score(query.main, query.is_question)
-        return whole if whole > base and whole > finder.best_score(query.context) else base
+        whole, base = finder.best_score(query), finder.best_score(query.main)
+        return whole if whole > base and whole > finder.best_score(query.events[1]) else base
 
     def finder(
         self,

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
+from whenabouts.combining.chains import chained
 from whenabouts.combining.nms import nms
 from whenabouts.combining.step_alignment import in_order
-from whenabouts.combining.temporal_relations import during, place, trust, with_overlapping
+from whenabouts.combining.temporal_relations import related, trust, with_overlapping
 from whenabouts.core.types import Answer, Moment, Request, Span, Task
 from whenabouts.query.parsing import Query
 from whenabouts.query.temporal import Relation
@@ -28,21 +30,34 @@ def answer_request(finder: ShotFinder, queries: Sequence[Query], request: Reques
 
 def answer(finder: ShotFinder, query: Query, given: Span | None = None) -> list[Moment]:
     """`given` is where the context is, if that is known."""
-    if not ((temporal := query.temporal) and query.context):
-        return finder.moments(query, query.is_question)
-    bases = finder.moments(query.main, query.is_question)
-    contexts = [Moment(given, 1.0)] if given else finder.moments(query.context)
-    if temporal.relation is Relation.WHILE:
-        if not (finder.is_caption(query.main) and finder.is_caption(query.context)):
-            return during(bases, contexts)
-        return _at_once(finder, (query.event, temporal.base, temporal.context), bases, contexts)
-
-    paired = place(temporal.relation, bases, contexts)
-    # If no pair was found, or "then" joins two steps inside one scene, the whole sentence may be the better.
-    may_be_plain = finder.is_caption(query) and (paired[0].context is None or temporal.relation is Relation.THEN)
-    if may_be_plain and finder.best_score(query) > max(bases[0].score, contexts[0].score):
+    if (given and len(query.events) == 2) or not (query.is_chain or query.pick):
+        return _simple(finder, query, given)
+    found = list(chained(query, partial(_simple, finder)))
+    if query.temporal and not (query.is_strict or query.pick) and _is_one_scene(finder, query, found):
         return finder.moments(query)
-    return paired
+    return found
+
+
+def _simple(finder: ShotFinder, query: Query, given: Span | None = None) -> list[Moment]:
+    if not (temporal := query.temporal):
+        return finder.moments(query)
+    main, context = query.events
+    bases, contexts = finder.moments(main), [Moment(given, 1.0)] if given else finder.moments(context)
+    if temporal.relation is Relation.WHILE and finder.is_caption(main) and finder.is_caption(context):
+        return _at_once(finder, (query.event, temporal.base, temporal.context), bases, contexts)
+    paired = related(query, bases, contexts)
+    is_plain = temporal.relation is not Relation.WHILE and _is_one_scene(finder, query, paired, bases, contexts)
+    return finder.moments(query) if is_plain else paired
+
+
+def _is_one_scene(finder: ShotFinder, query: Query, paired: list[Moment], *found: list[Moment]) -> bool:
+    """If no pair was found, or "then" joins two steps inside one scene, the whole sentence may fit better."""
+    assert query.temporal
+    if not finder.is_caption(query) or (
+        paired[0].context and query.temporal.relation in (Relation.BEFORE, Relation.AFTER)
+    ):
+        return False
+    return finder.best_score(query) > max([one[0].score for one in found] or map(finder.best_score, query.leaves))
 
 
 def _is_list(request: Request) -> bool:

@@ -23,10 +23,10 @@ class ShotFinder:
         self._encoder, self._timeline, self._floor, self._refine = encoder, timeline, floor, refine
         self._searched = searched or Searched.alone(timeline)
 
-    def moments(self, query: Query, is_asked: bool = False) -> list[Moment]:
+    def moments(self, query: Query) -> list[Moment]:
         return self.shots(self.curves(query.event), against=query.against)
 
-    def best_score(self, query: Query, is_asked: bool = False) -> float:
+    def best_score(self, query: Query) -> float:
         """No span outranks the one that it was found beside, so those need not be looked for."""
         return self.shots(self.curves(query.event), sides=False)[0].score
 

@@ -66,7 +66,7 @@ class SoundSource(StoredSource[Sounds]):
         return bool((asked := self._asked_in(video, query)) and asked[1].is_only_sound)
 
     def blind_spots(self, query: Query, videos: Sequence[IndexedVideo]) -> list[str]:
-        indexed = compress(videos, self.having(videos)) if any(map(self.is_meant, query.events)) else ()
+        indexed = compress(videos, self.having(videos)) if any(map(self.is_meant, query.leaves)) else ()
         if mute := [one.path.name for one in indexed if (sounds := self.stored(one)) and not len(sounds.steps)]:
             return [f"There is no sound in {listed(mute, 3)}, so only the picture was searched there."]
         return []

@@ -11,7 +11,6 @@ _OF_ANY_SOUND = set(map(stem, "sound noise noisy hear heard audible loud loudly 
 _ANYONE = set(map(stem, "someone somebody anyone anybody person people man men woman women they".split()))
 _ANYTHING = set(map(stem, "something anything any anywhere somewhere ever".split()))
 _VAGUE = _OF_ANY_SOUND | _ANYONE | _ANYTHING
-_DID_IT = re.compile(r"\b(?:did|does) (?:(?:the|an?|my|our) )?\w+ (\w+)\W*$")
 _FRAME = re.compile(
     r"^((did|does|is|are|was|were)( there)? )?((the|an?) )?((sound|noise)s? of ((the|an?) )?)?| (sound|noise)s?$"
 )
@@ -20,9 +19,10 @@ _VERB_ENDING = re.compile(r"\w\w(ing|ed|[^s]s)$")
 
 def event_of(query: Query) -> str:
     """After "did the phone", "ring" is a verb, so it gets the ending that tells it from the thing."""
-    verb = found[1] if (found := _DID_IT.search(query.text.lower())) else None
     event = query.event.lower().rstrip("?!. ")
-    return f"{event}ing" if verb and event.endswith(verb) and f"{verb}ing" in _marked("=") else event
+    *subject, verb = event.split() or [""]
+    is_verb = query.question.is_verb_plain and any(map(is_content, subject))
+    return f"{event}ing" if is_verb and f"{verb}ing" in _marked("=") else event
 
 
 def bare(event: str) -> str:

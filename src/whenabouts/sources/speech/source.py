@@ -75,7 +75,7 @@ class SpeechSource(Source):
             search = self._searches[transcript] = TranscriptSearch(replace(transcript))
         if query.quoted:
             return search.moments(query, None)
-        (vector,) = load_sentence_model(transcript.sentence_model).encode_text([query.text])
+        (vector,) = load_sentence_model(transcript.sentence_model).encode_text([query.question.wording])
         return search.moments(query, vector)
 
     def prepare(self, videos: Sequence[IndexedVideo]) -> None:

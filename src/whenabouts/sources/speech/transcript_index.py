@@ -49,7 +49,7 @@ class _Sentences:
         self._term_sentences = np.frombuffer(b"".join(term_sentences), "<u4") + firsts
 
     def shared(self, query: Query) -> Floats:
-        found = (self._term_sentences[self._terms == _hash(stem)] for stem in content_stems(query.text))
+        found = (self._term_sentences[self._terms == _hash(stem)] for stem in content_stems(query.question.wording))
         return shared_words(found, self._counts)
 
     def estimates(self, vector: Floats, shared: Floats) -> Floats:
@@ -81,7 +81,10 @@ class TranscriptIndex:
             scores = np.array([by_phrase.get(name, 0.0) for name in names])
             return Bounds(scores, lambda at: float(scores[at]))
         for model, sentences in self._sentences.items():
-            (vector,), shared = load_sentence_model(model).encode_text([query.text]), sentences.shared(query)
+            (vector,), shared = (
+                load_sentence_model(model).encode_text([query.question.wording]),
+                sentences.shared(query),
+            )
             by_meaning.update(zip(sentences.places, sentences.estimates(vector, shared).tolist(), strict=True))
             searched.append((sentences, vector, shared))
 

@@ -31,9 +31,9 @@ def phrases_of(query: Query) -> list[tuple[list[str], float]]:
     """The stems to find word for word, with the score of a match: the quoted parts, or else all of the query."""
     if query.quoted:
         return [(stems, _SURE) for phrase in query.quoted if (stems := stems_of(phrase))]
-    words = split_words(query.text)
+    words = split_words(query.question.wording)
     weight = sum(map(is_content, words)) + (len(words) > 3)
-    return [(stems_of(query.text), _BY_CONTENT_WORDS[min(weight, 3)])] if weight else []
+    return [(stems_of(query.question.wording), _BY_CONTENT_WORDS[min(weight, 3)])] if weight else []
 
 
 def meaning_score(cosines: Floats, shared: Floats) -> Floats:
@@ -70,7 +70,7 @@ class TranscriptSearch:
         """Without the query's `vector`, only word for word."""
         exact = [moment for stems, score in phrases_of(query) for moment in self._phrase(stems, score)]
         exact += [moment for phrase in query.quoted for moment in self._misheard(split_words(phrase))]
-        return nms(exact if vector is None else exact + self._by_meaning(query.text, vector))
+        return nms(exact if vector is None else exact + self._by_meaning(query.question.wording, vector))
 
     def _by_meaning(self, query: str, vector: Floats) -> list[Moment]:
         shared = shared_words(

@@ -5,16 +5,20 @@ from typing import Annotated, Any
 
 import numpy as np
 from fastapi import APIRouter, Body, Depends, Query, Response
+from fastapi.responses import HTMLResponse
 
 from whenabouts.core import limits
 from whenabouts.core.errors import InputError
+from whenabouts.core.replies import Reply
 from whenabouts.core.sorting import Sort, sort_matches
 from whenabouts.core.types import Floats, Match, Span, unit
+from whenabouts.export.portraits import best_view
 from whenabouts.export.tables import as_record
 from whenabouts.export.text import one_line
 from whenabouts.loading import DEFAULT_MODEL
 from whenabouts.query.lists.steps import parse_steps
 from whenabouts.query.parsing import parse_query
+from whenabouts.search.answers.asking import footage_of
 from whenabouts.search.filters import Filters
 from whenabouts.search.narrowing import Narrowing
 from whenabouts.search.ranking import Results
@@ -35,6 +39,7 @@ Videos = Annotated[list[str] | None, Query(description="Only the videos with the
 When = Annotated[str | None, Query(description='ISO 8601, or words such as "yesterday 2am"')]
 
 _TOP = 24
+_REPORT_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; frame-ancestors 'self'"
 _CURVE_POINTS = 4000
 _CURVE_RANGE = 8.0  # logits: a curve is never stretched further, so that noise does not look like a find
 
@@ -70,19 +75,27 @@ def routes(searches: Searches) -> APIRouter:
 
     def as_moment(match: Match) -> schemas.Moment:
         unsaid: dict[str, Any] = {"words": None, "parts": [], "context_parts": []}
-        return schemas.Moment.model_validate(unsaid | as_record(match, served.id_of))
+        return schemas.Moment.model_validate(
+            unsaid | as_record(match, served.id_of) | {"shown_at": best_view(match)[0]}
+        )
 
-    def as_found(results: Results, top: int, sort: Sort, filters: Filters, problems: list[Exception]) -> schemas.Found:
+    def as_found(answered: tuple[Reply, Results], sort: Sort, problems: list[Exception]) -> schemas.Found:
+        reply, results = answered
         return schemas.Found(
-            moments=list(map(as_moment, sort_matches(results.matches[:top], sort))),
+            answer=reply.text and one_line(reply.text),
+            asks=reply.asks,
+            is_answered=reply.is_answered,
+            understood=[schemas.Reading(**vars(one)) for one in reply.understood],
+            moments=list(map(as_moment, sort_matches(reply.matches, sort))),
             best_guess=as_moment(results.best_guess) if results.best_guess else None,
-            more=len(results.matches) > top,
+            more=reply.more,
             searched=results.searched,
             problems=[one_line(str(one)) for one in problems],
             notes=list(map(one_line, results.notes)),
-            count=results.count,
-            period=filters.period or None,
-            unsearched=searches.gaps(filters),
+            count=reply.count,
+            seconds=reply.seconds,
+            period=results.filters.period or None,
+            unsearched=searches.gaps(results.filters),
         )
 
     @router.get("/search")
@@ -100,15 +113,19 @@ def routes(searches: Searches) -> APIRouter:
     ) -> schemas.Found:
         """When a sentence happens, in all the videos that are ready."""
         narrowing, problems = Narrowing.of(region, without or (), sources or (), filters, literal), list[Exception]()
-        results = searches.find(q, model, top + 1, min_score, narrowing, problems.append)
-        return as_found(results, top, sort, filters, problems)
+        results = searches.find(q, model, top, min_score, narrowing, problems.append)
+        return as_found(results, sort, problems)
 
     @router.get("/activity")
     def activity(filters: Filtered, top: Top = _TOP, region: Region = None, sources: Sources = None) -> schemas.Found:
         """What moved before the fixed cameras, and what was heard, in the order of time."""
-        return as_found(
-            searches.activity(Narrowing.of(region, (), sources or (), filters)), top, Sort.TIME, filters, []
-        )
+        return as_found(searches.activity(top, Narrowing.of(region, (), sources or (), filters)), Sort.TIME, [])
+
+    @router.get("/report", response_class=HTMLResponse)
+    def report(filters: Filtered) -> HTMLResponse:
+        """One page on what the fixed cameras saw and heard. With no `since`, it covers the last week recorded."""
+        page = searches.report(filters).html().encode(errors="replace")
+        return HTMLResponse(page, headers={"Content-Security-Policy": _REPORT_POLICY, "Cache-Control": "no-store"})
 
     @router.get("/similar")
     def similar(
@@ -127,8 +144,8 @@ def routes(searches: Searches) -> APIRouter:
         vector = _mean_vector(source.track().edges, source.track().vectors, span)
         narrowing, problems = Narrowing.of(None, without or (), (), filters, literal), list[Exception]()
         own = source.path, (span.start + min(span.end, source.duration)) / 2
-        results = searches.like(source.path.name, vector, top + 1, min_score, narrowing, problems.append, own)
-        return as_found(results, top, sort, filters, problems)
+        results = searches.like(source.path.name, vector, top, min_score, narrowing, problems.append, own)
+        return as_found(results, sort, problems)
 
     @router.post("/pictures")
     def add_picture(content: Annotated[bytes, Body(media_type="application/octet-stream")]) -> schemas.Picture:
@@ -152,14 +169,15 @@ def routes(searches: Searches) -> APIRouter:
     ) -> schemas.Found:
         """The moments that look like it."""
         narrowing, problems = Narrowing.of(None, without or (), (), filters, literal), list[Exception]()
-        results = searches.like("a picture", pictures[picture].vector, top + 1, min_score, narrowing, problems.append)
-        return as_found(results, top, sort, filters, problems)
+        results = searches.like("a picture", pictures[picture].vector, top, min_score, narrowing, problems.append)
+        return as_found(results, sort, problems)
 
     @router.get("/videos/{video}/curve")
     def curve(video: str, q: str, literal: IsLiteral = False) -> schemas.Curve:
         """How well the sentence's main event fits each moment, as the default grounder sees it."""
         limits.check_search(q, 1, 0)
-        source, main = served.video(video), parse_query(q, literal).main
+        source, main = served.video(video), parse_query(q, literal, footage_of(served.videos)).main
+        main = parse_query("someone") if main.is_activity else main
         timeline, logits = grounder.timeline(source), grounder.finder(source).curve(main)
         firsts = np.arange(0, len(logits), -(-len(logits) // _CURVE_POINTS))
         values = (np.maximum.reduceat(logits, firsts) - logits.min()) / max(np.ptp(logits), _CURVE_RANGE)

@@ -35,8 +35,9 @@ watch("library", () => retryStills(false));
 watch("comebacks", () => retryStills(true));
 
 function framed(moment) {
-  const image = middle(moment);
-  image.onload = () => image.after(overlay({ moment, time: (moment.start + moment.end) / 2 }, image.naturalWidth, image.naturalHeight));
+  const time = moment.shown_at ?? (moment.start + moment.end) / 2;
+  const image = still(moment.video, time);
+  image.onload = () => image.after(overlay({ moment, time }, image.naturalWidth, image.naturalHeight));
   return element("span", { className: "framed" }, image);
 }
 

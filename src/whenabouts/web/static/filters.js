@@ -50,11 +50,10 @@ let drawn;
 
 watch("address videos", () => {
   const { within, folder, camera = "" } = state.address;
-  $("filters").hidden = !["moments", "activity"].includes(view());
+  $("filters").hidden = !["moments", "activity", "report"].includes(view());
   const isLikeness = view() === "moments" && !state.address.q && Boolean(state.address.picture ?? state.address.video);
-  $("without").hidden = $("literal-choice").hidden = view() === "activity";
-  $("in").hidden = isLikeness;
-  $("region").hidden = isLikeness;
+  $("without").hidden = $("literal-choice").hidden = view() !== "moments";
+  $("in").hidden = $("region").hidden = isLikeness || view() === "report";
   $("filters-count").textContent = Object.keys(pick(...ALL)).length || "";
   $("clear-filters").hidden = !$("filters-count").textContent;
   const now = [within, folder, camera, state.videos];

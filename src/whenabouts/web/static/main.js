@@ -2,12 +2,14 @@
 import "./selection.js"; // first, since the others draw what it selects
 import "./activity.js";
 import { navigate, readAddress, view } from "./address.js";
+import "./answer.js";
 import "./chapters.js";
 import { $ } from "./dom.js";
 import "./export.js";
 import "./keys.js";
 import { followLibrary } from "./library.js";
 import "./picture.js";
+import "./report.js";
 import "./stage.js";
 import { state, watch } from "./state.js";
 import "./videos.js";

@@ -5,6 +5,7 @@ import { card } from "./cards.js";
 import { $, action, empty, fill, fillMenu } from "./dom.js";
 import { filters, regionNote, typedFilters } from "./filters.js";
 import { count, times } from "./format.js";
+import { isPending } from "./library.js";
 import { keepLoaded } from "./loading.js";
 import { notesOf, scopeOf, whyNothing } from "./reasons.js";
 import { nameOf } from "./recordings.js";
@@ -34,24 +35,25 @@ const submit = keepLoaded(
   () => (subject() ? { subject: subject(), details: [pick("top", "sort"), state.revision] } : null),
   async ([path, parameters], [more]) => {
     const found = await get(path, { ...parameters, ...more });
-    return { ...found, moments: found.moments.map((one) => ({ ...one, id: spanId("found", one), isSentence: path === "search", literal: parameters.literal })) };
+    return { ...found, moments: found.moments.map((one) => ({ ...one, id: spanId("found", one), isSentence: path === "search" && one.query === parameters.q, literal: parameters.literal })) };
   },
 );
 
-function summary({ moments, count: total }) {
+function summary({ moments, answer }) {
   const { q, picture, video, start, end } = state.address;
   const like = q ? "" : picture ? " like the picture" : ` like ${nameOf(video)}, ${times({ start: +start, end: +end })},`;
-  return `${total === null ? count(moments.length, "moment") : count(total, "time")}${like} in ${scopeOf(state.found)}`;
+  return answer ? count(moments.length, "moment") : `${count(moments.length, "moment")}${like} in ${scopeOf(state.found)}`;
 }
 
 function nothing() {
   const { isLoading, best_guess: guess } = state.found;
   if (isLoading) return null;
   if (!subject()) {
-    const more = "Before, after, then and while work too: “the dog sits after it jumps”. Or drop a picture here.";
+    const more = "Or ask, as in “did anyone come in last night?”, or drop a picture here.";
     return empty("When does it happen?", `Describe what is on screen, such as “a dog on a beach”. ${more}`);
   }
   const guesses = guess && action(`Show the best guesses (${Math.round(100 * guess.score)}% or less)`, () => navigate({ min_score: 0 }));
+  if (state.found.answer && state.found.searched && ![...state.videos.values()].some(isPending)) return guess?.score >= 0.05 && guesses;
   return whyNothing(state.found, state.address.q ? "Try naming what is on screen: the things, the place, the colours." : "", guesses);
 }
 
@@ -65,7 +67,7 @@ watch("found videos", () => {
   $("asked-picture").hidden = !picture;
   if (picture) $("asked-picture").src = url(`pictures/${encodeURIComponent(picture)}`);
   fill($("moments-notes"), [state.address.q && regionNote(), ...notesOf(state.found)]);
-  fill($("moments"), moments.length ? moments.map((one) => card(one)) : [nothing()]);
+  fill($("moments"), moments.length ? moments.map((one) => card(one, one.query === state.address.q || !state.address.q ? undefined : one.query)) : [nothing()]);
   fill($("moments-end"), [more && moments.length < MOST && action("Show more", showMore)]);
 });
 

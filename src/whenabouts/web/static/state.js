@@ -8,6 +8,7 @@ export const state = {
   // Lists of moments. Each moment has an id that begins with its list's name.
   found: { moments: [] },
   activity: { moments: [] },
+  report: { moments: [] },
   chapters: { moments: [] }, // follows from the next two
   foundChapters: { moments: [] },
   movedChapters: {},

@@ -1,9 +1,11 @@
 """The proposals of checkpoints with `proposals: frames`, which have learnt from these very answers."""
 
+from dataclasses import replace
+
 from whenabouts.core.protocols import Video
 from whenabouts.core.types import Answer, Moment, Request, unit
 from whenabouts.encoders.encoder import Encoder
-from whenabouts.query.parsing import Query
+from whenabouts.query.parsing import Query, parse_query
 from whenabouts.query.temporal import parse
 from whenabouts.research.models.edvtg.caption_scores import caption_scores
 from whenabouts.sources.shots import constants
@@ -14,6 +16,12 @@ from whenabouts.sources.shots.timeline import Curves
 from whenabouts.sources.shots.timelines import Timelines
 
 
+def _as_captions(sentence: str, literal: bool) -> Query:
+    temporal, whole = None if literal else parse(sentence), parse_query(sentence, literal=True)
+    events = (parse_query(one, literal=True) for one in (temporal.base, temporal.context)) if temporal else ()
+    return replace(whole, temporal=temporal, events=tuple(events))
+
+
 class CaptionGrounder:
     """Reads each event as a caption of whole frames."""
 
@@ -21,9 +29,7 @@ class CaptionGrounder:
         self._encoder, self.timeline = encoder, Timelines(encoder).of
 
     def ground(self, video: Video, request: Request) -> list[Answer]:
-        queries = [
-            Query(one, one, False, None if request.literal else parse(one), None, None, ()) for one in request.queries
-        ]
+        queries = [_as_captions(one, request.literal) for one in request.queries]
         return answer_request(self.finder(video, proposal_floor(request)), queries, request, video.duration)
 
     def finder(self, video: Video, floor: float = constants.PROPOSAL_FLOOR) -> ShotFinder:

@@ -1,0 +1,1 @@
+"""Reads what a sentence asks, beside the event that it asks about."""
