@@ -12,7 +12,7 @@ from make_word_classes import TABLE, lines_of, word_classes, write_table
 # A class is the words of these senses, and of the narrower or the similar ones. With "=", it is of that sense alone.
 # A word counts only if the sense is among its first few. A sense is named by a word and its number.
 NOUNS = {
-    "anyone": "=person.1 =visitor.1 =guest.1 =guest.3 =caller.1 =consumer.1 =customer.1 =buyer.1"
+    "anyone": "=person.1 =visitor.1 =guest.1 =guest.3 =caller.1 =consumer.1 =customer.1 =client.2 =buyer.1"
     " =shopper.1 =patron.1 =pedestrian.1 =passerby.1"
     " =people.1 =folk.1 =homo.2 =adult.1 =resident.1 =attendant.2 =patient.1 =bystander.1",
     "man": "=man.1 =bloke.1 =guy.1 =gentleman.1 =male.2",

@@ -12,7 +12,6 @@ from serving import serving, wait_until_indexed
 
 import whenabouts
 from whenabouts import Answer, Moment, Request, Span
-from whenabouts.api import DEFAULT_TOP, default_top
 from whenabouts.loading import load_pipeline
 from whenabouts.search.narrowing import Narrowing
 from whenabouts.search.refining import enriching
@@ -43,14 +42,13 @@ def test_the_command_neither_splits_nor_counts(run, video):
     assert json.loads(found.out.splitlines()[0])["context"] is None
     assert "1 time." in run("find", COUNTED, video).out
     assert "time." not in run("find", COUNTED, video, "--literal").out
-    assert default_top(COUNTED) > default_top(COUNTED, literal=True) == DEFAULT_TOP
 
 
 def test_the_command_watches(run, video, monkeypatch):
     asked = {}
     monkeypatch.setattr("whenabouts.api.watch", lambda *_, **settings: asked.update(settings) or ())
     run("find", COUNTED, video.parent, "--watch", "--literal")
-    assert (asked["literal"], asked["top"]) == (True, DEFAULT_TOP)
+    assert asked["literal"]
 
 
 def test_what_is_left_out_is_literal_too():

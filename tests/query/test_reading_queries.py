@@ -17,7 +17,7 @@ from whenabouts.query.subjects import category, head_noun
         ("was there a fox in the garden?", "a fox in the garden", False),
         ("How many times did a dog bark?", "a dog bark", True),
         ("how often is there a bus", "a bus", True),
-        ("why did the boy cry?", "why did the boy cry?", False),
+        ("why did the boy cry?", "the boy cry", False),
         ("when the bell rings", "when the bell rings", False),
     ],
 )

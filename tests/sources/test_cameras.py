@@ -62,9 +62,9 @@ def test_each_visit_is_one_moment_with_a_box(cameras, run):
 
 def test_a_count_is_of_all_the_times_however_few_are_shown(cameras, run):
     result = run("find", "How many times did someone come in?", cameras / "room.mp4", "--top", "2")
-    assert result.out.splitlines()[2:] == ["6 times."]
+    assert result.out.splitlines()[0] == "6 times." and len(result.out.splitlines()) == 3
     result = run("find", "how many times did a dog come in?", cameras / "room.mp4")
-    assert (result.status, result.out) == (1, "0 times.\n")
+    assert (result.status, result.out) == (1, "0 times. Searched 2 min 19 s of 1 camera.\n")
 
 
 @pytest.mark.parametrize(

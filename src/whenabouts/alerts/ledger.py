@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 from threading import RLock
@@ -12,11 +12,12 @@ from pydantic import TypeAdapter
 
 from whenabouts.core.errors import StorageError
 from whenabouts.core.files import body_hash, refuse_newer, write_atomically
-from whenabouts.core.types import Match, Span
+from whenabouts.core.types import Box, Match, Span
 from whenabouts.export.parts import by_file
 
 FORMAT_VERSION = 1
 
+_SAME_START = 1.0  # seconds
 _FEW_FILES = 1000  # past that, those that were deleted are forgotten
 
 
@@ -25,6 +26,7 @@ class Told:
     size: int
     hash: str
     spans: dict[int, list[Span]] = field(default_factory=dict)  # by the picture stream
+    visits: list[float] = field(default_factory=list)  # when each began
 
 
 @dataclass
@@ -39,7 +41,7 @@ class Alert:
 class State:
     since: datetime | None = None  # as it was first read, so that "now" does not move on with a restart
     until: datetime | None = None
-    earlier: list[str] | None = None  # the files that were there at the very start, until they have been searched
+    earlier: dict[str, int] = field(default_factory=dict)  # the sizes of the files that were there at the very start
     files: dict[str, Told] = field(default_factory=dict)
     unsent: list[Alert] = field(default_factory=list)
 
@@ -70,16 +72,22 @@ class Ledger:
                 return video.stat().st_size == told.size and body_hash(video, told.size) == told.hash
         return False
 
+    def was_there(self, video: Path) -> bool:
+        with suppress(OSError):
+            return self.state.earlier.get(str(video)) == video.stat().st_size
+        return False
+
     def look_at(self, videos: Iterable[Path]) -> None:
         files = self.state.files
         gone = {(told.size, told.hash): name for name, told in files.items() if not Path(name).exists()}
         for path in videos:
+            self.state.earlier.pop(str(path), None)
             with suppress(OSError):
                 now = Told(size := path.stat().st_size, body_hash(path, size))
                 if (old := files.get(str(path))) and old.size <= size and body_hash(path, old.size) == old.hash:
-                    now.spans = old.spans
+                    now = replace(now, spans=old.spans, visits=old.visits)
                 elif old_name := gone.pop((size, now.hash), None):
-                    now.spans = files.pop(old_name).spans
+                    now = files.pop(old_name)
                 files[str(path)] = now
         # A folder with none of its files may be a share that is down.
         folders = {Path(name).parent for name in files.keys() - gone.values()}
@@ -88,16 +96,22 @@ class Ledger:
                 del files[name]
 
     def untold(self, matches: Sequence[Match], visits: Sequence[Match] = ()) -> list[Match]:
-        """A match also stands for the rest of the visit that it is part of."""
+        """Nor is one told that is only more of a visit that was."""
         new = []
         for match in matches:
-            boxes = {box for path in match.paths for _, box in path}
-            own = (one for one in visits if any(box in boxes for path in one.paths for _, box in path))
-            if not self._note(match):
+            boxes, files = _boxes(match), {part.address for part in by_file([match])}
+            near = (one for one in visits if not files.isdisjoint(part.address for part in by_file([one])))
+            were_told = [self._note_visit(one) for one in near if not boxes.isdisjoint(_boxes(one))]
+            if not (self._note(match) or (were_told and all(were_told))):
                 new.append(match)
-            for visit in (one for one in own if match.address in {part.address for part in by_file([one])}):
-                self._note(visit)
         return new
+
+    def _note_visit(self, visit: Match) -> bool:
+        """Whether it was told before."""
+        starts = told.visits if (told := self.state.files.get(str(visit.video))) else []
+        is_told = any(abs(one - visit.start) < _SAME_START for one in starts)
+        starts += [visit.start] * (not is_told)
+        return is_told
 
     def _note(self, match: Match) -> bool:
         """Whether any of it was told before."""
@@ -108,6 +122,10 @@ class Ledger:
         for spans, span in parts:
             spans += [span] * (span not in spans)
         return is_told
+
+
+def _boxes(match: Match) -> set[Box]:
+    return {box for path in match.paths for _, box in path}
 
 
 def _read(path: Path) -> State:

@@ -97,20 +97,19 @@ def watch(
         state = ledger.state
         if ledger.is_new:  # "an hour ago" must not move on
             state.since, state.until = read_period(options.get("since"), options.get("until"))
-            state.earlier = [str(one.resolve()) for one in there]
+            state.earlier = {str(one.resolve()): one.stat().st_size for one in there if one.is_file()}
             ledger.save()
         search = _Search(query, options | {"since": state.since, "until": state.until, "on_error": report})
         for arrived in watch_videos(paths, stop=stop):
             indexed = [one.video for one in index(arrived, within=paths, encoder=encoder, on_error=report, **indexing)]
             videos = set(filter(os.path.isfile, videos.difference(arrived).union(indexed)))
             new = [one for one in indexed if not ledger.has_searched(one)]
-            earlier = set(map(Path, state.earlier or ())).intersection(new)
+            earlier = set(filter(ledger.was_there, new))
             old, (fresh, visits) = search.among(videos, earlier), search.arrivals(videos, set(new) - earlier)
             with ledger.lock:
                 ledger.look_at(new)
                 old, fresh = ledger.untold(old), ledger.untold(sort_matches(fresh, Sort.TIME), visits if outbox else ())
                 state.unsent += map(outbox.prepare, fresh) if outbox else ()
-                state.earlier = None
                 ledger.save()
             if outbox:
                 outbox.wake()

@@ -46,24 +46,26 @@ def related(query: Query, bases: Sequence[Moment], *contexts: Sequence[Moment]) 
             else [*bases]
         )
     if relation in (Relation.WHILE, Relation.BETWEEN):
-        return _during(bases, around, query.is_strict)
+        return _during(bases, around, query)
     is_one_scene = bases[0].span.iou(around[0].span) > constants.SAME_EVENT_IOU and _stands_alone(bases)
     if is_one_scene and not query.is_strict:  # described twice, as in "a dog runs after a ball"
         return list(bases)
-    return _placed(query.temporal, bases, around, query.is_strict)
+    return _placed(query.temporal, bases, around, query)
 
 
-def _placed(link: TemporalQuery, bases: Sequence[Moment], contexts: Sequence[Moment], is_strict: bool) -> list[Moment]:
+def _placed(link: TemporalQuery, bases: Sequence[Moment], contexts: Sequence[Moment], query: Query) -> list[Moment]:
     pairs, is_then = _best_pairs(link, bases, contexts), link.relation is Relation.THEN
     # Nearness chooses among the bases of one context. It does not count against the one that is chosen.
     chosen = {pair.context.span: pair for pair in sorted(pairs, key=lambda pair: pair.base.score * pair.nearness)}
-    weight, full = _weight(contexts, is_strict)
+    weight, full = _weight(contexts, query)
     moments = []
     for pair in pairs:
         nearness = min(1, pair.nearness / chosen[pair.context.span].nearness)
-        nearness += (1 - nearness) * constants.FARTHEST_SHARE * is_strict
+        nearness += (1 - nearness) * constants.FARTHEST_SHARE * query.is_strict
         score = pair.base.score * (1 - weight + weight * nearness * pair.context.score / full)
-        if is_strict or pair.context.score >= (constants.JOINED_CONTEXT if is_then else constants.REPORTED_CONTEXT):
+        if query.is_strict or pair.context.score >= (
+            constants.JOINED_CONTEXT if is_then else constants.REPORTED_CONTEXT
+        ):
             span = pair.part.hull(pair.context.span) if is_then else pair.part
             moments.append(replace(pair.base, span=span, score=score, context=pair.context.span))
         else:
@@ -71,10 +73,12 @@ def _placed(link: TemporalQuery, bases: Sequence[Moment], contexts: Sequence[Mom
     return nms([*moments, *(replace(base, score=base.score * (1 - weight)) for base in bases)])
 
 
-def _weight(contexts: Sequence[Moment], is_strict: bool) -> tuple[float, float]:
+def _weight(contexts: Sequence[Moment], query: Query) -> tuple[float, float]:
     """How far the contexts decide, and the score from which one counts in full."""
-    if is_strict:
-        return 1 - constants.UNSUPPORTED_SHARE, max(contexts[0].score, constants.DEFAULT_MIN_SCORE)
+    if query.is_strict:
+        # A description says that its context is there, so a fainter one will do than for a question.
+        least = constants.DEFAULT_MIN_SCORE if query.is_question else constants.REPORTED_CONTEXT
+        return 1 - constants.UNSUPPORTED_SHARE, max(contexts[0].score, least)
     return trust(contexts), contexts[0].score
 
 
@@ -118,17 +122,19 @@ def _windows(openings: Sequence[Moment], closings: Sequence[Moment]) -> list[Mom
     return sorted((replace(one, score=one.score * full) for one in windows), key=lambda one: -one.score)
 
 
-def _during(bases: Sequence[Moment], contexts: Sequence[Moment], is_strict: bool) -> list[Moment]:
+def _during(bases: Sequence[Moment], contexts: Sequence[Moment], query: Query) -> list[Moment]:
     """The parts of the base moments that a context overlaps. The others keep a share as far as it is doubtful."""
-    weight, full = _weight(contexts, is_strict)
-    usable = _usable(contexts) if is_strict else [one for one in contexts if one.score >= constants.JOINED_CONTEXT]
+    weight, full = _weight(contexts, query)
+    usable = (
+        _usable(contexts) if query.is_strict else [one for one in contexts if one.score >= constants.JOINED_CONTEXT]
+    )
     overlaps, lengths = overlaps_with(usable), np.array([one.span.length for one in usable])
     shared = [
         replace(
             base,
             span=Span(max(base.start, one.start), min(base.end, one.end)),
             context=one.span,
-            score=base.score * (1 - weight + weight * one.score / full if is_strict else 1),
+            score=base.score * (1 - weight + weight * one.score / full if query.is_strict else 1),
         )
         for base in bases
         for at in np.flatnonzero(overlaps(base.span) >= np.maximum(np.minimum(base.span.length, lengths) / 2, 1e-9))

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 
 from whenabouts.core.errors import InputError, VideoError
 from whenabouts.core.times import even_times, format_recorded, format_time
 from whenabouts.core.types import Match
 from whenabouts.core.wording import distinct_names
+from whenabouts.export.drawing import BLANK, DIM, INK, MARK, PAPER, font
 from whenabouts.export.edit import Edit
 from whenabouts.export.text import one_line
 from whenabouts.media.stills import read_stills
@@ -22,9 +23,6 @@ MAX_ROWS = 200
 
 _STILLS, _CELL = 4, (320, 180)
 _GAP, _CAPTION = 12, 46
-PAPER, INK, DIM, BLANK = "#ffffff", "#16191f", "#5d6673", "#e9ecf0"
-MARK = "#ff9d1c"
-_FONTS = ("Arial Unicode.ttf", "segoeui.ttf", "NotoSans-Regular.ttf", "DejaVuSans.ttf")  # Pillow's own is Latin only
 
 
 def contact_sheet(matches: Sequence[Match]) -> bytes:
@@ -70,10 +68,3 @@ def _stills(match: Match) -> list[Image.Image]:
     except VideoError as error:
         log.warning("no stills from %s", error)
         return []
-
-
-def font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
-    for name in _FONTS:
-        with suppress(OSError):
-            return ImageFont.truetype(name, size)
-    return ImageFont.load_default(size)

@@ -13,7 +13,7 @@ from whenabouts.core.errors import VideoError
 from whenabouts.core.jpeg import as_jpeg
 from whenabouts.core.times import format_recorded, format_time
 from whenabouts.core.types import Box, Match
-from whenabouts.export.contact_sheet import BLANK, INK, MARK, PAPER, font
+from whenabouts.export.drawing import BLANK, INK, MARK, PAPER, font
 
 log = logging.getLogger(__name__)
 

@@ -21,7 +21,8 @@ _LINK = re.compile(
 )
 _FRONTED = re.compile(rf"(?P<clause>(?:within|between|until|(?:\w+\ ){{0,2}}{LENGTH})\ [^,]+),\ (?P<rest>.+)", _FLAGS)
 _IS_IN_TIME = re.compile(r"\b(?:shown|seen|appears?|comes?|came|happen\w*|occur\w*|heard|said)$", re.IGNORECASE)
-_OPENS_A_CLAUSE = re.compile(r'(?:the|an?|some\w*|two|three|people|when)\b|"', re.IGNORECASE)
+_OPENS_A_CLAUSE = re.compile(r'(?:the|an?|some\w*|this|there|two|three|people|when)\b|"', re.IGNORECASE)
+_LONGEST_THING = 3  # words, of what something stands between
 _ROUGHLY = 0.5, 1.5  # of a length that is given with no bound
 
 
@@ -93,10 +94,12 @@ def _between(base: str, tail: str, joint: str) -> TemporalQuery | None:
         first, second = (
             re.sub(r"^(?:the time )?when ", "", one) for one in (tail[: split.start()], tail[split.end() :])
         )
-        is_in_time = (
-            _is_event(first) or first.startswith('"') or (_IS_IN_TIME.search(base) and _OPENS_A_CLAUSE.match(second))
-        )
-        if is_in_time and (_OPENS_A_CLAUSE.match(second) or _is_event(second)):
+        has_a_subject = bool(_OPENS_A_CLAUSE.match(second)) or not verb_form(second.partition(" ")[0].lower())
+        is_long = min(len(first.split()), len(second.split())) > _LONGEST_THING and not noun_phrase(second)
+        if joint != "and" and " and " in first:  # "he gets up from a chair and waits until"
+            continue
+        is_long |= first.endswith("ing") and second.endswith("ing")  # "a door opening" may pass for a thing
+        if has_a_subject and (_is_event(first) or first.startswith('"') or is_long or _IS_IN_TIME.search(base)):
             fit = _is_event(first), bool(_OPENS_A_CLAUSE.match(second)), -abs(len(first) - len(second))
             choices.append((fit, TemporalQuery(Relation.BETWEEN, base, first, closing=second)))
     return max(choices, key=lambda one: one[0])[1] if choices else None
@@ -106,5 +109,5 @@ def _is_event(text: str) -> bool:
     if not (phrase := noun_phrase(text)):
         return len(words := words_of(text)) > 1 and any(verb_form(one) or one in ("is", "are") for one in words[1:])
     return any(verb_form(one) is Form.ONGOING for one in phrase.tail) or (
-        is_a(phrase.head, "deed", "sound") and not phrase.is_solid
+        phrase.has_determiner and is_a(phrase.head, "deed", "sound") and not phrase.is_solid
     )

@@ -28,6 +28,7 @@ class Query:
     exclusion: Exclusion | None = None
     quoted: tuple[str, ...] = ()  # phrases to find word for word
     pick: Pick | None = None
+    is_activity: bool = False  # it asks for all that moved or was heard
     is_question: bool = False  # it asks when this happens, and so is no caption of a whole shot
     is_count: bool = False  # it wants a moment for each object, and not one for all that are there together
     is_strict: bool = False  # an event counts only where its context is found
@@ -36,7 +37,7 @@ class Query:
 
     @property
     def request(self) -> Request:
-        wording = self.question.wording
+        wording = self.event if self.question.pick else self.question.wording  # a search picks among all the videos
         task = Task.QUESTION if wording.rstrip().endswith(("?", "\uff1f")) else Task.QUERY
         return Request((wording,), task, literal=self.is_literal)
 
@@ -55,11 +56,6 @@ class Query:
         """Whether it is more than one event with one context, which a caption may have."""
         is_nested = any(one.temporal or one.pick for one in self.events)
         return bool(self.temporal and (self.is_strict or is_nested or self.temporal.relation is Relation.UNTIL))
-
-    @property
-    def is_activity(self) -> bool:
-        """Whether it asks for all that moved or was heard."""
-        return self.event == ANYTHING and not self.is_literal
 
     @property
     def needs_all(self) -> bool:
@@ -107,7 +103,8 @@ def _parse(event: str, whole: Question, is_strict: bool, is_everyday: bool) -> Q
         event = plain_event(event) if is_everyday and not QUOTED.search(event) else event
         own = Question(event, event, is_verb_plain=whole.is_verb_plain, unanswered=whole.unanswered)
         change = parse_change(event, whole.is_verb_plain)
-        return Query(event, event, own, change=change, exclusion=split_exclusions(event), quoted=_quoted_in(event))
+        query = Query(event, event, own, change=change, exclusion=split_exclusions(event), quoted=_quoted_in(event))
+        return replace(query, is_activity=is_everyday and event == ANYTHING)
     is_strict |= temporal.is_exact
 
     def context(text: str) -> Query:

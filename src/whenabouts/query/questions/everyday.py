@@ -50,6 +50,7 @@ _HERE = re.compile(rf"(?:^|\ )(?:here|there|us|me|(?:(?:in|at|to|on|inside|aroun
 _EMPTY = re.compile(
     rf"^(?:(?:{_THE_PLACE}|it)\ (?:(?:is|was)\ )?empty|no(?:body|\ one)\ (?:in|at)\ {_THE_PLACE})$", _FLAGS
 )
+_OCCUPIED = re.compile(rf"^(?:{_THE_PLACE}|it)\ (?:been\ )?(?:occupied|in\ use|used|visited)$", _FLAGS)
 _PRESENT = re.compile(
     rf"""| (?:still\ )?(?:around|about|round|in|inside|outside|by|over|home|at\ home|present|visible|in\ (?:view|sight))
     | still | {_SEEN}(?:\ (?:in|around))? | shown | (?:spend|spent|spends)(?:\ time)? | (?:pay|paid)\ a\ visit
@@ -83,22 +84,29 @@ def plain_event(event: str) -> str:
         text = shorter
     if _HAPPENS.fullmatch(text):
         return ANYTHING
-    text = _EMPTY.sub("nobody", text)
+    text = _OCCUPIED.sub("someone", _EMPTY.sub("nobody", text))
     text = re.sub(r"\bany(?=one\b|body\b|thing\b)", "some", text, flags=re.IGNORECASE)
     text = re.sub(r"^(?:any|all(?: of)? the|all|every|each|other) (?:other )?", "", text, flags=re.IGNORECASE)
     lasting = found[0] if (found := _STAYING.search(text)) else ""
     text = text.removesuffix(lasting)
     lasting = re.sub(rf"^ (?:for )?(?={LENGTH})", " for at least ", lasting, flags=re.IGNORECASE)
-    for who, does in splits(text):
+    for who, does in splits(text := with_plain_people(text)):
         if (named := _noun_event(who)) and (not does or plain_verb(does) == "" or _HAPPENS.fullmatch(does)):
             return named + lasting
         if (phrase := noun_phrase(who)) and phrase.moves_itself and (verb := plain_verb(does)) is not None:
             is_known = verb in (_COMES, _LEAVES) and parse_change(text, is_verb_plain=True) and "get in" not in does
-            return with_plain_people(text if is_known else f"{who} {verb}".strip()) + lasting
-    words = text.split()
+            return (text if is_known else f"{who} {verb}".strip()) + lasting
+        if (
+            phrase
+            and phrase.has_determiner
+            and not phrase.tail
+            and does.lower() in ("come", "came", "turn up", "show up")
+        ):
+            return f"{who} arrives"  # as a parcel does
+    words = re.sub(r" been(?= (?:parked|\w+ing)\b)", "", text).split()
     if len(words) > 1 and words[0].lower() in ("someone", "somebody"):  # "has anyone taken it?"
         words[1] = _PARTICIPLES.get(words[1], words[1]) if words[2:3] != ["by"] else words[1]
-    return with_plain_people(" ".join(words)) + lasting
+    return " ".join(words) + lasting
 
 
 def splits(text: str) -> Iterator[tuple[str, str]]:

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from whenabouts.query.grammar import DETERMINERS, noun_phrase
 from whenabouts.query.lexicon import singular
-from whenabouts.query.questions.everyday import NOUN_EVENTS
+from whenabouts.query.people import with_plain_people
+from whenabouts.query.questions.everyday import NOUN_EVENTS, plain_verb
 from whenabouts.query.questions.question import Ask, Unanswered
 
 
@@ -31,13 +32,18 @@ _AUXILIARY = r"(?P<auxiliary>(?:did|does|do|was|were|is|are|has|have|had|will|ca
 _THEN = rf"(?:\ {_AUXILIARY}|'s\b|'d\b)"
 _TIME = r"(?:times?(?:\ of\ (?:the\ )?day)?|points?|moments?|hours?|days?|dates?)"
 _NUMBER_OF = r"""(?: (?:what(?:'s|\ is|\ was)\ )?(?:the\ )?(?:total\ )?(?:number|count|total)\ of
-    | count(?:\ the\ number\ of|\ the|\ all|\ how\ many)? )"""
+    | total | count(?:\ the\ number\ of|\ the|\ all|\ how\ many)? )"""
 # The first that fits counts. Unless the sentence is surely a question, it must go on with an auxiliary, or be marked.
 _OPENINGS = [
     (ask, re.compile(rf"(?:{words})(?![\w-]){_THEN}?\ ?(?P<rest>.*)", _FLAGS), is_marked)
     for ask, words, is_marked in (
         (Ask.HOW_MANY_TIMES, rf"how\ many\ times|on\ how\ many\ occasions|{_NUMBER_OF}\ times", True),
         (Ask.HOW_OFTEN, r"how\ (?:often|frequently|regularly)(?!\ to\b)", True),
+        (
+            Ask.WHEN,
+            r"what(?:'s|\ is|\ was)\ the\ (?:earliest|latest)(?:\ time)?(?:\ that)?(?=\ any|\ some|\ an?\ )",
+            True,
+        ),
         (Ask.WHEN, r"how\ (?:long\ ago|recently|early|late|long\ (?:(?:has\ it\ been|is\ it)\ )?since)", True),
         (Ask.HOW_LONG, r"(?:for\ )?how\ (?:long|much\ time|many\ (?:seconds|minutes|hours))", False),
         (Ask.HOW_LONG, r"(?:what(?:'s|\ is|\ was)\ )(?:the\ )?(?:total\ |average\ )?(?:length|duration)\ of", True),
@@ -55,7 +61,8 @@ _OTHER = re.compile(
 )
 _HAPPENED = re.compile(
     r"""what(?:'s|\ has|\ is|\ was)?(?:\ been)?\ (?:happen(?:ed|s|ing)|going\ on|went\ on|moved|new|up)\b(?P<rest>.*)
-    | what\ (?:did|have)\ i\ miss(?:ed)?(?P<missed>.*) | (?:a\ )?(?:summary|summari[sz]e|recap|overview)(?:\ of)?$""",
+    | what\ (?:did|have|has)\ (?:i\ miss(?:ed)?|(?:you|the\ cameras?)\ (?:seen?|notic\w+|record\w*|catch|caught))
+        (?P<missed>.*) | (?:a\ )?(?:summary|summari[sz]e|recap|overview)(?:\ of)?$""",
     _FLAGS,
 )
 _SUBJECTS = DETERMINERS | set(
@@ -77,6 +84,8 @@ def read_opening(sentence: str, is_sure: bool) -> Opening | None:
     )
     if match := _HAPPENED.fullmatch(text):
         return Opening(Ask.WHAT, f"anything happened{match['rest'] or match['missed'] or ''}")
+    if match := re.fullmatch(r"what (?:did you hear|have you heard|was heard)(.*)", text, re.IGNORECASE):
+        return Opening(Ask.WHEN, f"a noise{match[1]}")
     for ask, pattern, is_marked in _OPENINGS:
         match = pattern.fullmatch(text)
         is_question = match and (is_sure or is_marked or match["auxiliary"] or "'" in match[0][:10])
@@ -110,6 +119,10 @@ def _opened(ask: Ask, match: re.Match[str], is_sure: bool) -> Opening | None:
         rest = rest if is_named else f"someone {rest}".strip()
     elif ask is Ask.HOW_MANY:
         # The auxiliary follows what is counted: "how many cars did you see?"
+        is_of_nobody = (
+            match["auxiliary"] or not noun_phrase(f"the {' '.join(rest.split()[:1])}") or plain_verb(rest) is not None
+        )
+        rest = f"people {rest}".strip() if is_of_nobody and "many" in words and not _opens_with_a_mover(rest) else rest
         rest = "activity" if re.search("busy|crowded", words) else rest
         rest = re.sub(r" (?:were|was|are|is|have|has) there(?: been)?\b", "", rest, count=1, flags=re.IGNORECASE)
     elif ask is Ask.HOW_LONG:
@@ -117,8 +130,8 @@ def _opened(ask: Ask, match: re.Match[str], is_sure: bool) -> Opening | None:
             unanswered = Unanswered(f"how long {relative[0]}", "the time from one event to another is not measured")
             return Opening(ask, rest[relative.end() :].strip(), unanswered=(unanswered._replace(stand_in="when"),))
         rest = re.sub(r" (?:last|go on|take)?(?: ?for)?$", "", rest)
-    elif re.search("ago|recently|late|since|early", words):
-        rest = f"the {'first' if 'early' in words else 'last'} time {rest}"
+    elif re.search("ago|recently|late|since|earl", words):
+        rest = f"the {'first' if 'earl' in words else 'last'} time {rest}"
     return Opening(ask, rest, _has_plain_verb(match))
 
 
@@ -139,7 +152,7 @@ def _is_answered_by_stills(match: re.Match[str]) -> bool:
 
 
 def _opens_with_a_mover(text: str) -> bool:
-    phrases = filter(None, (noun_phrase(" ".join(text.split()[:length])) for length in (1, 2)))
+    phrases = filter(None, (noun_phrase(" ".join(with_plain_people(text).split()[:length])) for length in (1, 2)))
     return any(one.moves_itself or singular(one.head) in NOUN_EVENTS for one in phrases)
 
 

@@ -27,7 +27,13 @@ class Period:
     may_describe: bool = True  # it may only tell what the scene looks like, as "at night" may
 
 
-_PARTS: dict[str, Hours] = PARTS_OF_DAY | {"day": (6, 18), "daytime": (6, 18), "lunchtime": (12, 14), "dark": (18, 30)}
+_PARTS: dict[str, Hours] = PARTS_OF_DAY | {
+    "day": (6, 18),
+    "daytime": (6, 18),
+    "lunchtime": (12, 14),
+    "dark": (18, 30),
+    "hours": (0, 6),
+}
 _MONTH = (
     "(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t(?:ember)?)?"
     "|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
@@ -44,7 +50,7 @@ _DAY = rf"""(?: (?:the\ )?day\ before\ yesterday | (?:the\ )?night\ before\ last
     | (?:(?:the\ )?{_NTH}(?:\ of)?\ {_MONTH} | {_MONTH}\ (?:the\ )?{_NTH})(?:,?\ \d{{4}})?
     | {_MONTH}\ \d{{4}} | (?:(?<=in\ )|(?<=since\ ))(?:{_MONTH}|(?:19|20)\d\d) )(?:'s)?"""
 _PART = r"""(?: (?:the\ )?(?:morning|afternoon|evening|night(?:-?\ ?time)?|daytime|lunch\ ?time)s?
-    | (?<=during\ )the\ day | (?<=after\ )dark )"""
+    | the\ (?:early|small)\ hours | (?<=during\ )the\ day | (?<=after\ )dark )"""
 _EACH_WEEK = rf"(?:{_WEEKDAY}s|weekends|weekdays)"
 _HALF = r"(?:\ ?[ap]\.?m\b\.?|\ o'?clock)"
 _CLEAR_CLOCK = rf"""(?: noon | midday | midnight | \d\d?:\d\d(?::\d\d)?{_HALF}? | (?:\d\d?\.\d\d|{NUMBER}){_HALF}
@@ -61,8 +67,9 @@ _PHRASE = re.compile(
     rf"""(?<![\w'-])(?:(?:some|any)\ ?time\ )?(?:
       (?:between|from)\ (?P<first>{_POINT})(?:\ (?:and|to|until|till)\ |\ ?[-\u2013]\ ?)(?P<last>{_POINT})
     | (?P<word>since|after|later\ than|before|earlier\ than|until|till|at
-        |(?:around|about)(?=\ (?:{_CLEAR_CLOCK}|{NUMBER}|lunch)))\ (?P<point>{_POINT})
-    | (?:(?P<during>on|during|within|throughout|from|of|all|for|(?:in|over)(?=\ (?:the\ |{_MONTH}|\d{{4}}\b)))\ )?
+        |(?:around|about|by)(?=\ (?:{_CLEAR_CLOCK}|{NUMBER}|lunch)))\ (?P<point>{_POINT})
+    | (?:(?P<during>on(?!\ (?:to(?:day|night)|yesterday|last|this|over))
+        |during|within|throughout|from|of|all|for|(?:in|over)(?=\ (?:the\ |{_MONTH}|\d{{4}}\b)))\ )?
         (?P<plain>{_ATOM}{_MORE})
     | (?P<now>(?:right\ |just\ )?now|currently|at\ the\ moment) )(?![\w-])""",
     _FLAGS,
@@ -95,9 +102,9 @@ def take_period(sentence: str, is_question: bool) -> tuple[str, Period | None]:
 
 
 def _words(matches: list[re.Match[str]], part: str) -> str:
-    """A day is a part of the day only in "during the day"."""
+    """The words "day" and "hours" name a part of the day only in a phrase."""
     text = " ".join(one[0] for one in matches).lower()
-    return text if part != "day" or "during the day" in text else ""
+    return text if re.search({"day": "during the day", "hours": "(?:early|small) hours"}.get(part, ""), text) else ""
 
 
 def _is_at_an_end(sentence: str, rest: str) -> bool:
@@ -114,7 +121,7 @@ def _is_period(match: re.Match[str], is_question: bool) -> bool:
         return False  # "the morning post", "high noon"
     if match["plain"] and not match["during"] and re.match(_WEEKDAY, match[0], _FLAGS):
         return is_question  # "black friday"
-    return is_question or not all(re.fullmatch(NUMBER, one[0], _FLAGS) for one in atoms)
+    return is_question or not all(one["clock"] and re.fullmatch(NUMBER, one[0], _FLAGS) for one in atoms)
 
 
 def _with_phrase(period: Period, match: re.Match[str], part: Hours | None) -> Period:
@@ -122,7 +129,7 @@ def _with_phrase(period: Period, match: re.Match[str], part: Hours | None) -> Pe
         return replace(period, days=(*period.days, Days(_NOW, None)), may_describe=False)
     points = [_atoms(match, name) for name in ("first", "last", "point", "plain") if match[name]]
     word, atoms = (match["word"] or "").lower(), {name: one for point in points for name, one in point.items()}
-    is_after, is_before = word in ("after", "later than"), word in ("before", "earlier than", "until", "till")
+    is_after, is_before = word in ("after", "later than"), word in ("before", "earlier than", "until", "till", "by")
     is_vague = set(atoms) <= {"part"} or (set(atoms) == {"clock"} and atoms["clock"] in ("noon", "midday", "midnight"))
     period = replace(period, may_describe=period.may_describe and is_vague)
     if word == "since" or (points[1:] and all("day" in one for one in points)):

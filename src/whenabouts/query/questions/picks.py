@@ -32,7 +32,7 @@ _FLAGS = re.IGNORECASE | re.VERBOSE
 _OCCASION = r"(?:time|occasion|(?:moment|sighting|instance|occurrence|appearance|shot|sign)(?=s?\ of\b))s?"
 _TIMES = [
     re.compile(rf"^(?:the\ )?{_WHICH}\ {_OCCASION}(?:\ (?:that|when|where|of))?\ (?=\S)", _FLAGS),
-    re.compile(rf",?\ (?:for\ )?(?:the|a)\ {_WHICH}\ time(?=$|,)", _FLAGS),
+    re.compile(rf",?\ (?:for\ )?the\ {_WHICH}\ time(?=$|,)", _FLAGS),
 ]
 _OF_A_NOUN = re.compile(rf"^(?:the\ )?{_WHICH}\ (?P<noun>.+)", _FLAGS)
 _ADVERB = re.compile(rf"(?:^|\ )(?:for\ )?(?:the\ )?{_WHICH}(?:\ (?:amount\ of\ )?time)?(?=$|\ (?P<next>\w+))", _FLAGS)
@@ -51,7 +51,9 @@ def take_pick(event: str, is_asked: bool) -> tuple[str, Pick | None]:
         rest = " ".join(_RELATIVE.sub("", noun, count=1).split())
         rest = re.sub(r"^person (in|out)$", r"person came \1", rest)
         if any(_recurs(" ".join(rest.split()[:length])) for length in (1, 2, 3)):
-            return rest if match["number"] else f"{'an' if rest[0] in 'aeiou' else 'a'} {rest}", _pick(match)
+            return rest if match["number"] or re.match(
+                "(?:any|some)(?:one|body)", rest
+            ) else f"{'an' if rest[0] in 'aeiou' else 'a'} {rest}", _pick(match)
     for match in _ADVERB.finditer(event):
         word = (match["next"] or "").lower()
         is_adverb = not word or word in ("to", "in", "out", "here", "there", "at", "on", "one", "been", "seen")

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from whenabouts.query.grammar import noun_phrase
 from whenabouts.query.lexicon import is_a, singular
+from whenabouts.query.people import with_plain_people
 from whenabouts.query.questions.everyday import ANYTHING, NOUN_EVENTS, plain_event, splits
 from whenabouts.query.questions.openings import Opening, is_surely_asked, read_opening
 from whenabouts.query.questions.periods import take_period
@@ -145,6 +146,8 @@ def _peak_or_unusual(question: Question, opening: Opening | None) -> Question | 
     asked = re.sub(
         r"^(?:there|you \w+|what(?:'s| was| is)) |[?.]$", "", opening.event if opening else wording, flags=re.I
     )
+    if re.fullmatch(r"(?:everything|all) (?:ok(?:ay)?|al(?:l )?right|fine|normal|well|quiet|as usual)", asked, re.I):
+        return replace(question, ask=Ask.UNUSUAL, event=ANYTHING)
     for text in (asked, re.sub(r"^what(?:'s)? |\?$", "", wording, flags=re.IGNORECASE)):
         if match := _UNUSUAL.fullmatch(plain_event(text).replace("something", "anything")):
             word = match["word"].lower()
@@ -171,7 +174,7 @@ def _peak_or_unusual(question: Question, opening: Opening | None) -> Question | 
 def _with_counted(question: Question) -> Question:
     """Only what moves is followed, and so only that can be counted."""
     event = _AT_ONCE.sub(" at once", question.event)
-    heads = [one for who, _ in splits(event) if (one := noun_phrase(who)) and not one.tail]
+    heads = [one for who, _ in splits(with_plain_people(event)) if (one := noun_phrase(who)) and not one.tail]
     mover = next((one.head for one in heads if one.moves_itself or singular(one.head) in NOUN_EVENTS), None)
     if mover or re.search(r"\b(?:were|was|been|got) \w+(?:ed|en|ft)\b", event):
         return replace(question, event=event, counted=mover or event.split()[0], is_verb_plain=True)

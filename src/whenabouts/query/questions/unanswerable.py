@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from whenabouts.query.grammar import DETERMINERS, PRONOUNS, noun_phrase
-from whenabouts.query.lexicon import is_a, is_adjective, is_plural
-from whenabouts.query.questions.everyday import plain_verb, splits
+from whenabouts.query.changes import parse_change
+from whenabouts.query.grammar import DETERMINERS, PREPOSITIONS, PRONOUNS, noun_phrase
+from whenabouts.query.lexicon import Form, is_a, is_adjective, is_plural, verb_form
+from whenabouts.query.object_query import read_objects
+from whenabouts.query.questions.everyday import NOUN_EVENTS, plain_verb, splits
 from whenabouts.query.questions.question import Unanswered
 from whenabouts.query.subjects import category
 
@@ -22,8 +24,12 @@ _PHRASES = [
         (r"the\ same(?!\ time)", _AGAIN, "a"),
         (r"(?:(?<=one\ come\ )|(?<=one\ came\ )|(?<=body\ come\ )|(?<=people\ came\ ))back", _AGAIN, "in"),
         (r"different|unique|distinct|new(?=\ (?:people|person|face|visitor|customer))"
-         r"|twice|more\ than\ once|again|(?:that\ |who\ )?(?:i|we)\ (?:don't|do\ not)\ \w+",
+         r"|twice|a\ second\ time|more\ than\ once|again|(?:that\ |who\ )?(?:i|we)\ (?:don't|do\ not)\ \w+",
          _AGAIN, ""),
+        (r"(?:for\ )?(?:the\ (?:whole|entire)|all(?:\ of)?(?:\ the)?)\ (?:time|day|night)|throughout$|always|never",
+         "ask how long, or when there was nobody", ""),
+        (r"^no(?:body|\ one)(?=\ (?:c[oa]me|le(?:ave|ft)|arriv|enter|visit|show|turn))",
+         "ask whether anyone did", "anyone"),
         (r"every(?:one|body)", "each one is not checked against the others", "someone"),
         (r"(?<!no\ )(?:more|fewer|less|\w+er)(?:\ \w+)*\ than(?!\ (?:\d|an?\b|half|one|two|three|four|five|six|seven"
          r"|eight|nine|ten|eleven|twelve|fif|twen|thir|for)).*", "two counts are not compared", ""),
@@ -42,63 +48,83 @@ _PHRASES = [
          r"|tr(?:y|ies|ied|ying)\ to\b.*|on\ purpose|up\ to\ no\ good|shoplift\w*|trespass(?:ed|ing)?", _MOTIVE, ""),
     )
 ]  # fmt: skip
+_DENIAL = re.compile(r"\b(?:no|without|not|neither)\b", re.IGNORECASE)
 _KNOWN_KINDS = "stuff", "weather", "container", "clothing", "intangible", "furniture", "animal"
 
 
 def unanswerable(event: str, is_question: bool) -> Iterator[Unanswered]:
-    """Unless `is_question`, only its subject is looked at."""
+    """A description has only those words that paths would pass over."""
     for pattern, reason, stand_in in _PHRASES if is_question else ():
-        while (match := pattern.search(event)) and not re.search(
-            r"\b(?:no|without|not|neither)\b", event[: match.start()]
-        ):
+        while (match := pattern.search(event)) and not _DENIAL.search(event[: match.start()]):
             yield Unanswered(match[0], reason, stand_in)
             event = f"{event[: match.start()]} {stand_in} {event[match.end() :]}".strip()
-    words = re.findall(r"[\w'-]+", event)
-    for at, word in enumerate(words):
-        plain, before = word.lower().removesuffix("'s"), words[at - 1].lower() if at else ""
-        if is_a(plain, "judgement", "unusual") or is_a(plain.removesuffix("ly"), "judgement", "unusual"):
-            if _judges(plain, words[at + 1 :], before):
-                acts = re.fullmatch(r"(?:act|behav|look|seem)\w*", before)
-                stand_in = "here" if acts else "unusual" * (before in ("anything", "something"))
-                yield Unanswered(f"{words[at - 1]} {word}" if acts else word, _MOTIVE, stand_in)
-        elif is_a(plain, "identity") and (before in ("my", "our") or not category(plain)) and (is_question or at < 3):
-            if not (is_a(plain, "mostly_verb", "child") and before not in ("my", "our")):
-                yield _someone(words[at - (before in DETERMINERS) : at + 1])
-        elif word.endswith("'s") and before not in DETERMINERS and _may_be_a_name(plain):
-            yield _someone([word])
-    if name := _name(event):
-        yield _someone([name])
+    yield from _judgements(event, is_question)
+    for words in _identities(event):
+        stand_in = "a" if words.endswith("'s") else "someone"
+        plain = event.replace(words, stand_in, 1)
+        sought, moves = read_objects(plain), any(does and plain_verb(does) is not None for _, does in splits(plain))
+        is_of_paths = bool(moves or sought.doing or parse_change(plain, is_question))
+        if is_of_paths or is_question or words in ("a stranger", "stranger", "strangers"):
+            # In "grandma blows out the candles", the picture can still tell much.
+            yield Unanswered(words, _WHO, stand_in, narrows=is_of_paths or bool(noun_phrase(sought.looks)))
 
 
-def _someone(words: list[str]) -> Unanswered:
-    return Unanswered(" ".join(words), _WHO, "a" if words[-1].endswith("'s") else "someone")
-
-
-def _judges(word: str, following: list[str], before: str) -> bool:
+def _judgements(event: str, is_question: bool) -> Iterator[Unanswered]:
     """Not the "odd" of "odd socks"."""
-    noun = noun_phrase(f"the {' '.join(following[:1])}") if following else None
-    is_of_a_thing = noun and noun.is_solid and not noun.moves_itself and before not in PRONOUNS
-    return (is_adjective(word) or word.endswith("ly") or not is_a(word, "verb", "being")) and not (
-        is_of_a_thing and is_a(word, "unusual")
-    )
+    for before, word, after in _in_context(event):
+        plain, noun = word.lower(), noun_phrase(f"the {after}") if after and after not in PREPOSITIONS else None
+        if not is_a(plain.removesuffix("ly"), "judgement", "unusual") or (
+            is_a(plain, "verb", "being") and not is_adjective(plain)
+        ):
+            continue
+        is_of_a_thing = noun and not (noun.moves_itself or after in NOUN_EVENTS or before in PRONOUNS)
+        if re.fullmatch(r"(?:act|behav|look|seem)\w*", before):
+            yield Unanswered(f"{before} {word}", _MOTIVE, "here")
+        elif not is_of_a_thing or (is_question and not is_a(plain, "unusual")):
+            yield Unanswered(word, _MOTIVE, "unusual" * (before in ("anything", "something")))
+
+
+def _identities(event: str) -> Iterator[str]:
+    for before, word, _ in _in_context(event):
+        plain, is_own = word.lower().removesuffix("'s"), before in ("my", "our")
+        if is_a(plain, "identity") and (is_own or not (category(plain) or is_a(plain, "mostly_verb", "child"))):
+            yield f"{before} {word}" if before in DETERMINERS else word
+        elif word.endswith("'s") and before not in DETERMINERS and _may_be_a_name(plain):
+            yield word
+    yield from filter(None, [_name(event)])
+
+
+def _in_context(event: str) -> Iterator[tuple[str, str, str]]:
+    words = re.findall(r"[\w'-]+", event)
+    plain = ["", *map(str.lower, words), ""]
+    return zip(plain, words, plain[2:], strict=False)
 
 
 def _name(event: str) -> str | None:
     """A subject with no article, which has a capital, or which comes or goes as only a person would."""
     for who, does in list(splits(re.sub(r"^(?:you|we|i) \w+ ", "", event)))[:2][::-1]:
         first, *others = who.split()
-        if first.endswith("'s") or not all(map(_may_be_a_name, who.lower().split())) or is_a(first.lower(), "identity"):
+        is_titled = others and re.fullmatch(r"(?:mrs?|ms|miss|dr|aunt(?:ie)?|uncle)\.?", first.lower())
+        if is_titled:
+            return who
+        if not all(map(_may_be_a_name, who.lower().split())) or is_a(first.lower(), "identity"):
             continue
         has_capitals = who.istitle() and not event.istitle()
         is_known = is_a(first.lower(), *_KNOWN_KINDS) or is_adjective(first.lower())
-        if does and not others and (has_capitals or not is_known) and plain_verb(does) is not None:
+        if does and (has_capitals or not (others or is_known)) and _is_done_by_a_person(does):
             return who
         if has_capitals and does and not is_known and not is_plural(first.lower()):
             return who
     return None
 
 
+def _is_done_by_a_person(does: str) -> bool:
+    change, of_a_thing = (parse_change(f"{who} {does}", True) for who in ("someone", "the light"))
+    return plain_verb(does) is not None or bool(change and not of_a_thing)
+
+
 def _may_be_a_name(word: str) -> bool:
     phrase = noun_phrase(word)
     is_closed = word in DETERMINERS | PRONOUNS | {"there", "nobody", "nothing", "no", "what", "that", "let"}
+    is_closed |= verb_form(word) is Form.PAST
     return word.isalpha() and not is_closed and not category(word) and not (phrase and phrase.moves_itself)

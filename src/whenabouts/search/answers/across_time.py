@@ -20,7 +20,7 @@ from whenabouts.store.recordings import Recording, recordings_of
 Search = Callable[[Query, int, float | None, Narrowing], Results]
 Timeline = Recording | None  # None is the clock
 
-_FAINTEST_CONTEXT = 0.02
+_FAINTEST_CONTEXT = 0.01
 
 
 @dataclass(frozen=True, kw_only=True)

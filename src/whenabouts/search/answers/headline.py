@@ -83,7 +83,9 @@ def tally(matches: Iterable[Match]) -> str:
 
 
 def _is_in_words(part: Unanswered, matches: Sequence[Match]) -> bool:
-    return part.narrows and any(part.words.lower() in text.lower() for one in matches for text in one.texts.values())
+    return part.stand_in != "when" and any(
+        part.words.lower() in text.lower() for one in matches for text in one.texts.values()
+    )
 
 
 def _nothing(query: Query, found: Findings) -> str:

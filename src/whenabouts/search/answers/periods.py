@@ -14,6 +14,8 @@ from whenabouts.store.indexed_video import IndexedVideo
 
 WEEK = timedelta(days=7)
 
+_ROUGHLY = 0.3
+
 
 def narrowed(query: Query, filters: Filters, videos: Sequence[IndexedVideo]) -> tuple[Query, Filters]:
     """What the sentence says holds as well as the `filters` do. A time that cannot be read is left unanswered."""
@@ -49,5 +51,9 @@ def _ends(days: Days) -> tuple[datetime | None, datetime | None]:
     if days.is_exclusive:
         return read_period(days.until, days.since)[::-1]
     if days.since == days.until:  # read apart, since an end with no day would follow the start
-        return read_period(days.since, None)[0], read_period(None, days.until)[1]
+        start, end = read_period(days.since, None)[0], read_period(None, days.until)[1]
+        if start and end and end - start < timedelta(seconds=1):  # "ten minutes ago"
+            slack = _ROUGHLY * (datetime.now().astimezone() - start)
+            return start - slack, end + slack
+        return start, end
     return read_period(days.since, days.until)

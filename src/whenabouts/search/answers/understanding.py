@@ -9,6 +9,7 @@ from whenabouts.core.replies import Reading
 from whenabouts.core.times import format_length
 from whenabouts.query.changes import Kind
 from whenabouts.query.grammar import noun_phrase
+from whenabouts.query.object_query import read_objects
 from whenabouts.query.parsing import Query
 from whenabouts.query.questions.question import Ask, Unanswered
 from whenabouts.query.temporal import Relation, TemporalQuery
@@ -102,6 +103,8 @@ def _event(query: Query) -> str:
     if (change := query.change) and (query.is_question or change.is_bare):
         rest = f" ({change.rest})" * bool(change.rest and change.rest not in change.state)
         return _VERBS[change.kind].format(change.state) + rest
+    if query.is_question and not (query.quoted or noun_phrase(read_objects(query.event).looks)):
+        return f'what looks like "{query.event}"'
     return re.sub(r"^some(?:one|body)$", "a person", query.event, flags=re.IGNORECASE)
 
 

@@ -5,7 +5,7 @@ from functools import cache
 from importlib.resources import files
 
 from whenabouts.query.parsing import Query
-from whenabouts.query.words import is_content, split_words, stem
+from whenabouts.query.words import DETERMINERS, is_content, split_words, stem
 
 _OF_ANY_SOUND = set(map(stem, "sound noise noisy hear heard audible loud loudly make made go goes off start".split()))
 _ANYONE = set(map(stem, "someone somebody anyone anybody person people man men woman women they".split()))
@@ -21,7 +21,7 @@ def event_of(query: Query) -> str:
     """After "did the phone", "ring" is a verb, so it gets the ending that tells it from the thing."""
     event = query.event.lower().rstrip("?!. ")
     *subject, verb = event.split() or [""]
-    is_verb = query.question.is_verb_plain and any(map(is_content, subject))
+    is_verb = query.question.is_verb_plain and subject and subject[-1] not in DETERMINERS
     return f"{event}ing" if is_verb and f"{verb}ing" in _marked("=") else event
 
 

@@ -1,0 +1,76 @@
+"""How many questions in new words are read rightly, and how many wrongly with no word of it.
+
+python benchmarks/run.py question-wordings
+
+The questions and their readings are model-written. Each reading is in the form that `reading` gives, with "|" between
+those that are equally right. "?" means that the right thing is to say that part of it cannot be answered.
+"""
+
+import sys
+from math import inf
+from pathlib import Path
+
+from support.results import table
+
+from whenabouts.query.object_query import read_objects
+from whenabouts.query.parsing import Query, parse_query
+from whenabouts.query.questions.question import Footage
+
+FOOTAGE = Footage(has_dates=True, cameras=("front door", "garage", "garden"), is_all_fixed=True)
+
+
+def reading(text: str) -> str:
+    query = parse_query(text, footage=FOOTAGE)
+    question = query.question
+    if question.unanswered:
+        return "?"
+    parts = [f"{question.ask or ''} {question.unit}".strip() + f": {_event(query)}"]
+    if period := question.period:
+        parts += [
+            days.since if days.since == days.until else f"{days.since or ''}..{days.until or ''}"
+            for days in period.days
+        ]
+        parts += ["-".join(map(_clock, hours)) for hours in period.hours]
+        parts += [f"weekdays {' '.join(map(str, period.weekdays))}"] * bool(period.weekdays)
+    return "; ".join(parts + [f"camera {question.camera}"] * bool(question.camera))
+
+
+def _clock(hours: float) -> str:
+    return "24:00" if hours == 24 else f"{round(60 * hours) // 60 % 24:02}:{round(60 * hours) % 60:02}"
+
+
+def _event(query: Query) -> str:
+    pick = f"{query.pick} " if query.pick else ""
+    if link := query.temporal:
+        gap = " {:g}-{:g} s".format(*link.gap) if link.gap else ""
+        return f"{pick}({_event(query.events[0])} {link.relation}{gap} {' and '.join(map(_event, query.events[1:]))})"
+    if query.exclusion:
+        return f"{pick}{query.exclusion.wanted} no {' or '.join(query.exclusion.unwanted)}".replace("  ", " ").strip()
+    sought = read_objects(query.change.state if query.change else query.event)
+    words = [
+        query.change and query.change.kind,
+        sought.number and "{:g}-{:g}".format(*sought.number),
+        sought.looks,
+        sought.doing,
+        sought.place and " ".join(sought.place),
+        sought.seconds != (0, inf) and "{:g}-{:g} s".format(*sought.seconds),
+        sought.is_at_once and "at once",
+    ]
+    return pick + " ".join(filter(None, words))
+
+
+def main() -> None:
+    lines = Path(__file__).with_suffix(".tsv").read_text("utf-8").splitlines()
+    verdicts = []
+    for text, wanted in (line.split("\t") for line in lines):
+        is_right = (found := reading(text)) in wanted.split(" | ")
+        verdicts.append("right" if is_right else "said" if found == "?" else "wrong")
+        if not is_right:
+            print(f"{text}\n    {found}\n    {wanted}", file=sys.stderr)
+    columns = "Questions", "Read rightly", "Refused, though they could be answered", "Read wrongly, and not refused"
+    with table("question-wordings", *columns) as row:
+        row(len(verdicts), *map(verdicts.count, ("right", "said", "wrong")))
+
+
+if __name__ == "__main__":
+    main()
