@@ -20,7 +20,7 @@ NOUNS = {
     "child": "=child.1 =toddler.1 =juvenile.1",
     "identity": "relative.1 friend.1 =stranger.1 intruder.1 wrongdoer.1 =neighbor.1 =employee.1 owner.1 =tenant.1"
     " =acquaintance.3 =lover.1 =boyfriend.1 =girlfriend.2 =staff.1 =family.1 =foreman.1 =boss.2 =colleague.1"
-    " =roommate.1 =suspect.1 =foreigner.2",
+    " =mum.2 =roommate.1 =suspect.1 =foreigner.2",
     "animal": "animal.1",
     "person": "person.1",
 }
@@ -28,14 +28,14 @@ VERBS = {
     "arriving": "=arrive.1 =enter.1 =appear.2 =appear.5 =return.1 =intrude.1 =roll_up.3 =check_in.1",
     "leaving": "=leave.1 =depart.3 =set_off.2 =take_off.1 =exit.1 =disappear.1"
     " =escape.1 =flee.1 =clock_out.1 =check_out.2",
-    "staying": "=stay.2 =stay.3 =visit.3 =drop_by.1 =attend.1 =hang_out.1",
+    "staying": "=stay.2 =stay.3 =visit.3 =drop_by.1 =attend.1 =hang_out.1 =remain.2",
     "loitering": "=loiter.1 =linger.3",
     "travelling": "travel.1 enter.1 leave.1 arrive.1 pop.3",
 }
 ADJECTIVES = {
     "unusual": "strange.1 unusual.1 =abnormal.1 =unexpected.1 =extraordinary.1 =noteworthy.1 =noteworthy.2"
     " =interesting.1 =anomalous.1 =atypical.1 =irregular.1 =uncommon.1",
-    "judgement": "=suspicious.2 =dodgy.1 familiar.1 unfamiliar.1 unauthorized.1 =dangerous.1 =important.1 illegal.1"
+    "judgement": "=suspicious.2 =dodgy.1 =shady.1 familiar.1 unfamiliar.1 unauthorized.1 =dangerous.1 =important.1 illegal.1"
     " =dishonest.1 =unknown.1 =known.1 =unwelcome.1 =uninvited.1 =unwanted.1 =sinister.1 =creepy.2 =furtive.1"
     " =drunk.1 =worrying.1 =wrong.1 =bad.1 =sketchy.1 =guilty.1 =unidentified.1",
 }

@@ -15,6 +15,7 @@ from support.results import table
 from whenabouts.query.object_query import read_objects
 from whenabouts.query.parsing import Query, parse_query
 from whenabouts.query.questions.question import Footage
+from whenabouts.search.answers.understanding import is_only_pictured
 
 FOOTAGE = Footage(has_dates=True, cameras=("front door", "garage", "garden"), is_all_fixed=True)
 
@@ -59,15 +60,20 @@ def _event(query: Query) -> str:
     return pick + " ".join(filter(None, words))
 
 
+def _is_quoted_back(text: str) -> bool:
+    """The answer then says that the words were only matched as they are."""
+    return is_only_pictured(parse_query(text, footage=FOOTAGE).main)
+
+
 def main() -> None:
     lines = Path(__file__).with_suffix(".tsv").read_text("utf-8").splitlines()
     verdicts = []
     for text, wanted in (line.split("\t") for line in lines):
         is_right = (found := reading(text)) in wanted.split(" | ")
-        verdicts.append("right" if is_right else "said" if found == "?" else "wrong")
+        verdicts.append("right" if is_right else "said" if found == "?" or _is_quoted_back(text) else "wrong")
         if not is_right:
             print(f"{text}\n    {found}\n    {wanted}", file=sys.stderr)
-    columns = "Questions", "Read rightly", "Refused, though they could be answered", "Read wrongly, and not refused"
+    columns = "Questions", "Read rightly", "Not understood, and said so", "Read wrongly"
     with table("question-wordings", *columns) as row:
         row(len(verdicts), *map(verdicts.count, ("right", "said", "wrong")))
 

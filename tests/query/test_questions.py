@@ -1,5 +1,7 @@
 """What a question asks, of when, of where, and what in it cannot be answered."""
 
+from pathlib import Path
+
 import pytest
 from accuracy.question_wordings import FOOTAGE, reading
 from hypothesis import given
@@ -97,3 +99,10 @@ WORDS = """who when did how many long the last first time second anyone came in 
 @given(st.lists(st.sampled_from(WORDS.split()), min_size=1, max_size=10).map(" ".join))
 def test_any_words_can_be_read(text):
     assert parse_query(text, footage=FOOTAGE).text == text
+
+
+def test_a_hundred_more_are_read():
+    lines = Path(__file__).with_name("questions.tsv").read_text().splitlines()
+    assert [
+        text for text, wanted in (one.split("\t") for one in lines) if reading(text) not in wanted.split(" | ")
+    ] == []

@@ -14,7 +14,8 @@ from whenabouts.core.files import write_atomically
 from whenabouts.core.times import format_time
 from whenabouts.core.types import Floats, Match
 from whenabouts.core.wording import distinct_names
-from whenabouts.export.drawing import BLANK, DIM, INK, MARK, MAX_ROWS, PAPER, font
+from whenabouts.export.contact_sheet import MAX_ROWS
+from whenabouts.export.drawing import BLANK, DIM, INK, MARK, PAPER, font
 from whenabouts.export.parts import by_file
 from whenabouts.export.saving import check_exports
 from whenabouts.export.text import one_line

@@ -32,7 +32,7 @@ def best_view(match: Match) -> tuple[float, Box | None]:
     boxes = np.array([one.box for one in points])
     is_whole = geometry.margins(boxes).min(axis=1) > geometry.AT_EDGE
     sizes = boxes[:, 3] * np.sqrt(boxes[:, 2]) * np.where(is_whole, 1, _CUT_OFF)
-    return points[np.argsort(sizes)[round(_LARGE * (len(points) - 1))]]
+    return points[int(np.argsort(sizes)[round(_LARGE * (len(points) - 1))])]
 
 
 def still(match: Match, side: int = _SIDE) -> bytes:

@@ -108,6 +108,7 @@ _HEDGES = frozenset({"nearly", "barely", "hardly", "scarcely", "rarely"})
 _PASSIVE = re.compile(r"\b(?:is|are|was|were|been|being|gets|got|get)\b", re.IGNORECASE)
 _DOORWAY = re.compile(r"\b(into|out of) (?!(?:the )?(?:\w*room|view|sight|frame|shot|picture)\b)", re.IGNORECASE)
 _HIDDEN_SIDES = (Kind.APPEARS, "out of"), (Kind.DISAPPEARS, "into")
+_LOOKS = re.compile(r" (?:carrying|wearing|holding|pushing|dressed|with(?= an? )) .+", re.IGNORECASE)
 _ANYONE = re.compile(r"^(?:some(?:one|body)|he|she|they|who|people|person)\b", re.IGNORECASE)
 _WHEN = re.compile(
     r"(?:(?:last|this|every) \w+|today|yesterday|tonight|home|left|right|first|early|late)\b", re.IGNORECASE
@@ -127,6 +128,8 @@ def parse_change(sentence: str, is_verb_plain: bool = False) -> Change | None:
                 if not _says_no_more(rule, rest):
                     continue
                 state = rule.state.format_map(match.groupdict() | {"who": _ANYONE.sub("a person", who), "rest": rest})
+                if state == _ANYONE.sub("a person", who) and (looks := _LOOKS.search(rest)):
+                    state += looks[0]
                 # Whoever comes into a shop, or goes out of it, is seen from inside.
                 door = _DOORWAY.search(sentence)
                 has_doorway = (rule.kind, door and door[1].lower()) in _HIDDEN_SIDES

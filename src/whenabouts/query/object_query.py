@@ -80,7 +80,7 @@ _PLACE = re.compile(
     rf"|along|over|between|through|past|towards?|to) ({_DETERMINER} .+)"
 )
 _PASSING = r"(?: (?:past|by|around|about|along|across|through))?"
-_ANYONE = re.compile(r"^(?:some(?:one|body)|any(?:one|body)|people|persons?)\b")
+_ANYONE = re.compile(r"^(?:some(?:one|body)|any(?:one|body)|(?:the )?people|persons?)\b")
 
 
 @lru_cache(maxsize=1024)
@@ -156,6 +156,8 @@ def _doing(text: str) -> tuple[str, Doing | None]:
             is_adjective = before.split()[-1] in DETERMINERS
             if is_adjective and doing in (Doing.STILL, Doing.MOVING) and after:  # "a parked car"
                 return re.sub(r"\ban$", "a", before) + after, doing
+            if after.split()[:1] == ["off"] and doing is Doing.MOVING and not category(before):  # as an alarm does
+                continue
             if not is_adjective and (not after or is_manner(after.split()[0])) and noun_phrase(before):
                 return before + re.sub(rf"^{_PASSING}$|^ to (?!{_DETERMINER} ).*", "", after), doing
     return text, None

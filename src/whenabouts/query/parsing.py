@@ -15,6 +15,7 @@ from whenabouts.query.temporal import Relation, TemporalQuery
 from whenabouts.query.words import QUOTED
 
 _NO_FOOTAGE = Footage()
+_IN_ORDER = Relation.BEFORE, Relation.AFTER
 
 
 @dataclass(frozen=True)
@@ -114,9 +115,8 @@ def _parse(event: str, whole: Question, is_strict: bool, is_everyday: bool) -> Q
 
     base = _parse(temporal.base, whole, is_strict, is_everyday)
     events = base, *map(context, filter(None, (temporal.context, temporal.closing)))
-    in_order = Relation.BEFORE, Relation.AFTER
-    is_nested = any(one.temporal and one.temporal.relation in in_order for one in events)
-    is_strict |= any(one.pick or one.is_strict for one in events) or (is_nested and temporal.relation in in_order)
+    is_nested = any(one.temporal and one.temporal.relation in _IN_ORDER for one in events)
+    is_strict |= any(one.pick or one.is_strict for one in events) or (is_nested and temporal.relation in _IN_ORDER)
     query = Query(event, event, Question(event, event), temporal, events, quoted=_quoted_in(event))
     return (
         _strict(query) if is_strict else replace(query, change=parse_change(event), exclusion=split_exclusions(event))

@@ -34,7 +34,7 @@ _SEEN = r"""(?: seen? | saw | spot(?:ted)? | notic\w+ | detect\w* | record(?:ed)
 _WITNESS = rf"(?:you|we|i|it|(?:the|my|our|any)\ {_RECORDING})"
 _FRAME = re.compile(
     rf"""^(?: there(?:\ (?:is|are|was|were|been|has\ been|have\ been))?\  | {_WITNESS}\ {_SEEN}\ (?=\S)
-    | (?:we|i)\ (?:have|had|get|got|receive\w?)\ (?=any|an?\ |some|\w+s\b)
+    | (?:we|i)\ (?:have|had|get|got|receive\w?)\ (?=m?any|an?\ |some|\w+s\b)
     | (?:(?:any|a)\ )?(?:sign|sighting|trace)s?\ of\ )
     | \ (?:(?:did|do|does|has|have|can)\ )?(?:{_WITNESS}\ {_SEEN}|(?:we|i)\ (?:have|had|get|got))$""",
     _FLAGS,
@@ -51,6 +51,8 @@ _EMPTY = re.compile(
     rf"^(?:(?:{_THE_PLACE}|it)\ (?:(?:is|was)\ )?empty|no(?:body|\ one)\ (?:in|at)\ {_THE_PLACE})$", _FLAGS
 )
 _OCCUPIED = re.compile(rf"^(?:{_THE_PLACE}|it)\ (?:been\ )?(?:occupied|in\ use|used|visited)$", _FLAGS)
+_RELATIVE = re.compile(r"^((?:the )?\w+) (?:who|that|which)(?= \w)", re.IGNORECASE)
+_BEGINS = re.compile(r" (?:start|beg[ia]n)\w* (arriving|leaving|coming in|showing up|turning up)$", re.IGNORECASE)
 _PRESENT = re.compile(
     rf"""| (?:still\ )?(?:around|about|round|in|inside|outside|by|over|home|at\ home|present|visible|in\ (?:view|sight))
     | still | {_SEEN}(?:\ (?:in|around))? | shown | (?:spend|spent|spends)(?:\ time)? | (?:pay|paid)\ a\ visit
@@ -73,6 +75,7 @@ _WENT_TO = re.compile(
 _STAYING = re.compile(
     rf" (?:for )?(?:(?:more|less|longer|shorter) than |over |under |at least |at most )?{LENGTH}$", re.I
 )
+_AT_ONCE = re.compile(" at once$")
 _PARTICIPLES = {"taken": "took", "stolen": "stole", "fallen": "fell", "driven": "drove", "gone": "went"}
 _LONGEST_SUBJECT = 9  # words
 
@@ -84,17 +87,24 @@ def plain_event(event: str) -> str:
         text = shorter
     if _HAPPENS.fullmatch(text):
         return ANYTHING
+    text = _RELATIVE.sub(r"\1", _BEGINS.sub(r" \1", text))
     text = _OCCUPIED.sub("someone", _EMPTY.sub("nobody", text))
     text = re.sub(r"\bany(?=one\b|body\b|thing\b)", "some", text, flags=re.IGNORECASE)
-    text = re.sub(r"^(?:any|all(?: of)? the|all|every|each|other) (?:other )?", "", text, flags=re.IGNORECASE)
-    lasting = found[0] if (found := _STAYING.search(text)) else ""
+    text = re.sub(
+        r"^(?:any|all(?: of)? the|all|every|each|other|many(?= \w+s$)) (?:other )?", "", text, flags=re.IGNORECASE
+    )
+    lasting = found[0] if (found := _STAYING.search(text) or _AT_ONCE.search(text)) else ""
     text = text.removesuffix(lasting)
     lasting = re.sub(rf"^ (?:for )?(?={LENGTH})", " for at least ", lasting, flags=re.IGNORECASE)
     for who, does in splits(text := with_plain_people(text)):
         if (named := _noun_event(who)) and (not does or plain_verb(does) == "" or _HAPPENS.fullmatch(does)):
             return named + lasting
         if (phrase := noun_phrase(who)) and phrase.moves_itself and (verb := plain_verb(does)) is not None:
-            is_known = verb in (_COMES, _LEAVES) and parse_change(text, is_verb_plain=True) and "get in" not in does
+            is_known = (
+                verb in (_COMES, _LEAVES)
+                and parse_change(text, is_verb_plain=True)
+                and not re.search("g[eo]t in", does)
+            )
             return (text if is_known else f"{who} {verb}".strip()) + lasting
         if (
             phrase
@@ -123,7 +133,7 @@ def plain_verb(does: str) -> str | None:
         verb, place = " ".join(words[:length]), words[length:]
         if place and not (place[0] in PREPOSITIONS - {"to", "of", "into", "for"} and len(place) > 1):
             continue
-        if place and length == 1 and not is_verb_of(verb, "staying", "loitering"):
+        if place and length == 1 and not (is_verb_of(verb, "staying", "loitering") or verb.startswith("spen")):
             continue
         if (plain := _plain_verb(verb)) is not None and (not place or verb not in PREPOSITIONS):
             return " ".join([plain, *place]).strip()
@@ -134,8 +144,12 @@ def plain_verb(does: str) -> str | None:
 def _plain_verb(does: str) -> str | None:
     bare = _HERE.sub("", does).strip()
     verb, _, particle = bare.partition(" ")
+    if re.fullmatch(r"h[au]ng\w* (?:a?round|about|out)", bare):
+        return ""
+    if bare in ("past", "through", "back"):  # after "been"
+        return _PARTICLES[bare]
     if bare and is_verb_of(bare, "loitering"):
-        return "" if verb.startswith(("hang", "hung")) else _WAITS
+        return _WAITS
     if _PRESENT.fullmatch(bare) or is_verb_of(bare, "staying"):
         return ""
     if _ARRIVES.fullmatch(bare) or (bare != does and verb in ("get", "got") and not particle):

@@ -19,10 +19,14 @@ class Opening(NamedTuple):
 
 _FLAGS = re.IGNORECASE | re.VERBOSE | re.DOTALL
 _WH = r"(?:who|when|what|which|where|why|how|if|whether)\b"
-_GREETING = re.compile(r"(?:(?:hi|hey|ok|okay|so|and|please|just|quickly)\b,?\ )*", _FLAGS)
+_GREETING = re.compile(
+    r"(?:(?:hi|hey|ok|okay|so|and|please|just|quickly|(?:roughly|about|approximately|exactly)(?=\ how|\ when|\ what))\b,?\ )*",
+    _FLAGS,
+)
 _REQUEST = re.compile(
     rf"""(?: (?: (?:can|could|would|will)\ (?:you|i)(?:\ please)?(?:\ (?:see|check|find|show|list|tell))?(?:\ me)?
         | i(?:'d|\ would)?\ (?:like|want|need)\ to\ (?:know|see) | i(?:'m|\ am|\ was)?\ wonder\w* | do\ you\ know
+        | any\ idea
         | (?:tell|show|give|get|find|alert|notify)\ (?:me|us)(?:\ about)? | let\ me\ (?:know|see)
         | (?:check|see|find\ out|find|show|look\ up)(?=\ (?:{_WH}|every|each\ time))
         | (?:list|find|show)(?=\ all\ |\ the\ (?:first|last|times)) | list(?=\ every|\ the\ ) )\ )+""",
@@ -32,7 +36,7 @@ _AUXILIARY = r"(?P<auxiliary>(?:did|does|do|was|were|is|are|has|have|had|will|ca
 _THEN = rf"(?:\ {_AUXILIARY}|'s\b|'d\b)"
 _TIME = r"(?:times?(?:\ of\ (?:the\ )?day)?|points?|moments?|hours?|days?|dates?)"
 _NUMBER_OF = r"""(?: (?:what(?:'s|\ is|\ was)\ )?(?:the\ )?(?:total\ )?(?:number|count|total)\ of
-    | total | count(?:\ the\ number\ of|\ the|\ all|\ how\ many)? )"""
+    | an?\ (?:head\ ?)?count(?:\ of)? | total | count(?:\ the\ number\ of|\ the|\ all|\ how\ many)? )"""
 # The first that fits counts. Unless the sentence is surely a question, it must go on with an auxiliary, or be marked.
 _OPENINGS = [
     (ask, re.compile(rf"(?:{words})(?![\w-]){_THEN}?\ ?(?P<rest>.*)", _FLAGS), is_marked)
@@ -112,7 +116,7 @@ def read_opening(sentence: str, is_sure: bool) -> Opening | None:
 
 def _opened(ask: Ask, match: re.Match[str], is_sure: bool) -> Opening | None:
     rest, words = match["rest"], match.string[: match.start("rest")].lower()
-    if re.match("count|(?:the )?(?:number|total)", words) and not (is_sure or _opens_with_a_mover(rest)):
+    if re.match("(?:a )?count|(?:the )?(?:number|total)", words) and not (is_sure or _opens_with_a_mover(rest)):
         return None  # "count the eggs"
     if ask is Ask.WHO:
         is_named = rest.split()[:1] and rest.split()[0].lower() in DETERMINERS and (match["auxiliary"] or "'" in words)
@@ -122,7 +126,11 @@ def _opened(ask: Ask, match: re.Match[str], is_sure: bool) -> Opening | None:
         is_of_nobody = (
             match["auxiliary"] or not noun_phrase(f"the {' '.join(rest.split()[:1])}") or plain_verb(rest) is not None
         )
-        rest = f"people {rest}".strip() if is_of_nobody and "many" in words and not _opens_with_a_mover(rest) else rest
+        rest = (
+            f"people {rest}".strip()
+            if is_of_nobody and re.search("many|head", words) and not _opens_with_a_mover(rest)
+            else rest
+        )
         rest = "activity" if re.search("busy|crowded", words) else rest
         rest = re.sub(r" (?:were|was|are|is|have|has) there(?: been)?\b", "", rest, count=1, flags=re.IGNORECASE)
     elif ask is Ask.HOW_LONG:
@@ -147,7 +155,7 @@ def _is_answered_by_stills(match: re.Match[str]) -> bool:
     """As "which cars left?" and "what was the last car?" are, but not "what was the man doing?"."""
     words = match["rest"].lower().split()
     if match["auxiliary"] or "'" in match.string[:7]:
-        return bool(re.match(r"the (?:first|last|latest|second|third|longest|shortest|most)", " ".join(words)))
+        return bool(re.match(r"(?:the|our|my) (?:first|last|final|second|third|\w+est|most)\b", " ".join(words)))
     return _opens_with_a_mover(match["rest"])
 
 

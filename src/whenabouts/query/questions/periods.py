@@ -169,7 +169,7 @@ def _is_named(atoms: dict[str, str], name: str) -> bool:
 
 def _as_when(point: dict[str, str]) -> str:
     day = re.sub(r"^earlier |'s$", "", point.get("day", "")).replace("overnight", "night")
-    day = re.sub(rf"{AMOUNT}(?= {_UNIT})", lambda one: f"{amount(one[0]):g}", day, flags=_FLAGS)
+    day = re.sub(rf"\b{AMOUNT}(?=\ {_UNIT})", lambda one: f"{amount(one[0]):g}", day, flags=_FLAGS)
     day = re.sub(
         r"^the last (?=\D+$)", "past ", re.sub(r"0\.5 hour", "30 minutes", re.sub(r"\bmins?\b", "minutes", day))
     )

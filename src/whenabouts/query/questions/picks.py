@@ -49,7 +49,7 @@ def take_pick(event: str, is_asked: bool) -> tuple[str, Pick | None]:
     if match := _OF_A_NOUN.fullmatch(event):
         noun = re.sub(r"^(?:ones?\b|(?=(?:to|in|out|here)\b))", "person ", match["noun"], flags=re.IGNORECASE)
         rest = " ".join(_RELATIVE.sub("", noun, count=1).split())
-        rest = re.sub(r"^person (in|out)$", r"person came \1", rest)
+        rest = {"person in": "person came in", "person out": "person went out"}.get(rest.lower(), rest)
         if any(_recurs(" ".join(rest.split()[:length])) for length in (1, 2, 3)):
             return rest if match["number"] or re.match(
                 "(?:any|some)(?:one|body)", rest

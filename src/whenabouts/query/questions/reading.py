@@ -17,7 +17,8 @@ from whenabouts.query.words import QUOTED, split_words
 _FLAGS = re.IGNORECASE | re.VERBOSE
 _LINK = r"(?:before|after|while|whilst|until|till|since|between|within|then)\b"
 _FRONTED = re.compile(
-    rf"(?P<clause>(?:{_LINK}|when(?!\ (?:did|do|was|were|is|are|has|have))).+?),\ (?P<rest>.+?)\??", _FLAGS
+    rf"(?P<clause>(?:{_LINK}|once|as\ soon\ as|when(?!\ (?:did|do|was|were|is|are|has|have))).+?),\ (?P<rest>.+?)\??",
+    _FLAGS,
 )
 _LINKS = {
     "before": r"prior\ to",
@@ -35,15 +36,19 @@ _NAMED_CAMERA = re.compile(
 _BUSY = re.compile(
     r"""\b(?:the\ )?(?:(?P<least>quietest|calmest|emptiest|least\ (?:busy|crowded|active)|fewest
         |least(?!\ time|\ \w+\ \w+s\b))
-    | busiest | most\ (?:busy|crowded|active) | peak | rush\ hour | max(?:imum)?
+    | busiest | gets?\ (?:busy|crowded) | most\ (?:busy|crowded|active) | peak | rush\ hour | max(?:imum)?
     | (?:highest|largest|biggest)(?=\ number) | (?<!at\ )most(?!\ time|\ recent))\b(?:\ number\ of)?""",
     _FLAGS,
 )
 _OF_A_PEAK = re.compile(
     r"""\b(?:what|which|when|was|were|is|are|did|do|does|had|has|have|saw|see|got|get(?!\ in)|it|its|at
     |in(?=\ the)|on|of|the|there|we|you|things
-    |tell|me|show|us|time|hour|period|part|day|camera|minute|moment|\'s)s?\b|'s|[?.]""",
+    |tell|me|show|us|time|hour|period|part|day|week|camera|minute|moment|\'s)s?\b|'s|[?.]""",
     _FLAGS,
+)
+# What is left of a question that the grammar could not turn into a statement.
+_UNREAD = re.compile(
+    r"(?:\b(?:did|does|do|how|which|whose|what)\ (?:the|an?|you|we|it|they|many|much)\b|\b\w*count\b).*", _FLAGS
 )
 _AT_ONCE = re.compile(r" (?:at once|at (?:the same|any one|one|a) time|together|simultaneously)\b", re.IGNORECASE)
 _UNUSUAL = re.compile(
@@ -98,6 +103,8 @@ def _read(sentence: str, footage: Footage) -> Question:
     if opening:
         question = replace(question, ask=opening.ask, is_verb_plain=opening.is_verb_plain)
         question = replace(question, unanswered=(*opening.unanswered, *unanswerable(event, True)))
+        if not question.unanswered and (rest := _UNREAD.search(plain_event(event))):
+            question = replace(question, unanswered=(Unanswered(rest[0], "those words were not understood"),))
     elif footage.is_all_fixed:
         question = replace(question, unanswered=tuple(unanswerable(event, False)))
     if pick:
@@ -128,7 +135,13 @@ def _take_camera(sentence: str, cameras: tuple[str, ...], is_question: bool) -> 
         if words and (found := re.search(rf"{_PLACING}(?:cam(?:era)?\ )?{words}{ending}", sentence, _FLAGS)):
             name = known
             break
-        subject = rf"\b(?:the|my|our)\ {words}(?=\ (?:the\ )?(?:\w+iest|quietest|most|least|empty|busy)\b)"
+        if (
+            words
+            and is_question
+            and (found := re.search(rf"\b(?:the|my|our)\ {words}\ cam(?:era)?\b", sentence, _FLAGS))
+        ):
+            return f"{sentence[: found.start()]}the camera{sentence[found.end() :]}", known, found[0]
+        subject = rf"\b(?:the|my|our)\ {words}(?=\ (?:the\ )?(?:\w+iest|quietest|most|least|empty|busy|used|occupied|in\ use)\b)"
         if words and is_question and (found := re.search(subject, sentence, _FLAGS)):
             return f"{sentence[: found.start()]}it{sentence[found.end() :]}", known, found[0]
     if not found and is_question and (found := _NAMED_CAMERA.search(sentence)):
@@ -178,7 +191,7 @@ def _with_counted(question: Question) -> Question:
     mover = next((one.head for one in heads if one.moves_itself or singular(one.head) in NOUN_EVENTS), None)
     if mover or re.search(r"\b(?:were|was|been|got) \w+(?:ed|en|ft)\b", event):
         return replace(question, event=event, counted=mover or event.split()[0], is_verb_plain=True)
-    if heads and is_a(heads[0].head, "deed", "sound"):
+    if heads and is_a(heads[0].head, "deed", "sound") and not heads[0].is_solid:
         return replace(question, ask=Ask.HOW_MANY_TIMES)
     uncounted = Unanswered("how many", "only people, vehicles, animals and times are counted", "when were there", False)
     return replace(question, ask=Ask.WHEN, unanswered=(*question.unanswered, uncounted))

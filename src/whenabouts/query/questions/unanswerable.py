@@ -20,7 +20,7 @@ _PHRASES = [
     (re.compile(rf"(?<![\w-])(?:{words})(?![\w-])", _FLAGS), reason, stand_in)
     for words, reason, stand_in in (
         (r"(?:while|when|after|before|since|until)\ (?:i|we)\b.*", _WHO, ""),
-        (r"^(?:i|we)(?=\ (?!see|saw|hav|had|g[eo]t\ (?:any|an?\b)|hear))", _WHO, "someone"),
+        (r"^(?:i|we)(?=\ (?!see|saw|hav|had|g[eo]t\ (?:m?any|an?\b)|hear))", _WHO, "someone"),
         (r"the\ same(?!\ time)", _AGAIN, "a"),
         (r"(?:(?<=one\ come\ )|(?<=one\ came\ )|(?<=body\ come\ )|(?<=people\ came\ ))back", _AGAIN, "in"),
         (r"different|unique|distinct|new(?=\ (?:people|person|face|visitor|customer))"
@@ -107,13 +107,16 @@ def _name(event: str) -> str | None:
         is_titled = others and re.fullmatch(r"(?:mrs?|ms|miss|dr|aunt(?:ie)?|uncle)\.?", first.lower())
         if is_titled:
             return who
+        # A person's noun has an article, unless it is used as a name: "mum", "Amazon".
+        if does and not others and is_a(first.lower(), "being") and not (category(first) or is_plural(first.lower())):
+            return who if who.istitle() or not is_a(first.lower(), "anyone", "man", "woman", "animal") else None
         if not all(map(_may_be_a_name, who.lower().split())) or is_a(first.lower(), "identity"):
             continue
         has_capitals = who.istitle() and not event.istitle()
         is_known = is_a(first.lower(), *_KNOWN_KINDS) or is_adjective(first.lower())
         if does and (has_capitals or not (others or is_known)) and _is_done_by_a_person(does):
             return who
-        if has_capitals and does and not is_known and not is_plural(first.lower()):
+        if has_capitals and does and (not is_known or is_a(first.lower(), "being")) and not is_plural(first.lower()):
             return who
     return None
 

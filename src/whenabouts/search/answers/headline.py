@@ -16,7 +16,7 @@ from whenabouts.query.parsing import Query
 from whenabouts.query.questions.question import Ask, Unanswered
 from whenabouts.query.subjects import category
 from whenabouts.search.answers.coverage import Coverage, clock_length
-from whenabouts.search.answers.understanding import to_the_minute, with_stand_in
+from whenabouts.search.answers.understanding import is_only_pictured, to_the_minute, with_stand_in
 
 _PLURALS = {"a person": "people", "a vehicle": "vehicles", "an animal": "animals", "something": "other things"}
 _OF_CATEGORY = {"person": "people", "vehicle": "vehicles", "animal": "animals"}
@@ -92,6 +92,8 @@ def _nothing(query: Query, found: Findings) -> str:
     ask = query.question.ask
     if query.pick and found.total:
         return f"There is no {query.pick}: it happened only {_times(found.total)}."
+    if is_only_pictured(query.main) and ask not in (Ask.HOW_MANY_TIMES, Ask.HOW_OFTEN):
+        return f'{"No, nothing" if ask is Ask.WHETHER else "Nothing"} like "{query.main.event}" was found.'
     if ask and ask.is_count:
         return f"{_so_many(0, query.question.counted or 'times')}."
     if ask is Ask.UNUSUAL:

@@ -54,6 +54,12 @@ def understood(query: Query, filters: Filters) -> tuple[Reading, ...]:
     return tuple(readings)
 
 
+def is_only_pictured(event: Query) -> bool:
+    """Whether a question's verb was not one that is known, so that the words could only be matched as they are."""
+    is_read = event.change or event.exclusion or event.quoted or event.is_activity
+    return event.is_question and not (is_read or noun_phrase(read_objects(event.event).looks))
+
+
 def to_the_minute(period: str) -> str:
     """With "on" for one whole day."""
     day = re.match(r"from (\S+) 00:00:00 until (\S+) 00:00:00(?! UTC)", period)
@@ -103,8 +109,8 @@ def _event(query: Query) -> str:
     if (change := query.change) and (query.is_question or change.is_bare):
         rest = f" ({change.rest})" * bool(change.rest and change.rest not in change.state)
         return _VERBS[change.kind].format(change.state) + rest
-    if query.is_question and not (query.quoted or noun_phrase(read_objects(query.event).looks)):
-        return f'what looks like "{query.event}"'
+    if is_only_pictured(query):
+        return f'anything like "{query.event}"'
     return re.sub(r"^some(?:one|body)$", "a person", query.event, flags=re.IGNORECASE)
 
 
