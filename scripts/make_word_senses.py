@@ -35,7 +35,8 @@ VERBS = {
 ADJECTIVES = {
     "unusual": "strange.1 unusual.1 =abnormal.1 =unexpected.1 =extraordinary.1 =noteworthy.1 =noteworthy.2"
     " =interesting.1 =anomalous.1 =atypical.1 =irregular.1 =uncommon.1",
-    "judgement": "=suspicious.2 =dodgy.1 =shady.1 familiar.1 unfamiliar.1 unauthorized.1 =dangerous.1 =important.1 illegal.1"
+    "judgement": "=suspicious.2 =dodgy.1"
+    " =shady.1 familiar.1 unfamiliar.1 unauthorized.1 =dangerous.1 =important.1 illegal.1"
     " =dishonest.1 =unknown.1 =known.1 =unwelcome.1 =uninvited.1 =unwanted.1 =sinister.1 =creepy.2 =furtive.1"
     " =drunk.1 =worrying.1 =wrong.1 =bad.1 =sketchy.1 =guilty.1 =unidentified.1",
 }

@@ -10,6 +10,8 @@ from whenabouts.query.lexicon import Form, is_a, verb_form
 from whenabouts.query.numbers import LENGTH, seconds_in
 from whenabouts.query.temporal import Relation, TemporalQuery, idioms_in, parse
 
+LINK_WORD = r"(?:before|after|while|whilst|until|till|since|between|within|then)\b"
+
 _FLAGS = re.IGNORECASE | re.VERBOSE
 _LINK = re.compile(
     rf"""(?P<joined>[,;]\ (?:(?:and|but)\ )?|\ (?:and|but)\ |\ )(?:(?:just|shortly|immediately|directly|soon)\ )?(?:

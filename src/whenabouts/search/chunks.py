@@ -97,6 +97,10 @@ class Chunk:
     @property
     def times(self) -> tuple[Any, Any]:
         """Its start and its end, as matches are sorted by time."""
+        file, start = self.recording.files[self.places.start], self.recording.starts[self.places.start]
+        if (capture := file.capture).start and capture.has_time_of_day:  # far quicker, for a month of files
+            zero = capture.start.timestamp() - start * capture.speed
+            return (zero + self.span.start * capture.speed,), (zero + self.span.end * capture.speed,)
         first, last = (self.recording.match("", Moment(Span(one, one), 0)) for one in (self.span.start, self.span.end))
         return sort_key(first, Sort.TIME), sort_key(last, Sort.TIME)
 

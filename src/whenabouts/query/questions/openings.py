@@ -20,7 +20,8 @@ class Opening(NamedTuple):
 _FLAGS = re.IGNORECASE | re.VERBOSE | re.DOTALL
 _WH = r"(?:who|when|what|which|where|why|how|if|whether)\b"
 _GREETING = re.compile(
-    r"(?:(?:hi|hey|ok|okay|so|and|please|just|quickly|(?:roughly|about|approximately|exactly)(?=\ how|\ when|\ what))\b,?\ )*",
+    r"""(?:(?: hi | hey | ok(?:ay)? | so | and | please | just | quickly
+    | (?:roughly|about|approximately|exactly)(?=\ how|\ when|\ what) )\b,?\ )*""",
     _FLAGS,
 )
 _REQUEST = re.compile(
