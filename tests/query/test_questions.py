@@ -14,6 +14,8 @@ from whenabouts.query.questions.question import Footage
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
+        ("when is the dog most excited?", "when: the dog most excited"),
+        ("someone pops in", ": appears a person"),
         ("who came in?", "who: appears a person"),
         ("Has anybody been round?", "whether: a person"),
         ("how many folks showed up", "how many: appears a person"),
@@ -78,6 +80,7 @@ def test_what_cannot_be_answered_is_named(text, words):
     [
         *["a city at night", "black friday", "yesterday", "the day after tomorrow", "count the eggs", "odd socks"],
         *["a man stands between a car and a tree", "a cat in the garage", "grandma blows out the candles"],
+        *["first aid", "safety first", "a mountain peak", "motion", "the company", "funny"],
         *["an important slide", "the second floor", "stir until smooth", 'a sign says "who came in last night?"'],
     ],
 )

@@ -21,7 +21,7 @@ _IN_ORDER = Relation.BEFORE, Relation.AFTER
 @dataclass(frozen=True)
 class Query:
     text: str
-    event: str  # without the words that ask for it
+    event: str  # without the words that ask for it, and in the words that are known
     question: Question
     temporal: TemporalQuery | None = None  # how its `events` are related, if it has several
     events: tuple["Query", ...] = ()  # the X of "X after Y", and then its contexts
@@ -85,7 +85,9 @@ def parse_query(text: str, literal: bool = False, footage: Footage = _NO_FOOTAGE
         return Query(text, text, Question(text, text), quoted=_quoted_in(text), is_literal=True)
     question = read_question(text, footage)
     is_asked = question.ask is not None
-    query = _parse(question.event, question, is_asked, is_asked or footage.is_all_fixed)
+    query = _parse(question.event, question, is_asked, is_asked or (bool(question.pick) and footage.is_all_fixed))
+    if footage.is_all_fixed and not (is_asked or query.change or query.temporal):  # "someone pops in"
+        query = everyday if (everyday := _parse(question.event, question, False, True)).change else query
     query = _as_asked(query, question) if is_asked or question.pick else query
     return replace(query, text=text, question=question, pick=question.pick, quoted=_quoted_in(text))
 
@@ -101,15 +103,15 @@ def _plain(event: str) -> Query:
 def _parse(event: str, whole: Question, is_strict: bool, is_everyday: bool) -> Query:
     """`is_everyday` if it may be in an owner's own words for coming and going."""
     if not (temporal := split_chain(event)):
-        event = plain_event(event) if is_everyday and not QUOTED.search(event) else event
         own = Question(event, event, is_verb_plain=whole.is_verb_plain, unanswered=whole.unanswered)
+        event = plain_event(event) if is_everyday and not QUOTED.search(event) else event
         change = parse_change(event, whole.is_verb_plain)
         query = Query(event, event, own, change=change, exclusion=split_exclusions(event), quoted=_quoted_in(event))
         return replace(query, is_activity=is_everyday and event == ANYTHING)
     is_strict |= temporal.is_exact
 
     def context(text: str) -> Query:
-        rest, pick = split_off_pick(text, is_everyday)
+        rest, pick = split_off_pick(text, True, is_everyday)
         query = _parse(rest, replace(whole, is_verb_plain=bool(pick)), is_strict, is_everyday)
         return replace(_with_main(query, is_count=bool(pick)), pick=pick)
 

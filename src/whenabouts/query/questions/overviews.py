@@ -2,9 +2,11 @@
 
 import re
 from dataclasses import replace
+from itertools import islice
 
 from whenabouts.query.grammar import noun_phrase
-from whenabouts.query.lexicon import is_a
+from whenabouts.query.lexicon import is_a, singular
+from whenabouts.query.people import with_plain_people
 from whenabouts.query.questions.everyday import ANYTHING, NOUN_EVENTS, plain_event, splits
 from whenabouts.query.questions.question import Ask, Question
 from whenabouts.query.questions.unanswerable import unanswerable
@@ -20,7 +22,7 @@ _BUSY = re.compile(
 _OF_A_PEAK = re.compile(
     r"""\b(?:what|which|when|was|were|is|are|did|do|does|had|has|have|saw|see|got|get(?!\ in)|it|its|at
     |in(?=\ the)|on|of|the|there|we|you|things
-    |tell|me|show|us|time|hour|period|part|day|week|camera|minute|moment|\'s)s?\b|'s|[?.]""",
+    |tell|me|show|us|time|hour|often|period|part|day|week|camera|minute|moment|\'s)s?\b|'s|[?.]""",
     _FLAGS,
 )
 AT_ONCE = re.compile(r" (?:at once|at (?:the same|any one|one|a) time|together|simultaneously)\b", re.IGNORECASE)
@@ -49,7 +51,7 @@ def as_unusual(question: Question, event: str) -> Question | None:
 
 def as_peak(question: Question) -> Question | None:
     wording = question.wording
-    if not (busy := _BUSY.search(wording)) or re.search(r"\bat $", wording[: busy.start()]):
+    if not (busy := _BUSY.search(wording)) or not _is_of_numbers(busy) or re.search(r"\bat $", wording[: busy.start()]):
         return None
     rest = " ".join(_OF_A_PEAK.sub("", AT_ONCE.sub("", f"{wording[: busy.start()]} {wording[busy.end() :]}")).split())
     subject = next((one for who, _ in splits(rest) if (one := noun_phrase(who)) and one.moves_itself), None)
@@ -65,3 +67,14 @@ def as_peak(question: Question) -> Question | None:
     unit = "time of day" if re.search(r"\b(?:of (?:the )?day|usually|typically)\b", wording, re.IGNORECASE) else unit
     ask, unanswered = Ask.QUIETEST if busy["least"] else Ask.BUSIEST, tuple(unanswerable(event, True))
     return replace(question, ask=ask, event=event, unit=unit, is_verb_plain=True, unanswered=unanswered)
+
+
+def _is_of_numbers(busy: re.Match[str]) -> bool:
+    """Not in "the most exciting part" or "a mountain peak"."""
+    if not re.search(r"(?:most|least|fewest|peak|max|maximum)$", busy[0], re.IGNORECASE):
+        return True
+    after = with_plain_people(busy.string[busy.end() :].strip(" ?.").lower())
+    if "peak" in busy[0].lower():
+        return bool(re.match(r"(?:time|hour|period|day|traffic|footfall)", after))
+    phrases = filter(None, (noun_phrase(who) for who, _ in islice(splits(after), 2)))
+    return after.startswith("often") or any(one.moves_itself or singular(one.head) in NOUN_EVENTS for one in phrases)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from whenabouts.query.grammar import noun_phrase, opening_phrase
 from whenabouts.query.lexicon import verb_form
 from whenabouts.query.numbers import NUMBER, amount
-from whenabouts.query.questions.everyday import NOUN_EVENTS
+from whenabouts.query.questions.everyday import NOUN_EVENTS, splits
 
 
 class Pick(NamedTuple):
@@ -39,12 +39,12 @@ _ADVERB = re.compile(rf"(?:^|\ )(?:for\ )?(?:the\ )?{_WHICH}(?:\ (?:amount\ of\ 
 _RELATIVE = re.compile(r" (?:to(?= (?!(?:the|an?|my|our)\b))|who|that|which)(?= \w)", re.IGNORECASE)
 
 
-def take_pick(event: str, is_asked: bool) -> tuple[str, Pick | None]:
-    """The event without it. Unless `is_asked`, only "the second time" and its like count."""
+def take_pick(event: str, of_nouns: bool, is_question: bool) -> tuple[str, Pick | None]:
+    """The event without it. "The second time" always counts, and "the second car" with `of_nouns`."""
     for pattern in _TIMES:
         if match := pattern.search(event):
             return f"{event[: match.start()]} {event[match.end() :]}".strip(), _pick(match)
-    if not is_asked:
+    if not of_nouns:
         return event, None
     if match := _OF_A_NOUN.fullmatch(event):
         noun = re.sub(r"^(?:ones?\b|(?=(?:to|in|out|here)\b))", "person ", match["noun"], flags=re.IGNORECASE)
@@ -54,8 +54,11 @@ def take_pick(event: str, is_asked: bool) -> tuple[str, Pick | None]:
             return rest if match["number"] or re.match(
                 "(?:any|some)(?:one|body)", rest
             ) else f"{'an' if rest[0] in 'aeiou' else 'a'} {rest}", _pick(match)
-    for match in _ADVERB.finditer(event):
+    has_a_doer = any((one := noun_phrase(who)) and one.moves_itself for who, _ in splits(event))
+    for match in _ADVERB.finditer(event) if has_a_doer or is_question else ():
         word = (match["next"] or "").lower()
+        if word and not match.start():  # "first aid"
+            continue
         is_adverb = not word or word in ("to", "in", "out", "here", "there", "at", "on", "one", "been", "seen")
         is_adverb |= bool(verb_form(word)) and not re.search(r"\b(?:the|an?) ", match[0], re.IGNORECASE)
         is_a_verb = not word and re.search(r"\b(?:at|an?|per|did|it|they)$", event[: match.start()], re.IGNORECASE)

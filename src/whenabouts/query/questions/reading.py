@@ -19,7 +19,8 @@ from whenabouts.query.words import QUOTED
 
 _FLAGS = re.IGNORECASE | re.VERBOSE
 _FRONTED = re.compile(
-    rf"(?P<clause>(?:{LINK_WORD}|once|as\ soon\ as|when(?!\ (?:did|do|was|were|is|are|has|have))).+?),\ (?P<rest>.+?)\??",
+    rf"""(?P<clause>(?:{LINK_WORD}|once|as\ soon\ as|when(?!\ (?:did|do|was|were|is|are|has|have))).+?),
+    \ (?P<rest>.+?)\??""",
     _FLAGS,
 )
 _LINKS = {
@@ -43,17 +44,17 @@ def read_question(sentence: str, footage: Footage) -> Question:
         return Question(sentence, sentence)
 
     def unmasked(text: str) -> str:
-        return re.sub(r'"_(\d+)"', lambda one: quotes[int(one[1])], text)
+        return re.sub(r'"_(\d+)"', lambda one: "".join(quotes[int(one[1]) :][:1]) or one[0], text)
 
     unanswered = tuple(one._replace(words=unmasked(one.words)) for one in question.unanswered)
     return replace(question, event=unmasked(question.event), wording=unmasked(question.wording), unanswered=unanswered)
 
 
-def split_off_pick(event: str, is_asked: bool) -> tuple[str, Pick | None]:
+def split_off_pick(event: str, of_nouns: bool, is_question: bool) -> tuple[str, Pick | None]:
     """That of its first clause. A later one has its own."""
     link = re.search(rf",? (?:(?:and|but|just|right|shortly) )*{LINK_WORD}", event, re.IGNORECASE)
     head, tail = (event[: link.start()], event[link.start() :]) if link else (event, "")
-    head, pick = take_pick(head, is_asked)
+    head, pick = take_pick(head, of_nouns, is_question)
     return head + tail, pick
 
 
@@ -68,12 +69,11 @@ def _read(sentence: str, footage: Footage) -> Question:
     wording, camera, camera_words = take_camera(wording, footage.cameras, is_question)
     question = Question(wording, wording, period=period, camera=camera, camera_words=camera_words)
     opening = _opening(wording, is_sure)
-    if (opening or footage.is_all_fixed) and (
-        special := as_unusual(question, opening.event if opening else wording) or as_peak(question)
-    ):
-        return special
+    overview = as_unusual(question, opening.event if opening else wording) or as_peak(question)
+    if overview and (opening or (footage.is_all_fixed and " " in wording)):
+        return overview
     event = _with_plain_links(opening.event) if opening else wording
-    event, pick = split_off_pick(event, bool(opening) or footage.is_all_fixed)
+    event, pick = split_off_pick(event, bool(opening) or footage.is_all_fixed, bool(opening))
     question = replace(question, event=event, pick=pick)
     if opening:
         question = replace(question, ask=opening.ask, is_verb_plain=opening.is_verb_plain)
@@ -83,8 +83,8 @@ def _read(sentence: str, footage: Footage) -> Question:
     elif footage.is_all_fixed:
         question = replace(question, unanswered=tuple(unanswerable(event, False)))
     if pick:
-        is_told = question.ask in (None, Ask.WHETHER) and not re.match(r"\W*(?:did|was|were|ha|is)", wording, _FLAGS)
-        question = replace(question, ask=Ask.WHEN if is_told and opening else question.ask, is_verb_plain=True)
+        is_told = opening and opening.ask is Ask.WHETHER and not re.match(r"did|was|were|ha|is", wording, _FLAGS)
+        question = replace(question, ask=Ask.WHEN if is_told else question.ask, is_verb_plain=True)  # "last visit?"
     return _with_counted(question) if question.ask is Ask.HOW_MANY else question
 
 

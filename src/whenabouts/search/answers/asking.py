@@ -74,7 +74,9 @@ def answer(
         findings = _findings(query, results, coverage, top)
         results = replace(results, matches=findings.matches)
     matches = [one if query.main.is_activity else replace(one, query=sentence) for one in results.matches[:top]]
-    reply = Reply(None, tuple(matches), understood(query, filters), more=len(results.matches) > top)
+    reply = Reply(
+        None, tuple(matches), understood(query, filters, footage.is_all_fixed), more=len(results.matches) > top
+    )
     if query.question.is_asked:
         text, is_answered = headline(query, findings)
         reply = replace(reply, text=text, is_answered=is_answered, asks=str(ask or Ask.WHEN))

@@ -11,6 +11,7 @@ from whenabouts.query.changes import Kind
 from whenabouts.query.grammar import noun_phrase
 from whenabouts.query.object_query import read_objects
 from whenabouts.query.parsing import Query
+from whenabouts.query.people import with_plain_people
 from whenabouts.query.questions.question import Ask, Unanswered
 from whenabouts.query.temporal import Relation, TemporalQuery
 from whenabouts.search.filters import Filters
@@ -25,10 +26,10 @@ _VERBS = {
 }
 
 
-def understood(query: Query, filters: Filters) -> tuple[Reading, ...]:
+def understood(query: Query, filters: Filters, has_cameras: bool) -> tuple[Reading, ...]:
     """Nothing for a plain description, or for one with a single "before" or "after"."""
     question, text = query.question, query.text
-    is_reworded = not query.temporal and query.event.lower().strip(" .!") != text.lower().strip(" .!")
+    is_reworded = has_cameras and not query.temporal and with_plain_people(query.event) != question.wording
     if query.is_literal or not (
         question.is_asked or question.period or question.camera or query.is_strict or is_reworded
     ):
@@ -111,7 +112,7 @@ def _event(query: Query) -> str:
         return _VERBS[change.kind].format(change.state) + rest
     if is_only_pictured(query):
         return f'anything like "{query.event}"'
-    return re.sub(r"^some(?:one|body)$", "a person", query.event, flags=re.IGNORECASE)
+    return re.sub(r"^some(?:one|body)$", "a person", with_plain_people(query.event), flags=re.IGNORECASE)
 
 
 def _worded(query: Query) -> str:

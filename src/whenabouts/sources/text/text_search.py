@@ -43,11 +43,11 @@ class TextSearch:
     def moments(self, query: Query) -> list[Moment]:
         if query.quoted:
             return _joined([one for phrase in query.quoted for one in self._phrase(split_words(phrase), _SURE)])
-        words = split_words(query.event)
+        words = split_words(query.question.event)
         if not (weight := sum(map(is_content, words))):
             return []
         score = _SURE if weight > 1 else _ONE_THING if words[0] in DETERMINERS else _ONE_WORD
-        return _joined([*self._phrase(words, score), *self._by_shared(query.event)])
+        return _joined([*self._phrase(words, score), *self._by_shared(query.question.event)])
 
     def _phrase(self, words: list[str], score: float) -> Iterator[Moment]:
         if not words:
