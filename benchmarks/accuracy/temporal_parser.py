@@ -9,6 +9,7 @@ from statistics import fmean
 
 from support.results import table
 
+from whenabouts.query.parsing import Query, parse_query
 from whenabouts.query.temporal import parse
 from whenabouts.research.datasets.dataset import Row
 from whenabouts.research.datasets.formats import read_dataset
@@ -22,8 +23,14 @@ def trigram_overlap(first: str, second: str) -> float:
 
 
 def has_relation(label: Row) -> bool:
-    reading = parse(label.query)
-    return reading is not None and reading.relation == label.target.category
+    """Among its links, since a sentence may have several."""
+
+    def has(query: Query) -> bool:
+        return bool(query.temporal) and (
+            query.temporal.relation == label.target.category or any(map(has, query.events))
+        )
+
+    return has(parse_query(label.query))
 
 
 def has_context(label: Row) -> bool:

@@ -22,14 +22,15 @@ FIRST_MOMENTS = {
     "happy birthday": [(5, 7)],
     "mitochondria": [(0, 11)],
     "a rocket": [(16, 20)],
-    "how many people came in?": [(6, 8), (6, 9)],
-    "when did someone come in?": [(6, 8), (6, 9)],
+    "who came in?": [(6, 8), (6, 9)],
+    "was there a cat today?": [(0, 4), (12, 16)],
 }
 SHOWN = {
     "index": "Only a quick pass was made",
     "serve": "http://127.0.0.1",
     "align": "0:20.0",
     "activity": "a person",
+    "report": "1 person",
     "chapters": "Plate tectonics",
     "mcp": "stdio",
     "eval": "mIoU",

@@ -80,7 +80,7 @@ def test_what_cannot_be_answered_is_named(text, words):
     [
         *["a city at night", "black friday", "yesterday", "the day after tomorrow", "count the eggs", "odd socks"],
         *["a man stands between a car and a tree", "a cat in the garage", "grandma blows out the candles"],
-        *["first aid", "safety first", "a mountain peak", "motion", "the company", "funny"],
+        *["When he's done, he waves", "first aid", "safety first", "a mountain peak", "motion", "the company", "funny"],
         *["an important slide", "the second floor", "stir until smooth", 'a sign says "who came in last night?"'],
     ],
 )
@@ -104,7 +104,7 @@ def test_any_words_can_be_read(text):
     assert parse_query(text, footage=FOOTAGE).text == text
 
 
-def test_a_hundred_more_are_read():
+def test_the_wordings_that_the_grammar_was_written_with_are_read():
     lines = Path(__file__).with_name("questions.tsv").read_text().splitlines()
     assert [
         text for text, wanted in (one.split("\t") for one in lines) if reading(text) not in wanted.split(" | ")

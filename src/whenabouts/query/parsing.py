@@ -85,7 +85,8 @@ def parse_query(text: str, literal: bool = False, footage: Footage = _NO_FOOTAGE
         return Query(text, text, Question(text, text), quoted=_quoted_in(text), is_literal=True)
     question = read_question(text, footage)
     is_asked = question.ask is not None
-    query = _parse(question.event, question, is_asked, is_asked or (bool(question.pick) and footage.is_all_fixed))
+    is_everyday = is_asked or (bool(question.pick) and footage.is_all_fixed)
+    query = _parse(question.event, question, is_asked, is_everyday, footage.is_all_fixed)
     if footage.is_all_fixed and not (is_asked or query.change or query.temporal):  # "someone pops in"
         query = everyday if (everyday := _parse(question.event, question, False, True)).change else query
     query = _as_asked(query, question) if is_asked or question.pick else query
@@ -100,8 +101,8 @@ def _plain(event: str) -> Query:
     return _parse(event, Question(event, event), False, False)
 
 
-def _parse(event: str, whole: Question, is_strict: bool, is_everyday: bool) -> Query:
-    """`is_everyday` if it may be in an owner's own words for coming and going."""
+def _parse(event: str, whole: Question, is_strict: bool, is_everyday: bool, is_of_objects: bool = False) -> Query:
+    """`is_everyday` if it may be in an owner's own words, and `is_of_objects` if all is followed."""
     if not (temporal := split_chain(event)):
         own = Question(event, event, is_verb_plain=whole.is_verb_plain, unanswered=whole.unanswered)
         event = plain_event(event) if is_everyday and not QUOTED.search(event) else event
@@ -111,11 +112,11 @@ def _parse(event: str, whole: Question, is_strict: bool, is_everyday: bool) -> Q
     is_strict |= temporal.is_exact
 
     def context(text: str) -> Query:
-        rest, pick = split_off_pick(text, True, is_everyday)
-        query = _parse(rest, replace(whole, is_verb_plain=bool(pick)), is_strict, is_everyday)
+        rest, pick = split_off_pick(text, is_everyday or is_of_objects, is_everyday)
+        query = _parse(rest, replace(whole, is_verb_plain=bool(pick)), is_strict, is_everyday, is_of_objects)
         return replace(_with_main(query, is_count=bool(pick)), pick=pick)
 
-    base = _parse(temporal.base, whole, is_strict, is_everyday)
+    base = _parse(temporal.base, whole, is_strict, is_everyday, is_of_objects)
     events = base, *map(context, filter(None, (temporal.context, temporal.closing)))
     is_nested = any(one.temporal and one.temporal.relation in _IN_ORDER for one in events)
     is_strict |= any(one.pick or one.is_strict for one in events) or (is_nested and temporal.relation in _IN_ORDER)

@@ -5,7 +5,16 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from whenabouts.query.actions import subject
-from whenabouts.query.grammar import AUXILIARIES, PRONOUNS, NounPhrase, is_finite, may_have_verb, noun_phrase, words_of
+from whenabouts.query.grammar import (
+    AUXILIARIES,
+    DETERMINERS,
+    PRONOUNS,
+    NounPhrase,
+    is_finite,
+    may_have_verb,
+    noun_phrase,
+    words_of,
+)
 from whenabouts.query.lexicon import Form, is_a, is_adverb, phrases_in, verb_form
 from whenabouts.query.words import PREPOSITIONS
 
@@ -123,9 +132,15 @@ def _is_inside_a_clause(head: str, tail: str, is_joined: bool) -> bool:
     before, after = words_of(last), [word for word in words_of(tail) if not is_adverb(word)]
     if is_joined or not (before and after):
         return False
-    if before[-1] in AUXILIARIES:
+    if before[-1] in AUXILIARIES and DETERMINERS.isdisjoint(before[-2:-1]):
         return True
     subject = noun_phrase(last)
+    if subject and (
+        after[0] == "there"
+        or verb_form(before[0], "mostly_verb")
+        or not (subject.has_determiner or subject.moves_itself)
+    ):
+        return False  # "zoom in then zoom out"
     is_verb_next = is_finite(after[0]) or (verb_form(after[0]) is Form.PLAIN and not noun_phrase(tail))
     return bool(subject and is_verb_next and (last == head or _can_act(subject)) and not may_have_verb(before))
 
@@ -139,6 +154,8 @@ def _is_of_what_follows(head: str, relation: Relation, tail: str) -> bool:
 def _are_two_events(relation: Relation, base: str, context: str) -> bool:
     """Not a time or the weather, as in "a beach before sunset", nor a place."""
     first, second = noun_phrase(base), noun_phrase(context)
+    if second and verb_form(second.core[0]) is Form.ONGOING and not DETERMINERS.isdisjoint(second.core[1:2]):
+        second = None  # "while attending a festival"
     if any(one and not one.tail and is_a(one.head, "time") and not is_a(one.head, "verb") for one in (first, second)):
         return False
     if relation not in _IN_SPACE:
@@ -184,7 +201,7 @@ def _split_fronted(text: str) -> tuple[str, str]:
         opener.start()
         for opener in _SUBJECT_OPENER.finditer(text)
         if (before := text[: opener.start()].lower().split()) and before[-1] not in _PREPOSITIONS
-        if not noun_phrase(_trim(text[opener.start() :]))  # an object
+        if not noun_phrase(rest := _trim(text[opener.start() :])) or may_have_verb(words_of(rest))  # no object
     ]
     if not splits:
         return "", ""

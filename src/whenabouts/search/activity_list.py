@@ -56,7 +56,9 @@ def list_activity(videos: Sequence[IndexedVideo], pipeline: Pipeline, narrowing:
     ]
     matches += noticed
     notes = [*scope.notes, *left_out, *scope.notes_on(matches)]
-    obstacles = ["what moves is listed only for a fixed camera"] * bool(sees and scope.videos and not fixed)
+    obstacles = ["what moves is listed only for a fixed camera"] * bool(
+        sees and scope.videos and not (fixed or noticed)
+    )
     return Results(
         sort_matches(scope.with_copies(matches), Sort.TIME), None, 0, notes, scope.videos, obstacles, filters
     )

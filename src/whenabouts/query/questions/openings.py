@@ -93,7 +93,7 @@ def read_opening(sentence: str, is_sure: bool) -> Opening | None:
         return Opening(Ask.WHEN, f"a noise{match[1]}")
     for ask, pattern, is_marked in _OPENINGS:
         match = pattern.fullmatch(text)
-        is_question = match and (is_sure or is_marked or match["auxiliary"] or "'" in match[0][:10])
+        is_question = match and (is_sure or is_marked or match["auxiliary"] or re.match(r"\w+'", text))
         if match and is_question and (opening := _opened(ask, match, is_sure)):
             return opening
     if match := _INVERTED.fullmatch(text):
@@ -112,13 +112,17 @@ def read_opening(sentence: str, is_sure: bool) -> Opening | None:
         return Opening(Ask.WHEN, text, unanswered=(Unanswered(word[0], _ONLY_WHEN, "when", narrows=False),))
     if is_request:
         return Opening(Ask.WHO if re.match(r"every(?:one|body)\b", text, re.IGNORECASE) else Ask.WHEN, _everyone(text))
-    return Opening(Ask.WHETHER, text) if is_sure or re.match(r"any(?:one|body|thing)?\b ", text, _FLAGS) else None
+    if re.match(r"any(?:one|body|thing)?\b\ ", text, _FLAGS) or (is_sure and re.match("any|some", text, _FLAGS)):
+        return Opening(Ask.WHETHER, text)
+    return Opening(Ask.WHEN, text) if is_sure else None
 
 
 def _opened(ask: Ask, match: re.Match[str], is_sure: bool) -> Opening | None:
     rest, words = match["rest"], match.string[: match.start("rest")].lower()
     if re.match("(?:a )?count|(?:the )?(?:number|total)", words) and not (is_sure or _opens_with_a_mover(rest)):
         return None  # "count the eggs"
+    if not (rest or is_sure):
+        return None
     if ask is Ask.WHO:
         is_named = rest.split()[:1] and rest.split()[0].lower() in DETERMINERS and (match["auxiliary"] or "'" in words)
         rest = rest if is_named else f"someone {rest}".strip()

@@ -82,9 +82,7 @@ def _read(sentence: str, footage: Footage) -> Question:
             question = replace(question, unanswered=(Unanswered(rest[0], "those words were not understood"),))
     elif footage.is_all_fixed:
         question = replace(question, unanswered=tuple(unanswerable(event, False)))
-    if pick:
-        is_told = opening and opening.ask is Ask.WHETHER and not re.match(r"did|was|were|ha|is", wording, _FLAGS)
-        question = replace(question, ask=Ask.WHEN if is_told else question.ask, is_verb_plain=True)  # "last visit?"
+    question = replace(question, is_verb_plain=question.is_verb_plain or bool(pick))  # "the first to leave"
     return _with_counted(question) if question.ask is Ask.HOW_MANY else question
 
 

@@ -80,7 +80,9 @@ def _judgements(event: str, is_question: bool) -> Iterator[Unanswered]:
         is_of_a_thing = noun and not (noun.moves_itself or after in NOUN_EVENTS or before in PRONOUNS)
         if re.fullmatch(r"(?:act|behav|look|seem)\w*", before):
             yield Unanswered(f"{before} {word}", _MOTIVE, "here")
-        elif not is_of_a_thing or (is_question and not is_a(plain, "unusual")):
+        elif (not is_of_a_thing and (noun or before in PRONOUNS)) or (
+            is_question and not (is_of_a_thing and is_a(plain, "unusual"))
+        ):
             yield Unanswered(word, _MOTIVE, "unusual" * (before in ("anything", "something")))
 
 

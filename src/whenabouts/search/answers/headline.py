@@ -125,12 +125,10 @@ def _something(query: Query, found: Findings) -> str:
         return f"The {query.pick}: {', '.join(_when(one, has_several) for one in matches)}."
     if ask is Ask.HOW_LONG:
         total, lengths = format_length(seconds_of(matches)), list(map(clock_length, matches))
-        spread = f"{format_length(min(lengths))} to {format_length(max(lengths))}"
-        mean = format_length(sum(lengths) / number)
+        least, most, mean = map(format_length, (min(lengths), max(lengths), sum(lengths) / number))
+        spread = f"{least} each" if least == most else f"{least} to {most}, and {mean} on average"
         return (
-            f"{total}, {when(matches[0], False)}."
-            if number == 1
-            else f"{total} in all: {_times(number)} of {spread}, and {mean} on average."
+            f"{total} in all: {number:,} times of {spread}." if number > 1 else f"{total}, {when(matches[0], False)}."
         )
     if ask is Ask.HOW_OFTEN and number > 1:
         return f"{_times(number).capitalize()}, or about once in {format_length(found.coverage.seconds / number)}."
