@@ -4,6 +4,9 @@ python benchmarks/run.py question-wordings
 
 The questions and their readings are model-written. Each reading is in the form that `reading` gives, with "|" between
 those that are equally right. "?" means that the right thing is to say that part of it cannot be answered.
+
+Only the first run of a set tells how new wordings fare. Once its misreadings are mended, add it to
+tests/query/questions.tsv, and write another.
 """
 
 import sys

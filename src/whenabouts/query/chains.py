@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from math import inf
 
+from whenabouts.query.changes import parse_change
 from whenabouts.query.grammar import noun_phrase, words_of
 from whenabouts.query.lexicon import Form, is_a, verb_form
 from whenabouts.query.numbers import LENGTH, seconds_in
@@ -108,6 +109,8 @@ def _between(base: str, tail: str, joint: str) -> TemporalQuery | None:
 
 
 def _is_event(text: str) -> bool:
+    if parse_change(text):
+        return True
     if not (phrase := noun_phrase(text)):
         return len(words := words_of(text)) > 1 and any(verb_form(one) or one in ("is", "are") for one in words[1:])
     return any(verb_form(one) is Form.ONGOING for one in phrase.tail) or (

@@ -7,7 +7,7 @@ from whenabouts.query.chains import LINK_WORD
 from whenabouts.query.words import split_words
 
 _FLAGS = re.IGNORECASE | re.VERBOSE
-_PLACING = r"(?:^|\ )(?:on|in|at|from|by|to|into|near|outside)\ (?:(?:the|my|our)\ )?"
+_PLACING = r"(?:^|\ )(?:on|in|at|from|by|to|into|near|outside|through)\ (?:(?:the|my|our)\ )?"
 _NAMED_CAMERA = re.compile(
     rf"{_PLACING}(?:(?!(?:the|my|our|any|an?|this|that|front\ of|which|what)\b)"
     r"(?P<name>[\w-]+(?:\ [\w-]+)??)\ cam(?:era)?"
@@ -15,7 +15,7 @@ _NAMED_CAMERA = re.compile(
     _FLAGS,
 )
 _CAMERA = r"\ cam(?:era)?\b"
-_IS_SAID_OF_IT = r"(?=\ (?:the\ )?(?:\w+iest|quietest|most|least|empty|busy|used|occupied|in\ use)\b)"
+_IS_SAID_OF_IT = r"(?=\ (?:the\ |ever\ )?(?:\w+iest|quietest|most|least|empty|busy|used|occupied|in\ use)\b)"
 
 
 class Named(NamedTuple):
@@ -34,6 +34,7 @@ def take_camera(sentence: str, cameras: tuple[str, ...], is_question: bool) -> N
             placed + _CAMERA: "",
             rf"{placed}(?=$|[?.,]|\ {LINK_WORD})": "",
             own + _CAMERA: "the camera",
+            rf"(?:(?<=visit\ )|(?<=visited\ )|(?<=enter\ )|(?<=entered\ )){own}(?=$|[?.,]|\ {LINK_WORD})": "here",
             own + _IS_SAID_OF_IT: "it",
         }
         for pattern, stand_in in list(ways.items())[: None if is_question else 1]:
@@ -46,6 +47,6 @@ def take_camera(sentence: str, cameras: tuple[str, ...], is_question: bool) -> N
 
 def _without(found: re.Match[str], camera: str, stand_in: str) -> Named:
     head = found.string[: found.start()]
-    if re.match(r" into\b", found[0], re.IGNORECASE):  # whoever goes into it comes into its view
+    if re.match(r" (?:into|through)\b", found[0], re.IGNORECASE):  # whoever goes into it comes into its view
         head, stand_in = re.sub(r"\b(?:go|goes|went|gone)$", "came", head), " in"
     return Named(f"{head}{stand_in}{found.string[found.end() :]}".strip(" ,"), camera, found[0].strip())

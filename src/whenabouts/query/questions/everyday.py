@@ -16,7 +16,7 @@ NOUN_EVENTS = {
     **dict.fromkeys("arrival entry entrie entrance".split(), f"someone {_COMES}"),
     **dict.fromkeys("departure exit".split(), f"someone {_LEAVES}"),
     **dict.fromkeys("visit stay footfall company".split(), "someone"),
-    **dict.fromkeys("activity movement motion action event happening detection thing".split(), ANYTHING),
+    **dict.fromkeys("activity movement motion action event happening detection thing life".split(), ANYTHING),
     **dict.fromkeys("gap lull".split(), "nobody"),
     "fall": "someone falls",
 }
@@ -25,6 +25,7 @@ _FLAGS = re.IGNORECASE | re.VERBOSE
 _RECORDING = r"(?:camera|cam|cctv|video|film|tape|footage|recording|clip)s?"
 _FILLER = re.compile(
     rf"""(?:^|,?\ )(?: ever | at\ all | actually | exactly | really | roughly | else | yet | so\ far | please | each$
+    | anywhere | of\ the\ day$
     | in\ (?:total|all$) | altogether | overall | on\ average | usually | typically | at\ (?:any|some)\ (?:point|time)
     | (?:(?:caught|captured|picked\ up)\ )?(?:on|in|by)\ (?:(?:the|this|these|my|our|any)\ )?{_RECORDING}$ )(?!\w)""",
     _FLAGS,
@@ -35,7 +36,7 @@ _WITNESS = rf"(?:you|we|i|it|(?:the|my|our|any)\ {_RECORDING})"
 _FRAME = re.compile(
     rf"""^(?: there(?:\ (?:is|are|was|were|been|has\ been|have\ been))?\  | {_WITNESS}\ {_SEEN}\ (?=\S)
     | (?:we|i)\ (?:have|had|get|got|receive\w?)\ (?=m?any|an?\ |some|\w+s\b)
-    | (?:(?:any|a)\ )?(?:sign|sighting|trace)s?\ of\ )
+    | (?:(?:any|a)\ )?(?:sign|sighting|trace|{_RECORDING}|picture)s?\ of\ )
     | \ (?:(?:did|do|does|has|have|can)\ )?(?:{_WITNESS}\ {_SEEN}|(?:we|i)\ (?:have|had|get|got))$""",
     _FLAGS,
 )
@@ -113,6 +114,7 @@ def plain_event(event: str) -> str:
             and does.lower() in ("come", "came", "turn up", "show up")
         ):
             return f"{who} arrives"  # as a parcel does
+    text = _as_left_behind(text)
     words = re.sub(r" been(?= (?:parked|\w+ing)\b)", "", text).split()
     if len(words) > 1 and words[0].lower() in ("someone", "somebody"):  # "has anyone taken it?"
         words[1] = _PARTICIPLES.get(words[1], words[1]) if words[2:3] != ["by"] else words[1]
@@ -159,10 +161,16 @@ def _plain_verb(does: str) -> str | None:
         return _LEAVES
     if is_a_way and particle in _PARTICLES:
         is_told_by_paths = _PARTICLES[particle] == _PASSES and re.match("walk|r[ua]n|jog|dr[io]v", verb)
-        return bare if is_told_by_paths else _PARTICLES[particle]
+        return re.sub("^driven", "drove", bare) if is_told_by_paths else _PARTICLES[particle]
     if is_verb_of(bare, "arriving"):
         return _COMES
     return _LEAVES if is_verb_of(bare, "leaving") or bare in ("go", "gone", "went") else None
+
+
+def _as_left_behind(text: str) -> str:
+    """A parcel that "left on the step" has lost its "was" to the question."""
+    who, left, place = text.partition(" left ")
+    return f"{who} was left {place}" if left and (thing := noun_phrase(who)) and not thing.moves_itself else text
 
 
 def _noun_event(who: str) -> str | None:

@@ -30,7 +30,8 @@ _PHRASES = [
          "ask how long, or when there was nobody", ""),
         (r"^no(?:body|\ one)(?=\ (?:c[oa]me|le(?:ave|ft)|arriv|enter|visit|show|turn))",
          "ask whether anyone did", "anyone"),
-        (r"every(?:one|body)", "each one is not checked against the others", "someone"),
+        (r"every(?:one|body)|^(?:every|all\ (?:of\ )?the|both)\ \w+(?=\ (?:le[af]|c[oa]m|go|arriv))",
+         "each one is not checked against the others", "someone"),
         (r"(?<!no\ )(?:more|fewer|less|\w+er)(?:\ \w+)*\ than(?!\ (?:\d|an?\b|half|one|two|three|four|five|six|seven"
          r"|eight|nine|ten|eleven|twelve|fif|twen|thir|for)).*", "two counts are not compared", ""),
         (r"(?<=\w\ )or\ (?!more|so\b).+", "ask for one thing at a time", ""),
