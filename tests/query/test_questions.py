@@ -80,7 +80,18 @@ def test_what_cannot_be_answered_is_named(text, words):
     [
         *["a city at night", "black friday", "yesterday", "the day after tomorrow", "count the eggs", "odd socks"],
         *["a man stands between a car and a tree", "a cat in the garage", "grandma blows out the candles"],
-        *["When he's done, he waves", "first aid", "safety first", "a mountain peak", "motion", "the company", "funny"],
+        *[
+            "When he's done, he waves",
+            "nobody around",
+            "plumber arrives",
+            "Dancer jumps",
+            "first aid",
+            "safety first",
+            "a mountain peak",
+            "motion",
+            "the company",
+            "funny",
+        ],
         *["an important slide", "the second floor", "stir until smooth", 'a sign says "who came in last night?"'],
     ],
 )

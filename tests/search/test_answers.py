@@ -72,6 +72,7 @@ def test_the_owner_s_questions_reach_their_figures(home, shared):
             r"No\. Searched 1 min 46 s of 1 camera, with 4 gaps.* Nothing is from yard",
             0,
         ),
+        ("did anyone leave to the left?", 'No. But "a person" is in view', 0),
         ("did anyone come in today?", "Cannot tell: nothing was recorded today", 0),
         ("did a dog bark?", "Cannot tell: 10 of 10 videos have no sounds indexed", 0),
         ("did Dave come in?", 'Cannot answer "Dave".* ask "did someone come in\\?"', 0),

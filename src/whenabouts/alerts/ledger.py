@@ -1,6 +1,7 @@
 """What a watch has told, and what it has yet to send. docs/architecture.md gives the format."""
 
 import json
+import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -68,27 +69,27 @@ class Ledger:
 
     def has_searched(self, video: Path) -> bool:
         with suppress(OSError):  # the search reports it
-            if told := self.state.files.get(str(video)):
+            if told := self.state.files.get(name_of(video)):
                 return video.stat().st_size == told.size and body_hash(video, told.size) == told.hash
         return False
 
     def was_there(self, video: Path) -> bool:
         with suppress(OSError):
-            return self.state.earlier.get(str(video)) == video.stat().st_size
+            return self.state.earlier.get(name_of(video)) == video.stat().st_size
         return False
 
     def look_at(self, videos: Iterable[Path]) -> None:
         files = self.state.files
         gone = {(told.size, told.hash): name for name, told in files.items() if not Path(name).exists()}
         for path in videos:
-            self.state.earlier.pop(str(path), None)
+            self.state.earlier.pop(name_of(path), None)
             with suppress(OSError):
                 now = Told(size := path.stat().st_size, body_hash(path, size))
-                if (old := files.get(str(path))) and old.size <= size and body_hash(path, old.size) == old.hash:
+                if (old := files.get(name_of(path))) and old.size <= size and body_hash(path, old.size) == old.hash:
                     now = replace(now, spans=old.spans, visits=old.visits)
                 elif old_name := gone.pop((size, now.hash), None):
                     now = files.pop(old_name)
-                files[str(path)] = now
+                files[name_of(path)] = now
         # A folder with none of its files may be a share that is down.
         folders = {Path(name).parent for name in files.keys() - gone.values()}
         for name in (one for one in gone.values() if Path(one).parent in folders):
@@ -108,7 +109,7 @@ class Ledger:
 
     def _note_visit(self, visit: Match) -> bool:
         """Whether it was told before."""
-        starts = told.visits if (told := self.state.files.get(str(visit.video))) else []
+        starts = told.visits if (told := self.state.files.get(name_of(visit.video))) else []
         is_told = any(abs(one - visit.start) < _SAME_START for one in starts)
         starts += [visit.start] * (not is_told)
         return is_told
@@ -116,12 +117,17 @@ class Ledger:
     def _note(self, match: Match) -> bool:
         """Whether any of it was told before."""
         files = self.state.files
-        places = [(str(file), one) for one in by_file([match]) for file in (one.video, *one.copies)]
+        places = [(name_of(file), one) for one in by_file([match]) for file in (one.video, *one.copies)]
         parts = [(files[name].spans.setdefault(one.stream, []), one.span) for name, one in places if name in files]
         is_told = any(old == span or old.overlap(span) for spans, span in parts for old in spans)
         for spans, span in parts:
             spans += [span] * (span not in spans)
         return is_told
+
+
+def name_of(video: Path) -> str:
+    """The same from any working folder."""
+    return os.path.realpath(video)
 
 
 def _boxes(match: Match) -> set[Box]:

@@ -16,10 +16,10 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from whenabouts.alerts.addresses import Address
-from whenabouts.alerts.ledger import Ledger
+from whenabouts.alerts.ledger import Ledger, name_of
 from whenabouts.alerts.outbox import Outbox
 from whenabouts.api.indexing import index
-from whenabouts.api.searching import activity, find
+from whenabouts.api.searching import activity, ask, find
 from whenabouts.api.videos import as_paths
 from whenabouts.core.errors import InputError, VideoError
 from whenabouts.core.files import short_hash, writing_to
@@ -97,7 +97,7 @@ def watch(
         state = ledger.state
         if ledger.is_new:  # "an hour ago" must not move on
             state.since, state.until = read_period(options.get("since"), options.get("until"))
-            state.earlier = {str(one.resolve()): one.stat().st_size for one in there if one.is_file()}
+            state.earlier = {name_of(one): one.stat().st_size for one in there if one.is_file()}
             ledger.save()
         search = _Search(query, options | {"since": state.since, "until": state.until, "on_error": report})
         for arrived in watch_videos(paths, stop=stop):
@@ -122,7 +122,8 @@ class _Search:
         self.usual_top = usual_top(parse_query(str(query), options.get("literal", False) or not isinstance(query, str)))
 
     def among(self, videos: set[Path], only: set[Path], **changes: Any) -> list[Match]:
-        return find(self._query, sorted(videos), only=only, top=sys.maxsize, **self._options | changes) if only else []
+        options = self._options | changes
+        return [*ask(self._query, sorted(videos), only=only, top=sys.maxsize, **options).matches] if only else []
 
     def arrivals(self, videos: set[Path], new: set[Path]) -> tuple[list[Match], list[Match]]:
         """The matches, and the visits around them. A video with no date counts as recorded when it arrives."""

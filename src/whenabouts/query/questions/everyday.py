@@ -135,6 +135,8 @@ def plain_verb(does: str) -> str | None:
         verb, place = " ".join(words[:length]), words[length:]
         if place and not (place[0] in PREPOSITIONS - {"to", "of", "into", "for"} and len(place) > 1):
             continue
+        if place[:1] == ["from"] and verb.endswith("away"):  # a direction
+            return None
         if place and length == 1 and not (is_verb_of(verb, "staying", "loitering") or verb.startswith("spen")):
             continue
         if (plain := _plain_verb(verb)) is not None and (not place or verb not in PREPOSITIONS):

@@ -57,7 +57,7 @@ def take_pick(event: str, of_nouns: bool, is_question: bool) -> tuple[str, Pick 
     has_a_doer = any((one := noun_phrase(who)) and one.moves_itself for who, _ in splits(event))
     for match in _ADVERB.finditer(event) if has_a_doer or is_question else ():
         word = (match["next"] or "").lower()
-        if word and not match.start():  # "first aid"
+        if word and not (match.start() and is_question):  # "first aid"
             continue
         is_adverb = not word or word in ("to", "in", "out", "here", "there", "at", "on", "one", "been", "seen")
         is_adverb |= bool(verb_form(word)) and not re.search(r"\b(?:the|an?) ", match[0], re.IGNORECASE)

@@ -60,12 +60,13 @@ def unanswerable(event: str, is_question: bool) -> Iterator[Unanswered]:
             yield Unanswered(match[0], reason, stand_in)
             event = f"{event[: match.start()]} {stand_in} {event[match.end() :]}".strip()
     yield from _judgements(event, is_question)
-    for words in _identities(event):
+    for words in _identities(event, is_question):
         stand_in = "a" if words.endswith("'s") else "someone"
         plain = event.replace(words, stand_in, 1)
         sought, moves = read_objects(plain), any(does and plain_verb(does) is not None for _, does in splits(plain))
         is_of_paths = bool(moves or sought.doing or parse_change(plain, is_question))
-        if is_of_paths or is_question or words in ("a stranger", "stranger", "strangers"):
+        is_personal = words.istitle() or words.startswith(("my ", "our "))  # "a man with his wife" is a picture
+        if is_question or (is_of_paths and is_personal) or words in ("a stranger", "stranger", "strangers"):
             # In "grandma blows out the candles", the picture can still tell much.
             yield Unanswered(words, _WHO, stand_in, narrows=is_of_paths or bool(noun_phrase(sought.looks)))
 
@@ -81,20 +82,24 @@ def _judgements(event: str, is_question: bool) -> Iterator[Unanswered]:
         is_of_a_thing = noun and not (noun.moves_itself or after in NOUN_EVENTS or before in PRONOUNS)
         if re.fullmatch(r"(?:act|behav|look|seem)\w*", before):
             yield Unanswered(f"{before} {word}", _MOTIVE, "here")
-        elif (not is_of_a_thing and (noun or before in PRONOUNS)) or (
-            is_question and not (is_of_a_thing and is_a(plain, "unusual"))
-        ):
+        elif _judges(plain, bool(is_of_a_thing), bool(noun) or before in PRONOUNS, is_question):
             yield Unanswered(word, _MOTIVE, "unusual" * (before in ("anything", "something")))
 
 
-def _identities(event: str) -> Iterator[str]:
+def _judges(word: str, is_of_a_thing: bool, has_a_noun: bool, is_question: bool) -> bool:
+    if is_question:
+        return not (is_of_a_thing and is_a(word, "unusual"))
+    return has_a_noun and not (is_of_a_thing or is_a(word, "unusual"))
+
+
+def _identities(event: str, is_question: bool) -> Iterator[str]:
     for before, word, _ in _in_context(event):
         plain, is_own = word.lower().removesuffix("'s"), before in ("my", "our")
         if is_a(plain, "identity") and (is_own or not (category(plain) or is_a(plain, "mostly_verb", "child"))):
             yield f"{before} {word}" if before in DETERMINERS else word
         elif word.endswith("'s") and before not in DETERMINERS and _may_be_a_name(plain):
             yield word
-    yield from filter(None, [_name(event)])
+    yield from filter(None, [_name(event, is_question)])
 
 
 def _in_context(event: str) -> Iterator[tuple[str, str, str]]:
@@ -103,23 +108,29 @@ def _in_context(event: str) -> Iterator[tuple[str, str, str]]:
     return zip(plain, words, plain[2:], strict=False)
 
 
-def _name(event: str) -> str | None:
+def _name(event: str, is_question: bool) -> str | None:
     """A subject with no article, which has a capital, or which comes or goes as only a person would."""
     for who, does in list(splits(re.sub(r"^(?:you|we|i) \w+ ", "", event)))[:2][::-1]:
         first, *others = who.split()
         is_titled = others and re.fullmatch(r"(?:mrs?|ms|miss|dr|aunt(?:ie)?|uncle)\.?", first.lower())
         if is_titled:
             return who
-        # A person's noun has an article, unless it is used as a name: "mum", "Amazon".
-        if does and not others and is_a(first.lower(), "being") and not (category(first) or is_plural(first.lower())):
-            return who if who.istitle() or not is_a(first.lower(), "anyone", "man", "woman", "animal") else None
+        # A question has a capital only for a name, though it be a noun too: "did Amazon deliver?"
+        if is_question and does and not others and who.istitle() and is_a(who.lower(), "being") and not category(who):
+            return None if who == "Nobody" else who
         if not all(map(_may_be_a_name, who.lower().split())) or is_a(first.lower(), "identity"):
             continue
         has_capitals = who.istitle() and not event.istitle()
         is_known = is_a(first.lower(), *_KNOWN_KINDS) or is_adjective(first.lower())
         if does and (has_capitals or not (others or is_known)) and _is_done_by_a_person(does):
             return who
-        if has_capitals and does and (not is_known or is_a(first.lower(), "being")) and not is_plural(first.lower()):
+        if (
+            is_question
+            and has_capitals
+            and does
+            and (not is_known or is_a(first.lower(), "being"))
+            and not is_plural(first.lower())
+        ):
             return who
     return None
 

@@ -9,6 +9,7 @@ from whenabouts.combining.constants import DEFAULT_MIN_SCORE
 from whenabouts.core.errors import VideoError
 from whenabouts.core.replies import Reply
 from whenabouts.core.sorting import Sort, sort_matches
+from whenabouts.query.changes import Kind
 from whenabouts.query.object_query import read_objects
 from whenabouts.query.parsing import Query, parse_query
 from whenabouts.query.questions.question import Ask, Footage, Unanswered
@@ -72,6 +73,11 @@ def answer(
         coverage = Coverage.of(results.videos, filters, videos)
         query = query if results.matches else _with_unknown_place(query, coverage, pipeline)
         findings = _findings(query, results, coverage, top)
+        change = None if results.matches or query.question.unanswered else query.change
+        if change and change.kind in (Kind.APPEARS, Kind.DISAPPEARS):  # that may have happened out of view
+            findings = findings._replace(
+                is_there=bool(search(parse_query(change.state), 1, min_score, narrowing).matches)
+            )
         results = replace(results, matches=findings.matches)
     matches = [one if query.main.is_activity else replace(one, query=sentence) for one in results.matches[:top]]
     reply = Reply(

@@ -30,6 +30,7 @@ class Findings(NamedTuple):
     coverage: Coverage
     obstacles: Sequence[str]  # why something may not have been found
     peak: str | None
+    is_there: bool = False  # what was not seen to come or to go
 
 
 def headline(query: Query, found: Findings) -> tuple[str, bool]:
@@ -50,7 +51,8 @@ def headline(query: Query, found: Findings) -> tuple[str, bool]:
     if found.obstacles and not matches:
         return f"Cannot tell: {'; '.join(dict.fromkeys(found.obstacles))}.", False
     if not (matches or found.peak):
-        return f"{_nothing(query, found)} {coverage}", True
+        but = f' But "{query.change.state}" is in view at times.' if found.is_there and query.change else ""
+        return f"{_nothing(query, found)}{but} {coverage}", True
     if question.ask is Ask.HOW_MANY and question.counted and not all(one.paths for one in matches):
         return (
             f"Cannot count {question.counted} without a fixed camera. They are in {count(len(matches), 'moment')}.",
