@@ -161,6 +161,11 @@ def test_chains_in_edited_video(sample, query, starts):
     assert [round(one.start) for one in whenabouts.find(query, sample)] == starts
 
 
+def test_too_long_a_chain_is_refused(sample):
+    with pytest.raises(whenabouts.InputError, match="at most 8 events"):
+        whenabouts.find(" after ".join(["a cat jumps"] * 9), sample)
+
+
 def test_the_page_shows_the_answer_its_chips_and_the_report(made, encoder, browser, tmp_path):
     shutil.copytree(made / "index", tmp_path / "index")
     with serving([made / "home"], tmp_path, encoder) as client:

@@ -171,7 +171,8 @@ def _check_watchable(query: object, literal: bool) -> None:
     if not isinstance(query, str):
         return
     question = parse_query(query, literal, Footage(has_dates=True)).question
-    for part in (one for one in question.unanswered if one.narrows):
+    of_cameras = parse_query(query, literal, Footage(has_dates=True, is_all_fixed=True)).question
+    for part in (one for one in of_cameras.unanswered if one.narrows):
         raise InputError(f'cannot watch for "{part.words}": {part.reason}')
     if question.pick or question.ask in (Ask.BUSIEST, Ask.QUIETEST):
         raise InputError(f"cannot watch for the {question.pick or question.ask}, since the videos never end")

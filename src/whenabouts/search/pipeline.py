@@ -11,7 +11,7 @@ from pathlib import Path
 
 from whenabouts.combining.constants import DEFAULT_MIN_SCORE
 from whenabouts.combining.sentences import Witness, event_moments, is_across_sources, related_moments
-from whenabouts.core.errors import VideoError
+from whenabouts.core.errors import InputError, VideoError
 from whenabouts.core.protocols import Grounder, HasShortlist, Shortlist, Video
 from whenabouts.core.types import Answer, Floats, Moment, Request, Span
 from whenabouts.query.object_query import read_objects
@@ -35,6 +35,7 @@ from whenabouts.store.indexed_video import IndexedVideo
 log = logging.getLogger(__name__)
 
 ALL = sys.maxsize  # as `top`
+MOST_EVENTS = 8
 
 _LARGE_LIBRARY_SHORTLIST = 40  # videos, for a model that states no shortlist
 
@@ -66,6 +67,8 @@ class Pipeline:
     def check(self, sentence: str, narrowing: Narrowing) -> None:
         """Refuses a sentence that is too long, before any video is opened. Each event of a chain is read by itself."""
         query = parse_query(sentence, narrowing.literal)
+        if query.is_strict and len(query.leaves) > MOST_EVENTS:
+            raise InputError(f"a sentence may relate at most {MOST_EVENTS} events, not {len(query.leaves)}")
         events = [one.event for one in query.leaves] if query.is_strict else [sentence]
         for text in (*events, *(one.text for one in narrowing.without)):
             self.default.grounder.encoder.check_length(text)

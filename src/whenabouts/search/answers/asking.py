@@ -58,39 +58,39 @@ def answer(
     query, filters = narrowed(query, narrowing.filters, videos)
     if query.main.is_activity and not query.temporal:
         filters = or_the_last_week(filters, videos)
-    ask, narrowing = query.question.ask, replace(narrowing, filters=filters)
-    needs_all, top = query.needs_all, top or usual_top(query)
+    narrowing, top = replace(narrowing, filters=filters), top or usual_top(query)
     search = partial(_search, pipeline, videos, on_error)
-    if ask is Ask.UNUSUAL:
+    if query.question.ask is Ask.UNUSUAL:
         results = list_unusual(videos, pipeline, narrowing)
     elif query.is_strict or query.main.is_activity:
         results = search_chain(query, videos, search, min_score, narrowing)
     else:
-        results = search(query, ALL if needs_all or query.pick or top == ALL else top + 1, min_score, narrowing)
+        results = search(query, ALL if query.needs_all or query.pick or top == ALL else top + 1, min_score, narrowing)
+    reply = Reply(None, tuple(results.matches))
     if query.question.is_asked:
         if filters.period and not footage.has_dates:
             results = replace(results, obstacles=["no video says when it was recorded"])
         coverage = Coverage.of(results.videos, filters, videos)
         query = query if results.matches else _with_unknown_place(query, coverage, pipeline)
         findings = _findings(query, results, coverage, top)
-        change = None if results.matches or query.question.unanswered else query.change
-        if change and change.kind in (Kind.APPEARS, Kind.DISAPPEARS):  # that may have happened out of view
-            findings = findings._replace(
-                is_there=bool(search(parse_query(change.state), 1, min_score, narrowing).matches)
-            )
-        results = replace(results, matches=findings.matches)
-    matches = [one if query.main.is_activity else replace(one, query=sentence) for one in results.matches[:top]]
-    reply = Reply(
-        None, tuple(matches), understood(query, filters, footage.is_all_fixed), more=len(results.matches) > top
-    )
-    if query.question.is_asked:
-        text, is_answered = headline(query, findings)
-        reply = replace(reply, text=text, is_answered=is_answered, asks=str(ask or Ask.WHEN))
-        if ask and ask.is_count:
-            reply = replace(reply, count=len(findings.matches))
-        elif ask is Ask.HOW_LONG:
-            reply = replace(reply, seconds=round(seconds_of(findings.matches), 3))
-    return reply, replace(results, matches=matches, filters=filters)
+        if not results.matches and (state := _what_comes_or_goes(query)):  # which it may have done out of view
+            findings = findings._replace(is_there=bool(search(state, 1, min_score, narrowing).matches))
+        reply = _reply(query, findings)
+    matches = [one if query.main.is_activity else replace(one, query=sentence) for one in reply.matches[:top]]
+    readings, more = understood(query, filters, footage.is_all_fixed), len(reply.matches) > top
+    return replace(reply, matches=tuple(matches), understood=readings, more=more), replace(results, filters=filters)
+
+
+def _reply(query: Query, findings: Findings) -> Reply:
+    (text, is_answered), ask, matches = headline(query, findings), query.question.ask or Ask.WHEN, findings.matches
+    count = len(matches) if ask.is_count else None
+    seconds = round(seconds_of(matches), 3) if ask is Ask.HOW_LONG else None
+    return Reply(text, tuple(matches), asks=str(ask), is_answered=is_answered, count=count, seconds=seconds)
+
+
+def _what_comes_or_goes(query: Query) -> Query | None:
+    change = None if query.question.unanswered else query.change
+    return parse_query(change.state) if change and change.kind in (Kind.APPEARS, Kind.DISAPPEARS) else None
 
 
 def _search(

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from whenabouts.core.times import format_day, format_length
-from whenabouts.core.types import Match
+from whenabouts.core.types import Match, Span
 from whenabouts.core.wording import count, listed
 from whenabouts.search.filters import Filters
 from whenabouts.store.indexed_video import IndexedVideo
@@ -130,6 +130,14 @@ def stretch_of(video: IndexedVideo) -> Stretch | None:
 
 def clock_length(match: Match) -> float:
     return match.span.length * match.speed
+
+
+def on_the_clock(match: Match) -> tuple[object, Span]:
+    """Its camera and its seconds there, which compare across files. With no time of day, its own file's."""
+    if not isinstance(match.recorded_at, datetime):
+        return match.address, Span(match.start * match.speed, match.end * match.speed)
+    start = match.recorded_at.timestamp()
+    return (match.camera, match.stream), Span(start, start + clock_length(match))
 
 
 def _name_of(videos: Sequence[IndexedVideo]) -> str:

@@ -15,7 +15,7 @@ from whenabouts.query.object_query import read_objects
 from whenabouts.query.parsing import Query
 from whenabouts.query.questions.question import Ask, Unanswered
 from whenabouts.query.subjects import category
-from whenabouts.search.answers.coverage import Coverage, clock_length
+from whenabouts.search.answers.coverage import Coverage, clock_length, on_the_clock
 from whenabouts.search.answers.understanding import is_only_pictured, to_the_minute, with_stand_in
 
 _PLURALS = {"a person": "people", "a vehicle": "vehicles", "an animal": "animals", "something": "other things"}
@@ -68,10 +68,9 @@ def headline(query: Query, found: Findings) -> tuple[str, bool]:
 def seconds_of(matches: Iterable[Match]) -> float:
     """Where two overlap, that time counts once."""
     total, ends = 0.0, dict[object, float]()
-    for match in sorted(matches, key=lambda one: one.start):
-        last = ends.get(match.address, 0)
-        total += max(match.end - max(match.start, last), 0) * match.speed
-        ends[match.address] = max(last, match.end)
+    for camera, span in sorted(map(on_the_clock, matches), key=lambda one: one[1]):
+        last = ends.get(camera, span.start)
+        total, ends[camera] = total + max(span.end - max(span.start, last), 0), max(last, span.end)
     return total
 
 

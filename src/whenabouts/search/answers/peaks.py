@@ -8,11 +8,12 @@ import numpy as np
 
 from whenabouts.core.times import format_time
 from whenabouts.core.types import Match, Span
-from whenabouts.search.answers.coverage import Coverage, Stretch
+from whenabouts.search.answers.coverage import Coverage, Stretch, on_the_clock
 from whenabouts.store.indexed_video import IndexedVideo
 
 _STEP = 10.0  # seconds
 _BINS = (1800, 60), (7200, 600), (np.inf, 3600)  # up to so many seconds of footage, a bin has so many
+_TOGETHER = 0.01  # seconds; times on the clock are rounded
 _FAIR_SHARE = 0.5  # of the fullest bin must be recorded, or it is quiet only for lack of footage
 
 
@@ -63,10 +64,9 @@ def _namer(coverage: Coverage, unit: str) -> tuple[Callable[[IndexedVideo | None
 
 def at_the_peak(matches: Sequence[Match]) -> list[Match]:
     """Each stretch that was searched has given its own."""
-    by_video = defaultdict[object, list[Match]](list)
-    for match in matches:
-        by_video[match.address].append(match)
+    placed = [(*on_the_clock(one), one) for one in matches]
     crowds = (
-        [other for other in own if other.start <= one.start < other.end] for own in by_video.values() for one in own
+        [match for other, span, match in placed if other == camera and span.start <= own.start + _TOGETHER < span.end]
+        for camera, own, _ in placed
     )
     return max(crowds, key=len, default=[])

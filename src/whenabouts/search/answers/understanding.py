@@ -9,9 +9,11 @@ from whenabouts.core.replies import Reading
 from whenabouts.core.times import format_length
 from whenabouts.query.changes import Kind
 from whenabouts.query.grammar import noun_phrase
+from whenabouts.query.lexicon import Form, verb_form
 from whenabouts.query.object_query import read_objects
 from whenabouts.query.parsing import Query
 from whenabouts.query.people import with_plain_people
+from whenabouts.query.questions.everyday import splits
 from whenabouts.query.questions.question import Ask, Unanswered
 from whenabouts.query.temporal import Relation, TemporalQuery
 from whenabouts.search.filters import Filters
@@ -117,29 +119,13 @@ def _event(query: Query) -> str:
 
 def _worded(query: Query) -> str:
     """As a description, in which a verb agrees with its subject."""
-    event = query.main.event
-    if query.main.change and query.question.is_verb_plain:
-        for at in range(1, len(words := event.split())):
-            subject = noun_phrase(" ".join(words[:at]))
-            if (
-                subject
-                and subject.moves_itself
-                and not subject.is_plural
-                and not re.search("(?:s|ed|ft|me[ns])$", words[at])
-            ):
-                event = " ".join([*words[:at], re.sub("^goe?$", "goe", words[at]) + "s", *words[at + 1 :]])
-                break
-    return event + (query.event[len(_base_text(query)) :] if query.temporal else "")
-
-
-def _base_text(query: Query) -> str:
-    return (
-        _base_text(query.events[0])
-        if query.temporal and query.events[0].temporal
-        else query.temporal.base
-        if query.temporal
-        else ""
-    )
+    if link := query.temporal:
+        return _worded(query.events[0]) + query.event.removeprefix(link.base)
+    for who, does in splits(query.event) if query.change and query.question.is_verb_plain else ():
+        subject, (verb, _, rest) = noun_phrase(who), does.partition(" ")
+        if subject and subject.moves_itself and not subject.is_plural and verb_form(verb) is Form.PLAIN:
+            return f"{who} {verb}{'es' if verb == 'go' else 's'} {rest}"
+    return query.event
 
 
 def _without_camera(text: str, words: str) -> str | None:
