@@ -1,6 +1,6 @@
 """How many questions in new words are read rightly, and how many wrongly with no word of it.
 
-python benchmarks/run.py question-wordings
+python benchmarks/run.py question-wordings [QUESTIONS.tsv]
 
 The questions and their readings are model-written. Each reading is in the form that `reading` gives, with "|" between
 those that are equally right. "?" means that the right thing is to say that part of it cannot be answered.
@@ -20,6 +20,7 @@ from whenabouts.query.parsing import Query, parse_query
 from whenabouts.query.questions.question import Footage
 from whenabouts.search.answers.understanding import is_only_pictured
 
+QUESTIONS = Path(__file__).with_suffix(".tsv")
 FOOTAGE = Footage(has_dates=True, cameras=("front door", "garage", "garden"), is_all_fixed=True)
 
 
@@ -68,8 +69,8 @@ def _is_quoted_back(text: str) -> bool:
     return is_only_pictured(parse_query(text, footage=FOOTAGE).main)
 
 
-def main() -> None:
-    lines = Path(__file__).with_suffix(".tsv").read_text("utf-8").splitlines()
+def main(questions: Path = QUESTIONS) -> None:
+    lines = questions.read_text("utf-8").splitlines()
     verdicts = []
     for text, wanted in (line.split("\t") for line in lines):
         is_right = (found := reading(text)) in wanted.split(" | ")
@@ -82,4 +83,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(*map(Path, sys.argv[1:]))

@@ -176,7 +176,7 @@ def test_a_camera_s_moments_have_boxes_and_can_be_narrowed(browser, shared, enco
         expect.set_options(timeout=30_000)
         page, cards = context.new_page(), "#moments .card"
         page.goto(f"{client.base_url}/?q=how+many+times+was+there+a+car")
-        expect(page.locator("#summary")).to_contain_text("4 times")
+        expect(page.locator("#answer")).to_contain_text("4 times")
         expect(page.locator(f"{cards} rect.box")).to_have_count(4)
         page.get_by_placeholder("Without").fill("a red car")
         page.keyboard.press("Enter")

@@ -8,8 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from whenabouts.combining.nms import nms
-from whenabouts.combining.temporal_relations import place
+from whenabouts.combining.temporal_relations import related
 from whenabouts.core.types import Moment, Span, Track, unit
+from whenabouts.query.parsing import parse_query
 from whenabouts.query.temporal import Relation
 from whenabouts.sources.shots import spans
 from whenabouts.sources.shots.constants import PROPOSAL_FLOOR as FLOOR
@@ -72,7 +73,7 @@ def test_the_work_grows_linearly_however_often_the_event_recurs(trend, monkeypat
 )
 def test_the_best_pair_is_on_the_right_side_and_near(relation, expected):
     bases = [moment(0, 5), moment(20, 25), moment(40, 45), moment(80, 85)]
-    best = place(relation, bases, [moment(30, 35)])[0]
+    best = related(parse_query(f"a cat jumps {relation} a dog barks"), bases, [moment(30, 35)])[0]
     assert (best.span, best.context) == (expected, Span(30, 35))
 
 

@@ -94,15 +94,21 @@ def find(
         "on_progress": on_progress,
         "on_error": on_error,
     }
-    reply = ask(query, paths, **settings, **options)  # type: ignore[arg-type]
+    reply = _ask(query, paths, False, **settings, **options)  # type: ignore[arg-type]
     if reply.text and not reply.is_answered:
         log.warning("%s", reply.text)
     return list(reply.matches)
 
 
-def ask(
+def ask(query: str | os.PathLike[str], paths: StrPath | Iterable[StrPath] | None = None, **options: Any) -> Reply:
+    """The answer to `query` in words, how that was understood, and the matches. `options` are those of `find`."""
+    return _ask(query, paths, True, **options)
+
+
+def _ask(
     query: str | os.PathLike[str],
-    paths: StrPath | Iterable[StrPath] | None = None,
+    paths: StrPath | Iterable[StrPath] | None,
+    tells_of_more: bool,
     *,
     top: int | None = None,
     min_score: float | None = None,
@@ -124,7 +130,6 @@ def ask(
     on_error: Callable[[VideoError], None] | None = None,
     **options: Any,
 ) -> Reply:
-    """The answer to `query` in words, how that was understood, and the matches. The arguments are those of `find`."""
     check_search(query, DEFAULT_TOP if top is None else top, min_score)
     check_options(options)
     order = parse_sort(sort)
@@ -150,7 +155,7 @@ def ask(
     period = _period_to_index(sentence, narrowing)
     videos = opened(store, frame_encoder(), named, failures, on_progress, Pass.FULL_IF_NEW, period)
     narrowing = _with_each_camera(narrowing, videos)
-    reply, results = answer(pipeline, sentence, videos, top, min_score, failures.add, narrowing)
+    reply, results = answer(pipeline, sentence, videos, top, min_score, failures.add, narrowing, tells_of_more)
     failures.settle(videos)
     if reply.understood:
         log.info("Read as: %s", " · ".join(one.meaning for one in reply.understood))

@@ -52,27 +52,35 @@ def answer(
     min_score: float | None,
     on_error: OnError,
     narrowing: Narrowing,
+    tells_of_more: bool = True,
 ) -> tuple[Reply, Results]:
-    """With no `top`, ten matches are given, or all if the answer rests on all."""
+    """With no `top`, ten matches are given, or all if the answer rests on all. To tell of more, one more is sought."""
     query = parse_query(sentence, narrowing.literal, footage := footage_of(videos))
     query, filters = narrowed(query, narrowing.filters, videos)
     if query.main.is_activity and not query.temporal:
         filters = or_the_last_week(filters, videos)
-    narrowing, top = replace(narrowing, filters=filters), top or usual_top(query)
+    # Only a fixed camera's people can be counted, so elsewhere "who" needs only the best.
+    is_countable = not query.quoted and any(one.has_objects for one in videos)
+    needs_all = query.needs_all and (is_countable or query.question.ask is not Ask.WHO)
+    narrowing, top = replace(narrowing, filters=filters), top or (ALL if needs_all else DEFAULT_TOP)
     search = partial(_search, pipeline, videos, on_error)
     if query.question.ask is Ask.UNUSUAL:
         results = list_unusual(videos, pipeline, narrowing)
     elif query.is_strict or query.main.is_activity:
         results = search_chain(query, videos, search, min_score, narrowing)
     else:
-        results = search(query, ALL if query.needs_all or query.pick or top == ALL else top + 1, min_score, narrowing)
+        results = search(
+            query, ALL if needs_all or query.pick or top == ALL else top + tells_of_more, min_score, narrowing
+        )
     reply = Reply(None, tuple(results.matches))
     if query.question.is_asked:
         if filters.period and not footage.has_dates:
             results = replace(results, obstacles=["no video says when it was recorded"])
         coverage = Coverage.of(results.videos, filters, videos)
         query = query if results.matches else _with_unknown_place(query, coverage, pipeline)
-        findings = _findings(query, results, coverage, top)
+        findings = _findings(
+            query, results, coverage, not (needs_all or query.is_strict) and len(results.matches) > top
+        )
         if not results.matches and (state := _what_comes_or_goes(query)):  # which it may have done out of view
             findings = findings._replace(is_there=bool(search(state, 1, min_score, narrowing).matches))
         reply = _reply(query, findings)
@@ -126,7 +134,7 @@ def _with_unknown_place(query: Query, coverage: Coverage, pipeline: Pipeline) ->
     return replace(query, question=replace(query.question, unanswered=(*query.question.unanswered, unknown)))
 
 
-def _findings(query: Query, results: Results, coverage: Coverage, top: int) -> Findings:
+def _findings(query: Query, results: Results, coverage: Coverage, is_cut_short: bool) -> Findings:
     ask, matches, peak = query.question.ask, results.matches, None
     total = len(matches)
     if query.pick:
@@ -136,6 +144,5 @@ def _findings(query: Query, results: Results, coverage: Coverage, top: int) -> F
         peak, matches = peak_of(matches, coverage, query.question.unit, is_most=ask is Ask.BUSIEST)
     elif read_objects(query.main.event).is_at_once and query.is_count:
         matches = at_the_peak(matches)
-    is_cut_short = not (query.needs_all or query.is_strict) and len(matches) > top
     doubted = bool(matches) and max(one.score for one in matches) < 2 * DEFAULT_MIN_SCORE
     return Findings(matches, total, is_cut_short, doubted, coverage, results.obstacles, peak)

@@ -137,6 +137,8 @@ def _something(query: Query, found: Findings) -> str:
         return f"{each} at once, {when(matches[-1], False)}."
     if ask in (Ask.HOW_MANY_TIMES, Ask.HOW_OFTEN):
         return f"{count(number, 'time')}."
+    if ask is Ask.WHO and found.is_cut_short:
+        return f"More than {count(number - 1, 'moment')}."
     if ask in (Ask.HOW_MANY, Ask.WHO, Ask.WHAT) or query.main.is_activity:
         return f"{'Yes: ' * (ask is Ask.WHETHER)}{each}."
     if found.is_cut_short:
