@@ -41,7 +41,7 @@ def report(
 ) -> Reply:
     """Writes one HTML page on what the fixed cameras saw and heard. Gives its first lines, and its visits and sounds.
 
-    With no `since`, it covers the last week that was recorded. The other arguments are as in `find`.
+    With no `since`, a long recording is cut to its last week. The other arguments are as in `find`.
     """
     check_options(options)
     narrowing, page = Narrowing(filters=Filters.of(since, until, camera)), Path(out).expanduser()

@@ -24,7 +24,7 @@ def run(
     encoder: options.EncoderOption = None,
     runtime: options.RuntimeOption = None,
 ) -> None:
-    """Write a page on what fixed cameras saw and heard. With no --since, it covers the last week recorded."""
+    """Write a page on what fixed cameras saw and heard. With no --since, a long recording is cut to its last week."""
     bad_files = terminal.BadFiles()
     with terminal.indexing_progress() as on_progress:
         reply = api.report(

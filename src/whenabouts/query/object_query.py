@@ -115,6 +115,10 @@ def read_objects(event: str, literal: bool = False) -> ObjectQuery:
     )
 
 
+def without_length(event: str) -> str:
+    return _HOW_LONG.sub("", event, count=1)
+
+
 def read_side(words: str) -> Side | None:
     """Of the words after "comes in" or "leaves"."""
     match = re.search(rf"(?:^|\b(?:from|to|towards?|on|at|by|through) ){_SIDE}{_NO_NOUN}", words.lower())

@@ -7,6 +7,7 @@ from whenabouts.core.types import Request, Task
 from whenabouts.query.chains import split_chain
 from whenabouts.query.changes import Change, parse_change
 from whenabouts.query.exclusions import Exclusion, split_exclusions
+from whenabouts.query.object_query import without_length
 from whenabouts.query.questions.everyday import ANYTHING, plain_event
 from whenabouts.query.questions.picks import Pick
 from whenabouts.query.questions.question import Ask, Footage, Question
@@ -107,8 +108,8 @@ def _parse(event: str, whole: Question, is_strict: bool, is_everyday: bool, is_o
     if not (temporal := split_chain(event)):
         own = Question(event, event, is_verb_plain=whole.is_verb_plain, unanswered=whole.unanswered)
         event = plain_event(event) if is_everyday and not QUOTED.search(event) else event
-        change = parse_change(event, whole.is_verb_plain)
-        query = Query(event, event, own, change=change, exclusion=split_exclusions(event), quoted=_quoted_in(event))
+        change, exclusion = parse_change(event, whole.is_verb_plain), split_exclusions(without_length(event))
+        query = Query(event, event, own, change=change, exclusion=exclusion, quoted=_quoted_in(event))
         return replace(query, is_activity=is_everyday and event == ANYTHING)
     is_strict |= temporal.is_exact
 

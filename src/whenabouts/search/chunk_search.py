@@ -13,6 +13,7 @@ from whenabouts.combining.leaving_out import without
 from whenabouts.combining.sentences import Witness, event_moments, is_across_sources, related_moments
 from whenabouts.core.protocols import Grounder, Video
 from whenabouts.core.types import Box, Moment
+from whenabouts.query.object_query import read_objects
 from whenabouts.query.parsing import Query, parse_query
 from whenabouts.search.chunks import Chunk, chunk_bounds
 from whenabouts.search.narrowing import Narrowing
@@ -85,6 +86,9 @@ class ChunkSearch:
         else:
             seen = (lambda _: chunk.in_picture(in_picture)) if self.chosen.sees else None
             moments = event_moments(query, seen, witnesses)
+        if (query.is_question or query.exclusion) and not query.temporal:  # objects are held to a length one by one
+            least, most = read_objects(query.event).seconds
+            moments = [one for one in moments if one.paths or least <= one.span.length <= most]
         if narrowing.without:
             events = map(query.opposed, narrowing.without) if self.picture is self.reader else narrowing.without
             unwanted = map(self._finder(self.reader, chunk), events)

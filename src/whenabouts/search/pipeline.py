@@ -100,7 +100,7 @@ class Pipeline:
         is_default, refiners = (is_default, self._refiners) if chosen.sees else (False, ())
         joins_files = is_default or (query.temporal and not chosen.sees)  # another model may need a file
         is_long = query.temporal or read_objects(query.event).seconds[0]
-        size = LONG if is_long else SHORT if is_large(videos) else LONG_FOR_CAMERAS
+        size = LONG if is_long else SHORT if is_large(videos) and (top < ALL or pick) else LONG_FOR_CAMERAS
         chunks = chunks_of(scope.recordings, videos, size if joins_files else ONE_FILE)
         videos = [file for chunk in chunks for file in chunk.files]
         picture = self._picture.among(videos) if chosen.sees or narrowing.without else self._picture

@@ -89,13 +89,12 @@ def plain_event(event: str) -> str:
     if _HAPPENS.fullmatch(text):
         return ANYTHING
     text = _RELATIVE.sub(r"\1", _BEGINS.sub(r" \1", text))
-    text = _OCCUPIED.sub("someone", _EMPTY.sub("nobody", text))
     text = re.sub(r"\bany(?=one\b|body\b|thing\b)", "some", text, flags=re.IGNORECASE)
     text = re.sub(
         r"^(?:any|all(?: of)? the|all|every|each|other|many(?= \w+s$)) (?:other )?", "", text, flags=re.IGNORECASE
     )
     lasting = found[0] if (found := _STAYING.search(text) or _AT_ONCE.search(text)) else ""
-    text = text.removesuffix(lasting)
+    text = _OCCUPIED.sub("someone", _EMPTY.sub("nobody", text.removesuffix(lasting)))
     lasting = re.sub(rf"^ (?:for )?(?={LENGTH})", " for at least ", lasting, flags=re.IGNORECASE)
     for who, does in splits(text := with_plain_people(text)):
         if (named := _noun_event(who)) and (not does or plain_verb(does) == "" or _HAPPENS.fullmatch(does)):

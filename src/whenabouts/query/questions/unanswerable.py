@@ -122,7 +122,7 @@ def _name(event: str, is_question: bool) -> str | None:
             continue
         has_capitals = who.istitle() and not event.istitle()
         is_known = is_a(first.lower(), *_KNOWN_KINDS) or is_adjective(first.lower())
-        if does and (has_capitals or not (others or is_known)) and _is_done_by_a_person(does):
+        if does and (has_capitals or not (others or is_known or is_plural(first))) and _is_done_by_a_person(does):
             return who
         if (
             is_question

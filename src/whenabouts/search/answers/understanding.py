@@ -10,7 +10,7 @@ from whenabouts.core.times import format_length
 from whenabouts.query.changes import Kind
 from whenabouts.query.grammar import noun_phrase
 from whenabouts.query.lexicon import Form, verb_form
-from whenabouts.query.object_query import read_objects
+from whenabouts.query.object_query import read_objects, without_length
 from whenabouts.query.parsing import Query
 from whenabouts.query.people import with_plain_people
 from whenabouts.query.questions.everyday import splits
@@ -19,10 +19,10 @@ from whenabouts.query.temporal import Relation, TemporalQuery
 from whenabouts.search.filters import Filters
 
 _VERBS = {
-    Kind.APPEARS: "{} comes into view",
-    Kind.DISAPPEARS: "{} leaves the view",
-    Kind.COMES_TO_REST: "{} comes to rest",
-    Kind.LEAVES_REST: "{} leaves its place",
+    Kind.APPEARS: "{} come{s} into view",
+    Kind.DISAPPEARS: "{} leave{s} the view",
+    Kind.COMES_TO_REST: "{} come{s} to rest",
+    Kind.LEAVES_REST: "{} leave{s} a place of rest",
     Kind.STARTS: "the start of {}",
     Kind.STOPS: "the end of {}",
 }
@@ -108,10 +108,12 @@ def _event(query: Query) -> str:
     if query.is_activity:
         return "anything that moved or was heard"
     if query.exclusion:
-        return f"{query.exclusion.wanted} without {' or '.join(query.exclusion.unwanted)}".strip()
+        lasting = query.event.removeprefix(without_length(query.event))
+        return f"{query.exclusion.wanted} without {' or '.join(query.exclusion.unwanted)}{lasting}".strip()
     if (change := query.change) and (query.is_question or change.is_bare):
         rest = f" ({change.rest})" * bool(change.rest and change.rest not in change.state)
-        return _VERBS[change.kind].format(change.state) + rest
+        ending = "" if (subject := noun_phrase(change.state)) and subject.is_plural else "s"
+        return _VERBS[change.kind].format(change.state, s=ending) + rest
     if is_only_pictured(query):
         return f'anything like "{query.event}"'
     return re.sub(r"^some(?:one|body)$", "a person", with_plain_people(query.event), flags=re.IGNORECASE)

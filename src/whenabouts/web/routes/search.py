@@ -123,7 +123,7 @@ def routes(searches: Searches) -> APIRouter:
 
     @router.get("/report", response_class=HTMLResponse)
     def report(filters: Filtered) -> HTMLResponse:
-        """One page on what the fixed cameras saw and heard. With no `since`, it covers the last week recorded."""
+        """A page on what fixed cameras saw and heard. With no `since`, a long recording is cut to its last week."""
         page = searches.report(filters).html().encode(errors="replace")
         return HTMLResponse(page, headers={"Content-Security-Policy": _REPORT_POLICY, "Cache-Control": "no-store"})
 
