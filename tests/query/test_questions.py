@@ -16,6 +16,11 @@ from whenabouts.query.questions.question import Footage
     [
         ("when is the dog most excited?", "when: the dog most excited"),
         ("someone pops in", ": appears a person"),
+        ("how many female customers?", "how many: women"),
+        ("how many of the visitors were men?", "how many: men"),
+        ("did anyone spend 25s or more here?", "whether: a person 25-inf s"),
+        ("was anyone here 16:58-16:59?", "whether: a person; 16:58-16:59"),
+        ("who came in from 5pm onwards?", "who: appears a person; 17:00-24:00"),
         ("who came in?", "who: appears a person"),
         ("Has anybody been round?", "whether: a person"),
         ("how many folks showed up", "how many: appears a person"),

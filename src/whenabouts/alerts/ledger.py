@@ -4,12 +4,10 @@ import json
 import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 from threading import RLock
-
-from pydantic import TypeAdapter
 
 from whenabouts.core.errors import StorageError
 from whenabouts.core.files import body_hash, refuse_newer, write_atomically
@@ -47,9 +45,6 @@ class State:
     unsent: list[Alert] = field(default_factory=list)
 
 
-_STATE = TypeAdapter(State)
-
-
 class Ledger:
     """No match is told twice, though its file grows, is renamed or copied, or the next file goes on with it.
 
@@ -63,8 +58,7 @@ class Ledger:
     def save(self) -> None:
         with self.lock:
             if self.path:
-                # The standard library's JSON, since pydantic's refuses a file name that is not Unicode.
-                content = {"version": FORMAT_VERSION, **_STATE.dump_python(self.state)}
+                content = {"version": FORMAT_VERSION, **asdict(self.state)}
                 write_atomically(self.path, json.dumps(content, default=datetime.isoformat).encode())
 
     def has_searched(self, video: Path) -> bool:
@@ -135,9 +129,11 @@ def _boxes(match: Match) -> set[Box]:
 
 
 def _read(path: Path) -> State:
+    from pydantic import TypeAdapter  # slow to load
+
     try:
         content = json.loads(path.read_bytes())
         refuse_newer(path, int(content["version"]), FORMAT_VERSION)
-        return _STATE.validate_python(content)
+        return TypeAdapter(State).validate_python(content)
     except (ValueError, KeyError, TypeError) as error:
         raise StorageError(f"{path}, which says what was sent, is damaged; delete it to begin again") from error

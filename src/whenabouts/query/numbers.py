@@ -12,6 +12,21 @@ AMOUNT = rf"(?:{NUMBER}|half(?:\ an?)?|(?:an?\ )?(?:couple\ of|few)|an?\b)"
 LENGTH = rf"{AMOUNT}\ (?:sec(?:ond)?|min(?:ute)?|hour|day)s?\b"
 
 
+def with_plain_lengths(text: str) -> str:
+    """With it, "25s or more" becomes "at least 25 seconds"."""
+    units = {"s": "seconds", "m": "minutes", "h": "hours"}
+    text = re.sub(
+        r"\b(\d+) ?(?:(s)|(m)ins?|(h)(?:rs?)?)\b(?<![12]\d\d0s)",
+        lambda one: f"{one[1]} {units[one[one.lastindex or 0]]}",
+        text,
+    )
+    return re.sub(
+        rf"({LENGTH}) or (more|longer|less)\b",
+        lambda one: f"at {'most' if one[2] == 'less' else 'least'} {one[1]}",
+        text,
+    )
+
+
 def amount(words: str) -> float:
     words = re.sub(r"^an? (?=\w)", "", words.lower())
     if words in _VAGUE or words[0].isdigit():

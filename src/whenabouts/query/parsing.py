@@ -1,5 +1,6 @@
 """A sentence, parsed once for all the stages of a search."""
 
+import re
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -16,7 +17,7 @@ from whenabouts.query.temporal import Relation, TemporalQuery
 from whenabouts.query.words import QUOTED
 
 _NO_FOOTAGE = Footage()
-_PARTICLES = " in", " out", " off", " up"  # as in "someone pops in"
+_OF_VISITS = re.compile(r" (?:in|out|off|up)$|^(?:arrival|departure|visit)s\b")  # "someone pops in"
 _IN_ORDER = Relation.BEFORE, Relation.AFTER
 
 
@@ -89,8 +90,9 @@ def parse_query(text: str, literal: bool = False, footage: Footage = _NO_FOOTAGE
     is_asked = question.ask is not None
     is_everyday = is_asked or (bool(question.pick) and footage.is_all_fixed)
     query = _parse(question.event, question, is_asked, is_everyday, footage.is_all_fixed)
-    if footage.is_all_fixed and not (is_asked or query.change or query.temporal) and text.endswith(_PARTICLES):
-        query = everyday if (everyday := _parse(question.event, question, False, True)).change else query
+    if footage.is_all_fixed and not (is_asked or query.change or query.temporal) and _OF_VISITS.search(question.event):
+        everyday = _parse(question.event, question, False, True)
+        query = everyday if everyday.change or everyday.event.startswith("someone") else query
     query = _as_asked(query, question) if is_asked or question.pick else query
     return replace(query, text=text, question=question, pick=question.pick, quoted=_quoted_in(text))
 

@@ -17,6 +17,7 @@ _PLAIN = {
 def with_plain_people(event: str) -> str:
     """With the plain word for its subject."""
     event = re.sub(r"\bpasser(s?)[- ]?by\b", r"pedestrian\1", event, flags=re.IGNORECASE)
+    event = re.sub(r"\b(fe)?male (\w+)", _of_a_sex, event, flags=re.IGNORECASE)
     for length in range(1, 5):
         phrase = noun_phrase(" ".join(event.split()[:length]))
         if phrase and not phrase.tail and (plain := _plain(phrase.head)) and _is_head(event, length):
@@ -28,6 +29,12 @@ def with_plain_people(event: str) -> str:
 def category_of(noun: str) -> str | None:
     """Of any noun that WordNet has."""
     return next((name for name in ("animal", "person", "vehicle") if is_a(noun, name)), None)
+
+
+def _of_a_sex(match: re.Match[str]) -> str:
+    """A "female customer" is a woman."""
+    noun = match[2].lower()
+    return _PLAIN["woman" if match[1] else "man"][is_plural(noun)] if is_a(noun, "anyone") else match[0]
 
 
 def _plain(noun: str) -> str | None:

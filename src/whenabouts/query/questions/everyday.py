@@ -54,9 +54,11 @@ _EMPTY = re.compile(
 _OCCUPIED = re.compile(rf"^(?:{_THE_PLACE}|it)\ (?:been\ )?(?:occupied|in\ use|used|visited)$", _FLAGS)
 _RELATIVE = re.compile(r"^((?:the )?\w+) (?:who|that|which)(?= \w)", re.IGNORECASE)
 _BEGINS = re.compile(r" (?:start|beg[ia]n)\w* (arriving|leaving|coming in|showing up|turning up)$", re.IGNORECASE)
+_ENTERED = re.compile(rf"^{_THE_PLACE}\ entered$", _FLAGS)
 _PRESENT = re.compile(
     rf"""| (?:still\ )?(?:around|about|round|in|inside|outside|by|over|home|at\ home|present|visible|in\ (?:view|sight))
-    | still | {_SEEN}(?:\ (?:in|around))? | shown | (?:spend|spent|spends)(?:\ time)? | (?:pay|paid)\ a\ visit
+    | still | {_SEEN}(?:\ (?:in|around))? | shown | last(?:s|ed)?
+    | (?:spend|spent|spends)(?:\ time)? | (?:pay|paid)\ a\ visit
     | call(?:s|ed)?(?:\ (?:by|round|in))? | (?:stop|drop|swing|swung|pop)\w*\ (?:by|round|around|over)
     | (?:com|cam)(?:es?|ing)\ (?:by|round|around|over|to\ visit)""",
     _FLAGS,
@@ -69,7 +71,9 @@ _PARTICLES = {
 # With a particle these mean only to come or to go, though they are no verbs of travel alone.
 _LIGHT_VERB = re.compile(r"(?:pop|drop|head|nip|step|slip|clear|check|clock|brea?k|broke|get|got|barg|burst|let)\w*")
 _NOT_A_WAY = re.compile(r"(?:pass|fall|fell|turn|jump|drop(?!\w* in))")
-_ARRIVES = re.compile(r"(?:turn|show|rock|pitch|roll)\w* up|(?:get|got|gotten|came|come|comes|make it|made it) home")
+_ARRIVES = re.compile(
+    r"show(?:ed)?|(?:turn|show|rock|pitch|roll)\w* up|(?:get|got|gotten|came|come|comes|make it|made it) home"
+)
 _WENT_TO = re.compile(
     r"(?:(?:com(?:es?|ing)|came|go(?:es)?|went|gone)(?: up)? to|to|visit\w*|approach\w*) ((?:the|my|our) .+)"
 )
@@ -92,6 +96,9 @@ def plain_event(event: str) -> str:
     text = re.sub(r"\bany(?=one\b|body\b|thing\b)", "some", text, flags=re.IGNORECASE)
     text = re.sub(
         r"^(?:any|all(?: of)? the|all|every|each|other|many(?= \w+s$)) (?:other )?", "", text, flags=re.IGNORECASE
+    )
+    text = re.sub(
+        rf"({LENGTH}) (?:here|there|in {_THE_PLACE})$", r"\1", _ENTERED.sub(f"someone {_COMES}", text), flags=re.I
     )
     lasting = found[0] if (found := _STAYING.search(text) or _AT_ONCE.search(text)) else ""
     text = _OCCUPIED.sub("someone", _EMPTY.sub("nobody", text.removesuffix(lasting)))

@@ -128,6 +128,7 @@ def _opened(ask: Ask, match: re.Match[str], is_sure: bool) -> Opening | None:
         rest = rest if is_named else f"someone {rest}".strip()
     elif ask is Ask.HOW_MANY:
         # The auxiliary follows what is counted: "how many cars did you see?"
+        rest = re.sub(r"^of (?:them|the \w+|these|those) (?:(?:were|are) (?=\w+$))?", "", rest, flags=re.IGNORECASE)
         is_of_nobody = (
             match["auxiliary"] or not noun_phrase(f"the {' '.join(rest.split()[:1])}") or plain_verb(rest) is not None
         )

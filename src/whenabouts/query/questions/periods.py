@@ -49,43 +49,49 @@ _DAY = rf"""(?: (?:the\ )?day\ before\ yesterday | (?:the\ )?night\ before\ last
     | \d{{4}}-\d\d-\d\d | \d\d?[/.]\d\d?[/.]\d{{2,4}}
     | (?:(?:the\ )?{_NTH}(?:\ of)?\ {_MONTH} | {_MONTH}\ (?:the\ )?{_NTH})(?:,?\ \d{{4}})?
     | {_MONTH}\ \d{{4}} | (?:(?<=in\ )|(?<=since\ ))(?:{_MONTH}|(?:19|20)\d\d) )(?:'s)?"""
-_PART = r"""(?: (?:the\ )?(?:morning|afternoon|evening|night(?:-?\ ?time)?|daytime|lunch\ ?time)s?
+_PART = r"""(?: (?:the\ |that\ )?(?:morning|afternoon|evening|night(?:-?\ ?time)?|daytime|lunch\ ?time)s?
     | the\ (?:early|small)\ hours | (?<=during\ )the\ day | (?<=after\ )dark )"""
 _EACH_WEEK = rf"(?:{_WEEKDAY}s|weekends|weekdays)"
 _HALF = r"(?:\ ?[ap]\.?m\b\.?|\ o'?clock)"
 _CLEAR_CLOCK = rf"""(?: noon | midday | midnight | \d\d?:\d\d(?::\d\d)?{_HALF}? | (?:\d\d?\.\d\d|{NUMBER}){_HALF}
     | (?:half\ past|(?:a\ )?quarter\ (?:past|to))\ {NUMBER}{_HALF}? )"""
-_ENDS_A_PHRASE = (
-    rf"(?=$|[,.?!]|\ ?[-\u2013]|\ (?:and|to|until|till|in|on|at|did|was|were|who|how)\b|\ (?:{_DAY}|{_PART}))"
-)
+_ENDS_A_PHRASE = r"""(?= $ | [,.?!] | \ ?[-\u2013]
+    | \ (?:and|to|until|till|in|on|at|did|was|were|who|how|last|this|tonight|\w+day)\b )"""
 _BARE_CLOCK = rf"{NUMBER}{_ENDS_A_PHRASE}"
 _ATOM = rf"(?:{_EACH_WEEK}|{_DAY}|{_PART}|{_CLEAR_CLOCK})(?![\w:])"
-_MORE = rf"(?:,?\ (?:(?:on|at|in|of)\ )?{_ATOM})*"
-_POINT = rf"(?:(?:about|around)\ )?(?:{_ATOM}|{_BARE_CLOCK}){_MORE}"
+_POINT = rf"(?:(?:about|around)\ )?(?:(?:,?\ (?:(?:on|at|in|of)\ )?)??(?:{_ATOM}|{_BARE_CLOCK}))+"
+_PLAIN = rf"(?=\w)(?:(?:,?\ (?:(?:on|at|in|of)\ )?)??{_ATOM})+"
 _FLAGS = re.IGNORECASE | re.VERBOSE
-_PHRASE = re.compile(
-    rf"""(?<![\w'-])(?:(?:some|any)\ ?time\ )?(?:
-      (?:between|from)\ (?P<first>{_POINT})(?:\ (?:and|to|until|till)\ |\ ?[-\u2013]\ ?)(?P<last>{_POINT})
-    | (?P<word>since|after|later\ than|before|earlier\ than|until|till|at
-        |(?:around|about|by)(?=\ (?:{_CLEAR_CLOCK}|{NUMBER}|lunch)))\ (?P<point>{_POINT})
+_PHRASE = rf"""(?<![\w'-])(?:(?:some|any)\ ?time\ )?(?:
+      (?:(?:between|from)\ |(?={_CLEAR_CLOCK}\ ?(?:[-\u2013]|to\ )))(?P<first>{_POINT})
+        (?:\ (?:and|to|until|till)\ |\ ?[-\u2013]\ ?)(?P<last>{_POINT})
+    | (?P<word>past(?=\ {_CLEAR_CLOCK})|up\ (?:to|until)|from(?=\ [\w:.\ ]+\ on(?:wards?)?(?:$|[?.,]))
+        |since|after|later\ than|before|earlier\ than|until|till|at
+        |(?:around|about|by)(?=\ (?:{_CLEAR_CLOCK}|{NUMBER}|lunch)))\ (?P<point>{_POINT})(?:\ onwards?|\ on(?=$|[?.,]))?
     | (?:(?P<during>on(?!\ (?:to(?:day|night)|yesterday|last|this|over))
         |during|within|throughout|from|of|all|for|(?:in|over)(?=\ (?:the\ |{_MONTH}|\d{{4}}\b)))\ )?
-        (?P<plain>{_ATOM}{_MORE})
-    | (?P<now>(?:right\ |just\ )?now|currently|at\ the\ moment) )(?![\w-])""",
-    _FLAGS,
-)
-_ATOMS = re.compile(
-    rf"(?<!\w)(?:(?P<weekly>{_EACH_WEEK})|(?P<day>{_DAY})|(?P<part>{_PART})|(?P<clock>{_CLEAR_CLOCK}|{NUMBER}))(?!\w)",
+        (?P<plain>{_PLAIN})
+    | (?P<now>(?:right\ |just\ )?now|currently|at\ the\ moment) )(?![\w-])"""
+_ATOMS = rf"""(?<!\w)(?:(?P<weekly>{_EACH_WEEK})|(?P<day>{_DAY})
+    |(?P<part>{_PART})|(?P<clock>{_CLEAR_CLOCK}|{NUMBER}))(?!\w)"""
+# Those two take a tenth of a second to compile, so they wait for a sentence that may need them.
+_MAY_HAVE_ONE = re.compile(
+    rf"""\d | day | night | noon | morning | evening | week | month | year | hour | min | lunch | dark | now | current
+    | moment | clock | half | quarter | \b[ap]\.?m\b | (?:in|since)\ {_MONTH}
+    | (?:between|from|after|than|before|until|till|at|around|about|by|to)\ {NUMBER}""",
     _FLAGS,
 )
 _IS_A_TOPIC = re.compile(r"\b(?:about|mention(?:s|ed)?|discuss(?:es|ed)?|says?|said|an?|good)\s+$", re.IGNORECASE)
+_AFTER = "after", "later than", "past", "from"
+_BEFORE = "before", "earlier than", "until", "till", "by", "up to", "up until"
 _NOW = "past 5 minutes"
 _NIGHT_ENDS = PARTS_OF_DAY["night"][1]
 
 
 def take_period(sentence: str, is_question: bool) -> tuple[str, Period | None]:
     """The sentence without it. A description has one only at either end, and only if it names a day or a time."""
-    matches = [one for one in _PHRASE.finditer(sentence) if _is_period(one, is_question)]
+    found = re.finditer(_PHRASE, sentence, _FLAGS) if _MAY_HAVE_ONE.search(sentence) else ()
+    matches = [one for one in found if _is_period(one, is_question)]
     rest = sentence
     for match in reversed(matches):
         rest = f"{rest[: match.start()].rstrip(' ,')} {rest[match.end() :].lstrip(' ,')}"
@@ -116,8 +122,12 @@ def _is_period(match: re.Match[str], is_question: bool) -> bool:
         return False
     if match["now"]:
         return is_question
-    atoms = list(_ATOMS.finditer(match[0]))
-    if match["plain"] and not match["during"] and all(one["part"] or one["clock"] for one in atoms):
+    atoms = list(re.finditer(_ATOMS, match[0], _FLAGS))
+    if (
+        match["plain"]
+        and not (match["during"] or match[0].lower().startswith("that "))
+        and all(one["part"] or one["clock"] for one in atoms)
+    ):
         return False  # "the morning post", "high noon"
     if match["plain"] and not match["during"] and re.match(_WEEKDAY, match[0], _FLAGS):
         return is_question  # "black friday"
@@ -129,7 +139,7 @@ def _with_phrase(period: Period, match: re.Match[str], part: Hours | None) -> Pe
         return replace(period, days=(*period.days, Days(_NOW, None)), may_describe=False)
     points = [_atoms(match, name) for name in ("first", "last", "point", "plain") if match[name]]
     word, atoms = (match["word"] or "").lower(), {name: one for point in points for name, one in point.items()}
-    is_after, is_before = word in ("after", "later than"), word in ("before", "earlier than", "until", "till", "by")
+    is_after, is_before = word in _AFTER, word in _BEFORE
     is_vague = set(atoms) <= {"part"} or (set(atoms) == {"clock"} and atoms["clock"] in ("noon", "midday", "midnight"))
     period = replace(period, may_describe=period.may_describe and is_vague)
     if word == "since" or (points[1:] and all("day" in one for one in points)):
@@ -158,7 +168,7 @@ def _with_phrase(period: Period, match: re.Match[str], part: Hours | None) -> Pe
 
 
 def _atoms(match: re.Match[str], group: str) -> dict[str, str]:
-    found = _ATOMS.finditer(match.string, *match.span(group))
+    found = re.compile(_ATOMS, _FLAGS).finditer(match.string, *match.span(group))
     return {str(one.lastgroup): one[0].lower() for one in found}
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from whenabouts.query.chains import LINK_WORD
 from whenabouts.query.grammar import noun_phrase
 from whenabouts.query.lexicon import is_a, singular
+from whenabouts.query.numbers import with_plain_lengths
 from whenabouts.query.people import with_plain_people
 from whenabouts.query.questions.cameras import take_camera
 from whenabouts.query.questions.everyday import NOUN_EVENTS, plain_event, splits
@@ -62,6 +63,7 @@ def _read(sentence: str, footage: Footage) -> Question:
     if not re.search(r"\w", sentence):
         return Question(sentence, sentence)
     is_sure = is_surely_asked(sentence)
+    sentence = with_plain_lengths(sentence) if is_sure else sentence
     is_question = bool(_opening(take_period(sentence, True)[0], is_sure))
     wording, period = take_period(sentence, is_question)
     if period and not footage.has_dates and (period.may_describe or not is_question):

@@ -43,6 +43,7 @@ _PHRASES = [
          r"(?:(?:opening|closing|office|business|work(?:ing)?|school)\ )?"
          r"(?:hours|closing|opening$|lunch|dinner|breakfast|bedtime|holidays?|christmas|easter|\d\d?(?:st|nd|rd|th)$)"
          r"(?:\ time)?|(?:in\ )?the\ (?:first|last)\ (?:\w+\ )?(?:seconds?|minutes?|half)(?:\ of\ the\ \w+)?$"
+         r"|\d\d?:\d\d|\d\d?\ ?[ap]m|onwards"
          r"|recently|lately|earlier$|tomorrow$|the\ other\ (?:day|night)|\w+\ \w+\ ago", _TIME, ""),
         (r"(?:number|licen[cs]e)\ plate.*|registration.*", "add --ocr, and put the number in double quotes", ""),
         (r"(?:who\ |that\ )?(?:should|shouldn't|ought|\w+n't\ supposed)\b.*|without\ (?:paying|permission)"

@@ -8,8 +8,8 @@ from math import inf
 from whenabouts.core.replies import Reading
 from whenabouts.core.times import format_length
 from whenabouts.query.changes import Kind
-from whenabouts.query.grammar import noun_phrase
-from whenabouts.query.lexicon import Form, verb_form
+from whenabouts.query.grammar import may_have_verb, noun_phrase, words_of
+from whenabouts.query.lexicon import Form, is_adverb, verb_form
 from whenabouts.query.object_query import read_objects, without_length
 from whenabouts.query.parsing import Query
 from whenabouts.query.people import with_plain_people
@@ -60,7 +60,9 @@ def understood(query: Query, filters: Filters, has_cameras: bool) -> tuple[Readi
 def is_only_pictured(event: Query) -> bool:
     """Whether a question's verb was not one that is known, so that the words could only be matched as they are."""
     is_read = event.change or event.exclusion or event.quoted or event.is_activity
-    return event.is_question and not (is_read or noun_phrase(read_objects(event.event).looks))
+    words = words_of(looks := read_objects(event.event).looks)
+    is_a_thing = noun_phrase(looks) and not (may_have_verb(words) or is_adverb(words[-1]) or words[-1].endswith("est"))
+    return event.is_question and not (is_read or is_a_thing)
 
 
 def to_the_minute(period: str) -> str:
