@@ -42,7 +42,7 @@ class Outbox:
 
     def prepare(self, match: Match) -> Alert:
         when = format_recorded(match.recorded_at) if match.recorded_at else None
-        lasts = f"{format_length(match.span.length * match.speed)}, score {match.score:.2f}"
+        lasts = f"{format_length(match.clock_length)}, score {match.score:.2f}"
         facts = when, lasts, f"{match.video.name} at {format_time(match.start)}", *match.texts.values()
         title = one_line(f"{match.camera}: {match.query}" if match.camera else match.query)
         alert = Alert(uuid.uuid4().hex, title[:200], "\n".join(map(one_line, filter(None, facts))))

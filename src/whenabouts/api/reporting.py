@@ -53,5 +53,5 @@ def report(
     made = report_on(videos, load_pipeline(store, lambda: frame_encoder, None, False, options, on_progress), narrowing)
     for note in made.notes:
         log.warning("%s", note)
-    write_atomically(page, made.html().encode(errors="replace"))
+    write_atomically(page, made.html())
     return Reply(made.overview, tuple(made.matches), is_answered=bool(made.cameras))

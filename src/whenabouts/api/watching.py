@@ -3,7 +3,6 @@
 import json
 import logging
 import os
-import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -32,6 +31,7 @@ from whenabouts.query.dates import read_period
 from whenabouts.query.parsing import parse_query
 from whenabouts.query.questions.question import Ask, Footage
 from whenabouts.search.answers.asking import usual_top
+from whenabouts.search.pipeline import ALL
 from whenabouts.store.captures import unindexed_capture
 from whenabouts.store.store import Store
 
@@ -123,7 +123,7 @@ class _Search:
 
     def among(self, videos: set[Path], only: set[Path], **changes: Any) -> list[Match]:
         options = self._options | changes
-        return [*ask(self._query, sorted(videos), only=only, top=sys.maxsize, **options).matches] if only else []
+        return [*ask(self._query, sorted(videos), only=only, top=ALL, **options).matches] if only else []
 
     def arrivals(self, videos: set[Path], new: set[Path]) -> tuple[list[Match], list[Match]]:
         """The matches, and the visits around them. A video with no date counts as recorded when it arrives."""

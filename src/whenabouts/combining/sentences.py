@@ -41,8 +41,10 @@ def related_moments(query: Query, seen: Finder | None, witnesses: Sequence[Witne
         )
     )
     paired = chained(query, find) if query.is_chain else related(query, *map(find, query.events))
+    if query.quoted or query.is_strict:
+        return nms(paired)
     # "Wash your hands before you eat" may be said just so.
-    whole = () if query.quoted or query.is_strict else fuse([one.moments(query) for one in witnesses])
+    whole = fuse([one.moments(query) for one in witnesses])
     least = max(_best_score(find(one)) for one in query.leaves)
     return nms([*(one for one in whole if one.score >= least), *paired])
 

@@ -19,7 +19,11 @@ def as_jpeg(pixels: Pixels, quality: int = 80) -> bytes:
 
 
 def as_data_url(pixels: Pixels, quality: int = 80) -> str:
-    return "data:image/jpeg;base64," + base64.b64encode(as_jpeg(pixels, quality)).decode()
+    return jpeg_url(as_jpeg(pixels, quality))
+
+
+def jpeg_url(content: bytes) -> str:
+    return "data:image/jpeg;base64," + base64.b64encode(content).decode()
 
 
 def stills_for_page(video: Video, span: Span) -> list[str]:

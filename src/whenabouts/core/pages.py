@@ -10,16 +10,16 @@ _HEAD_BYTES = 16_384
 
 
 def write_page(path: Path, template: str, **values: object) -> None:
-    write_atomically(path, page_text(template, **values).encode(errors="replace"))
+    write_atomically(path, page_bytes(template, **values))
 
 
-def page_text(template: str, **values: object) -> str:
+def page_bytes(template: str, **values: object) -> bytes:
     import jinja2  # slow to load
 
     loader = jinja2.FunctionLoader(lambda name: files("whenabouts").joinpath(f"data/{name}").read_text("utf-8"))
     environment = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
     environment.filters["clock"] = lambda seconds: format_time(max(seconds, 0))
-    return environment.get_template(template).render(values)
+    return environment.get_template(template).render(values).encode(errors="replace")
 
 
 def is_page(path: Path, after_heading: str) -> bool:

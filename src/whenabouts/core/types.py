@@ -169,6 +169,11 @@ class Match(Moment):
         """The video's path, which also names the picture stream if that is not the first."""
         return address_of(self.video, self.stream)
 
+    @property
+    def clock_length(self) -> float:
+        """The seconds that it lasts on the clock, which in a time-lapse are more than in the video."""
+        return self.span.length * self.speed
+
 
 @dataclass(frozen=True)
 class ResumePoint:

@@ -178,7 +178,7 @@ def create_server(searches: Searches, exports: Path) -> MCPServer[None]:
             wait_for_indexing()
             made = searches.report(chosen)
             path = exports / f"report-{time.strftime('%Y%m%d-%H%M%S')}-{uuid.uuid4().hex[:4]}.html"
-            write_atomically(path, made.html().encode(errors="replace"))
+            write_atomically(path, made.html())
             unusual = [_as_moment(one) for one in made.matches if UNUSUAL in one.texts]
             return {
                 "answer": one_line(made.overview),

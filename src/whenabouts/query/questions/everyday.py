@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from whenabouts.query.changes import parse_change
-from whenabouts.query.grammar import PREPOSITIONS, noun_phrase
+from whenabouts.query.grammar import PREPOSITIONS, NounPhrase, noun_phrase
 from whenabouts.query.lexicon import is_verb_of, singular
 from whenabouts.query.numbers import LENGTH
 from whenabouts.query.people import with_plain_people
@@ -179,6 +179,11 @@ def _as_left_behind(text: str) -> str:
     """A parcel that "left on the step" has lost its "was" to the question."""
     who, left, place = text.partition(" left ")
     return f"{who} was left {place}" if left and (thing := noun_phrase(who)) and not thing.moves_itself else text
+
+
+def comes_and_goes(phrase: NounPhrase) -> bool:
+    """Whether it names what moves, as "a van" does, or what happens, as "arrivals" does."""
+    return phrase.moves_itself or singular(phrase.head) in NOUN_EVENTS
 
 
 def _noun_event(who: str) -> str | None:

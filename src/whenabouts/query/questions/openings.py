@@ -4,9 +4,8 @@ import re
 from typing import NamedTuple
 
 from whenabouts.query.grammar import DETERMINERS, noun_phrase
-from whenabouts.query.lexicon import singular
 from whenabouts.query.people import with_plain_people
-from whenabouts.query.questions.everyday import NOUN_EVENTS, plain_verb
+from whenabouts.query.questions.everyday import comes_and_goes, plain_verb
 from whenabouts.query.questions.question import Ask, Unanswered
 
 
@@ -167,7 +166,7 @@ def _is_answered_by_stills(match: re.Match[str]) -> bool:
 
 def _opens_with_a_mover(text: str) -> bool:
     phrases = filter(None, (noun_phrase(" ".join(with_plain_people(text).split()[:length])) for length in (1, 2)))
-    return any(one.moves_itself or singular(one.head) in NOUN_EVENTS for one in phrases)
+    return any(map(comes_and_goes, phrases))
 
 
 def _has_plain_verb(match: re.Match[str]) -> bool:

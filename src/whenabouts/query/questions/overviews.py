@@ -5,9 +5,9 @@ from dataclasses import replace
 from itertools import islice
 
 from whenabouts.query.grammar import noun_phrase
-from whenabouts.query.lexicon import is_a, singular
+from whenabouts.query.lexicon import is_a
 from whenabouts.query.people import with_plain_people
-from whenabouts.query.questions.everyday import ANYTHING, NOUN_EVENTS, plain_event, splits
+from whenabouts.query.questions.everyday import ANYTHING, NOUN_EVENTS, comes_and_goes, plain_event, splits
 from whenabouts.query.questions.question import Ask, Question
 from whenabouts.query.questions.unanswerable import unanswerable
 
@@ -77,4 +77,4 @@ def _is_of_numbers(busy: re.Match[str]) -> bool:
     if "peak" in busy[0].lower():
         return bool(re.match(r"(?:time|hour|period|day|traffic|footfall)", after))
     phrases = filter(None, (noun_phrase(who) for who, _ in islice(splits(after), 2)))
-    return after.startswith("often") or any(one.moves_itself or singular(one.head) in NOUN_EVENTS for one in phrases)
+    return after.startswith("often") or any(map(comes_and_goes, phrases))

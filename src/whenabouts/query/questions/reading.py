@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from whenabouts.query.chains import LINK_WORD
 from whenabouts.query.grammar import noun_phrase
-from whenabouts.query.lexicon import is_a, singular
+from whenabouts.query.lexicon import is_a
 from whenabouts.query.numbers import with_plain_lengths
 from whenabouts.query.people import with_plain_people
 from whenabouts.query.questions.cameras import take_camera
-from whenabouts.query.questions.everyday import NOUN_EVENTS, plain_event, splits
+from whenabouts.query.questions.everyday import comes_and_goes, plain_event, splits
 from whenabouts.query.questions.openings import Opening, is_surely_asked, read_opening
 from whenabouts.query.questions.overviews import AT_ONCE, as_peak, as_unusual
 from whenabouts.query.questions.periods import take_period
@@ -105,7 +105,7 @@ def _with_counted(question: Question) -> Question:
     """Only what moves is followed, and so only that can be counted."""
     event = AT_ONCE.sub(" at once", question.event)
     heads = [one for who, _ in splits(with_plain_people(event)) if (one := noun_phrase(who)) and not one.tail]
-    mover = next((one.head for one in heads if one.moves_itself or singular(one.head) in NOUN_EVENTS), None)
+    mover = next((one.head for one in heads if comes_and_goes(one)), None)
     if mover or re.search(r"\b(?:were|was|been|got) \w+(?:ed|en|ft)\b", event):
         return replace(question, event=event, counted=mover or event.split()[0], is_verb_plain=True)
     if heads and is_a(heads[0].head, "deed", "sound") and not heads[0].is_solid:

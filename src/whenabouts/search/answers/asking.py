@@ -15,7 +15,7 @@ from whenabouts.query.parsing import Query, parse_query
 from whenabouts.query.questions.question import Ask, Footage, Unanswered
 from whenabouts.search.activity_list import list_activity
 from whenabouts.search.answers.across_time import search_chain
-from whenabouts.search.answers.coverage import Coverage, clock_length
+from whenabouts.search.answers.coverage import Coverage
 from whenabouts.search.answers.headline import Findings, headline, seconds_of
 from whenabouts.search.answers.peaks import at_the_peak, peak_of
 from whenabouts.search.answers.periods import narrowed, or_the_last_week
@@ -139,7 +139,7 @@ def _findings(query: Query, results: Results, coverage: Coverage, is_cut_short: 
     total = len(matches)
     if query.pick:
         matches = sort_matches(recurrences(matches), Sort.TIME)
-        matches, total = picked(matches, query.pick, clock_length), len(matches)
+        matches, total = picked(matches, query.pick, lambda one: one.clock_length), len(matches)
     elif ask in (Ask.BUSIEST, Ask.QUIETEST):
         peak, matches = peak_of(matches, coverage, query.question.unit, is_most=ask is Ask.BUSIEST)
     elif read_objects(query.main.event).is_at_once and query.is_count:

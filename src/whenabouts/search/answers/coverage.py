@@ -128,16 +128,12 @@ def stretch_of(video: IndexedVideo) -> Stretch | None:
     return Stretch(start, end) if isinstance(start, datetime) and isinstance(end, datetime) else None
 
 
-def clock_length(match: Match) -> float:
-    return match.span.length * match.speed
-
-
 def on_the_clock(match: Match) -> tuple[object, Span]:
     """Its camera and its seconds there, which compare across files. With no time of day, its own file's."""
     if not isinstance(match.recorded_at, datetime):
         return match.address, Span(match.start * match.speed, match.end * match.speed)
     start = match.recorded_at.timestamp()
-    return (match.camera, match.stream), Span(start, start + clock_length(match))
+    return (match.camera, match.stream), Span(start, start + match.clock_length)
 
 
 def _name_of(videos: Sequence[IndexedVideo]) -> str:

@@ -1,6 +1,5 @@
 """One page for a period: each camera's visits, its counts by the hour, its sounds, its gaps and what was unusual."""
 
-from base64 import b64encode
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -8,11 +7,12 @@ from datetime import date, datetime, timedelta
 from itertools import groupby
 from typing import NamedTuple
 
-from whenabouts.core.pages import page_text
+from whenabouts.core.jpeg import jpeg_url
+from whenabouts.core.pages import page_bytes
 from whenabouts.core.times import format_length, format_time
 from whenabouts.core.types import SEEN, Match
 from whenabouts.export.portraits import still_or_none
-from whenabouts.search.answers.coverage import Camera, Coverage, clock_length
+from whenabouts.search.answers.coverage import Camera, Coverage
 from whenabouts.search.answers.headline import tally
 from whenabouts.search.answers.periods import or_the_last_week
 from whenabouts.search.answers.understanding import to_the_minute
@@ -62,7 +62,7 @@ class Report:
     cameras: Sequence[tuple[Camera, list[Match]]]
     matches: list[Match]  # by time
 
-    def html(self) -> str:
+    def html(self) -> bytes:
         """Past `MOST_STILLS`, what is unusual and then what is longest has one."""
         seen = [one for one in self.matches if not one.offline and (SEEN in one.sources or UNUSUAL in one.texts)]
         first = sorted(seen, key=lambda one: (UNUSUAL not in one.texts, -one.span.length))[:MOST_STILLS]
@@ -70,7 +70,7 @@ class Report:
         sections = [_section(camera, matches, stills) for camera, matches in self.cameras]
         notes = [*self.notes, *[f"Only {MOST_STILLS} visits have a still."] * (len(seen) > MOST_STILLS)]
         title = f"Report {to_the_minute(self.period)}".strip()
-        return page_text("day.html", title=title, overview=self.overview, notes=notes, sections=sections)
+        return page_bytes("day.html", title=title, overview=self.overview, notes=notes, sections=sections)
 
 
 def report_on(videos: Sequence[IndexedVideo], pipeline: Pipeline, narrowing: Narrowing) -> Report:
@@ -91,10 +91,10 @@ def _section(camera: Camera, matches: Sequence[Match], stills: dict[int, bytes |
     def visit(match: Match) -> Visit:
         at, content = match.recorded_at, stills.get(id(match))
         time = f"{at:%H:%M:%S}" if isinstance(at, datetime) else format_time(match.start)
-        still = content and f"data:image/jpeg;base64,{b64encode(content).decode()}"
-        file, length = f"{match.video.name} at {format_time(match.start)}", format_length(clock_length(match))
+        still = jpeg_url(content) if content else None
+        file, length = f"{match.video.name} at {format_time(match.start)}", format_length(match.clock_length)
         return Visit(
-            match.query, f"{at:%A, %Y-%m-%d}" if at else "", time, length, file, match.texts.get(UNUSUAL), still or None
+            match.query, f"{at:%A, %Y-%m-%d}" if at else "", time, length, file, match.texts.get(UNUSUAL), still
         )
 
     seen = [one for one in matches if SEEN in one.sources]

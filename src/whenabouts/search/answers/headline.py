@@ -15,7 +15,7 @@ from whenabouts.query.object_query import read_objects
 from whenabouts.query.parsing import Query
 from whenabouts.query.questions.question import Ask, Unanswered
 from whenabouts.query.subjects import category
-from whenabouts.search.answers.coverage import Coverage, clock_length, on_the_clock
+from whenabouts.search.answers.coverage import Coverage, on_the_clock
 from whenabouts.search.answers.understanding import is_only_pictured, to_the_minute, with_stand_in
 
 _PLURALS = {"a person": "people", "a vehicle": "vehicles", "an animal": "animals", "something": "other things"}
@@ -112,8 +112,8 @@ def _something(query: Query, found: Findings) -> str:
     each = tally(matches) if query.main.is_activity else _so_many(number, _noun(query, matches))
 
     def when(match: Match, with_length: bool = True) -> str:
-        lasts = with_length and not query.main.change and clock_length(match) >= 0.5
-        return _when(match, has_several) + f", for {format_length(clock_length(match))}" * lasts
+        lasts = with_length and not query.main.change and match.clock_length >= 0.5
+        return _when(match, has_several) + f", for {format_length(match.clock_length)}" * lasts
 
     if found.peak:
         return f"{str(ask).capitalize()} {found.peak}, with {each}."
@@ -125,7 +125,7 @@ def _something(query: Query, found: Findings) -> str:
     if query.pick and ask is not Ask.HOW_LONG:
         return f"The {query.pick}: {', '.join(_when(one, has_several) for one in matches)}."
     if ask is Ask.HOW_LONG:
-        total, lengths = format_length(seconds_of(matches)), list(map(clock_length, matches))
+        total, lengths = format_length(seconds_of(matches)), [one.clock_length for one in matches]
         least, most, mean = map(format_length, (min(lengths), max(lengths), sum(lengths) / number))
         spread = f"{least} each" if least == most else f"{least} to {most}, and {mean} on average"
         return (

@@ -21,8 +21,10 @@ _ROUGHLY = 0.3
 def narrowed(query: Query, filters: Filters, videos: Sequence[IndexedVideo]) -> tuple[Query, Filters]:
     """What the sentence says holds as well as the `filters` do. A time that cannot be read is left unanswered."""
     if camera := query.question.camera:
-        only = real_paths(Filters(cameras=filters.cameras, only=filters.only).choose(videos)[0])
-        filters = replace(filters, cameras=(camera,), only=only if filters.cameras else filters.only)
+        if filters.cameras:
+            allowed, _ = Filters(cameras=filters.cameras, only=filters.only).choose(videos)
+            filters = replace(filters, only=real_paths(allowed))
+        filters = replace(filters, cameras=(camera,))
     if not (period := query.question.period):
         return query, filters
     try:

@@ -11,7 +11,7 @@ from whenabouts.core.sorting import Sort, sort_matches
 from whenabouts.core.times import format_length
 from whenabouts.core.types import SEEN, Match
 from whenabouts.search.activity_list import list_activity
-from whenabouts.search.answers.coverage import Camera, Coverage, clock_length
+from whenabouts.search.answers.coverage import Camera, Coverage
 from whenabouts.search.answers.periods import WEEK
 from whenabouts.search.filters import Filters, real_paths
 from whenabouts.search.narrowing import Narrowing
@@ -109,11 +109,11 @@ def _odd_hours(own: Sequence[Match], recorded: dict[int, set[date]]) -> Iterator
 
 
 def _long_stays(own: Sequence[Match]) -> Iterator[tuple[Match, str]]:
-    lengths = sorted(map(clock_length, own))
+    lengths = sorted(one.clock_length for one in own)
     if len(lengths) > FEWEST_TO_COMPARE:
         usual, longer = median(lengths), lengths[-2 - int(_RARE * len(lengths))]
         for match in own:
-            if (length := clock_length(match)) > max(_LONG_STAY * usual, usual + _LONGER_SECONDS, 1.5 * longer):
+            if (length := match.clock_length) > max(_LONG_STAY * usual, usual + _LONGER_SECONDS, 1.5 * longer):
                 yield match, f"it lasted {format_length(length)}, where {format_length(usual)} is usual"
 
 

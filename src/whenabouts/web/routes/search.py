@@ -124,7 +124,7 @@ def routes(searches: Searches) -> APIRouter:
     @router.get("/report", response_class=HTMLResponse)
     def report(filters: Filtered) -> HTMLResponse:
         """A page on what fixed cameras saw and heard. With no `since`, a long recording is cut to its last week."""
-        page = searches.report(filters).html().encode(errors="replace")
+        page = searches.report(filters).html()
         return HTMLResponse(page, headers={"Content-Security-Policy": _REPORT_POLICY, "Cache-Control": "no-store"})
 
     @router.get("/similar")
