@@ -14,7 +14,7 @@ FOLDER = Path(os.environ.get("BENCHMARK_RESULTS") or Path(__file__).parents[1] /
 
 
 @contextmanager
-def table(name: str, *columns: str) -> Iterator[Callable[..., None]]:
+def table(name: str, *columns: str, is_saved: bool = True) -> Iterator[Callable[..., None]]:
     """Gives a function that adds a row. Rows are printed as they come, and saved only if the run ends well."""
     rows: list[list[str]] = []
 
@@ -27,7 +27,8 @@ def table(name: str, *columns: str) -> Iterator[Callable[..., None]]:
     commit = subprocess.run(git, capture_output=True, text=True).stdout.strip()  # empty outside a clone
     yield row
     processor = f"{os.cpu_count()} cores of {archspec.cpu.brand_string()} ({archspec.cpu.host().name})"
-    save(name, command=_command(), processor=processor, commit=commit, columns=columns, rows=rows)
+    if is_saved:
+        save(name, command=_command(), processor=processor, commit=commit, columns=columns, rows=rows)
 
 
 def save(name: str, rows: list[list[str]], **facts: object) -> None:

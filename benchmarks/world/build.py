@@ -7,6 +7,7 @@ from pathlib import Path
 
 from world import labels, parts, scenes
 
+_ENCODER_STEPS = 800
 TASKS = ("query", "paragraph", "article")
 # Overrides that take all our additions out of the recipe. With no tokens for frames, the video's must be finer.
 AS_PUBLISHED = [
@@ -17,12 +18,12 @@ AS_PUBLISHED = [
 ]
 
 
-def build(folder: Path, training_videos: int = 4000, test_videos: int = 150, language_steps: int = 2000) -> Path:
+def build(folder: Path, training_videos: int = 4000, test_videos: int = 150, pretraining_steps: int = 2000) -> Path:
     """Gives the recipe. What is already there is kept."""
     if not (folder / "frame-encoder").exists():
-        parts.make_frame_encoder(folder / "frame-encoder")
+        parts.make_frame_encoder(folder / "frame-encoder", min(pretraining_steps, _ENCODER_STEPS))
     if not (folder / "language-model").exists():
-        parts.make_language_model(folder / "language-model", language_steps)
+        parts.make_language_model(folder / "language-model", pretraining_steps)
     if not (folder / "train.jsonl").exists():
         test = _film(folder, "test", test_videos)
         for task in TASKS:

@@ -32,8 +32,13 @@ FSDP = Path(__file__).parents[2] / "examples/cluster/fsdp.yaml"
 USERS_CACHE = cache_folder()
 
 
+@pytest.fixture
+def encoder():
+    """The world has its own, so these tests run on a GPU machine with no network."""
+
+
 @pytest.fixture(autouse=True)
-def _features_stay_out_of_the_users_cache(encoder, world, monkeypatch):
+def _features_stay_out_of_the_users_cache(world, monkeypatch):
     monkeypatch.setenv("WHENABOUTS_CACHE", str(world / "cache"))
 
 
