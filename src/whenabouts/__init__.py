@@ -1,6 +1,22 @@
 """Find when something happens in a video. The names exported here are the whole public Python API."""
 
-from whenabouts.api import Indexed, activity, align, ask, chapters, find, index, report, transcript, watch, watch_videos
+from whenabouts.api import (
+    Indexed,
+    activity,
+    align,
+    ask,
+    chapters,
+    find,
+    forget,
+    index,
+    judge,
+    names,
+    report,
+    teach,
+    transcript,
+    watch,
+    watch_videos,
+)
 from whenabouts.core.errors import InputError, ModelError, StorageError, VideoError, WhenaboutsError
 from whenabouts.core.progress import Progress
 from whenabouts.core.protocols import Grounder, TextEncoder, Video
@@ -8,6 +24,7 @@ from whenabouts.core.replies import Reading, Reply
 from whenabouts.core.types import Answer, Box, Line, Match, Moment, Part, Request, Span, Task, Track
 from whenabouts.export.portraits import still
 from whenabouts.export.saving import save, save_clips
+from whenabouts.search.naming import Name
 from whenabouts.sources.speech.choice import Speech
 
 __all__ = [
@@ -20,6 +37,7 @@ __all__ = [
     "Match",
     "ModelError",
     "Moment",
+    "Name",
     "Part",
     "Progress",
     "Reading",
@@ -39,11 +57,15 @@ __all__ = [
     "ask",
     "chapters",
     "find",
+    "forget",
     "index",
+    "judge",
+    "names",
     "report",
     "save",
     "save_clips",
     "still",
+    "teach",
     "transcript",
     "watch",
     "watch_videos",

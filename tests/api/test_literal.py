@@ -12,6 +12,7 @@ from serving import serving, wait_until_indexed
 
 import whenabouts
 from whenabouts import Answer, Moment, Request, Span
+from whenabouts.labels.label_store import LabelStore
 from whenabouts.loading import load_pipeline
 from whenabouts.search.narrowing import Narrowing
 from whenabouts.search.refining import enriching
@@ -89,7 +90,11 @@ def test_the_api_searches_and_draws_its_curve(served):
 
 def test_an_assistant(video, tmp_path, encoder):
     store = Store(tmp_path / "index")
-    searches = Searches(ServedVideos([video], store, encoder, {}), {"default": load_pipeline(store, lambda: encoder)})
+    searches = Searches(
+        ServedVideos([video], store, encoder, {}),
+        {"default": load_pipeline(store, lambda: encoder)},
+        LabelStore(store.folder / "labels.jsonl"),
+    )
 
     async def contexts():
         async with Client(create_server(searches, tmp_path)) as client:

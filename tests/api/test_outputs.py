@@ -10,7 +10,7 @@ import pytest
 
 import whenabouts
 from whenabouts import InputError, Span
-from whenabouts.web.stores.label_store import LabelStore
+from whenabouts.labels.label_store import LabelStore
 
 ROWS = [
     {"video": "b.mp4", "query": "a blue screen", "spans": [[0, 12]]},

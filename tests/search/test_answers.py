@@ -15,6 +15,7 @@ from serving import serving, wait_until_indexed
 from support.camera_labels import camera_scores, read_rows
 
 import whenabouts
+from whenabouts.labels.label_store import LabelStore
 from whenabouts.loading import load_pipeline
 from whenabouts.media.stills import read_stills
 from whenabouts.store.store import Store
@@ -134,7 +135,11 @@ def test_a_file_s_name_stays_text_in_the_report(home, tmp_path):
 
 def test_an_assistant_gets_the_answer_and_a_report(home, encoder, index_dir, tmp_path):
     store = Store(index_dir)
-    searches = Searches(ServedVideos([home], store, encoder, {}), {"default": load_pipeline(store, lambda: encoder)})
+    searches = Searches(
+        ServedVideos([home], store, encoder, {}),
+        {"default": load_pipeline(store, lambda: encoder)},
+        LabelStore(store.folder / "labels.jsonl"),
+    )
 
     async def talk():
         async with Client(create_server(searches, tmp_path)) as client:

@@ -8,11 +8,11 @@ from contextlib import contextmanager
 import httpx
 import uvicorn
 
+from whenabouts.labels.label_store import LabelStore
 from whenabouts.loading import load_pipeline
 from whenabouts.store.store import Store
 from whenabouts.web.app import create_app
 from whenabouts.web.served_videos import ServedVideos
-from whenabouts.web.stores.label_store import LabelStore
 
 
 @contextmanager

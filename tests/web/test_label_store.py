@@ -13,10 +13,10 @@ from hypothesis import strategies as st
 from serving import eventually, serving, wait_until_indexed
 
 from whenabouts import InputError, Span
+from whenabouts.labels.label_store import LabelStore
 from whenabouts.research.datasets import reading
 from whenabouts.research.datasets.formats import read_dataset
 from whenabouts.research.evaluation.video_folder import VideoFolder
-from whenabouts.web.stores.label_store import LabelStore
 
 LATIN_1 = os.fsdecode(b"caf\xe9.mp4")
 AWKWARD = st.sampled_from(list(' \t\n\r\x00\x1c\x85\u2028\ufeff\udce9\ud83d"\\a'))

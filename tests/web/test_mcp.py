@@ -16,6 +16,7 @@ from mcp import Client, StdioServerParameters
 from PIL import Image
 
 from whenabouts.indexing import resuming
+from whenabouts.labels.label_store import LabelStore
 from whenabouts.loading import load_pipeline
 from whenabouts.media.stills import read_duration
 from whenabouts.store.store import Store
@@ -76,7 +77,11 @@ async def assistant(folder, tmp_path, encoder):
     """Gives a function that calls a tool of a server in this process."""
     store = Store(tmp_path / "index")
     pipeline = load_pipeline(store, lambda: encoder)
-    searches = Searches(ServedVideos([folder], store, encoder, {}), {"default": pipeline})
+    searches = Searches(
+        ServedVideos([folder], store, encoder, {}),
+        {"default": pipeline},
+        LabelStore(store.folder.parent / "verdicts.jsonl"),
+    )
     async with Client(mcp_server.create_server(searches, store.folder / "exports")) as client:
 
         async def call(tool, **given):

@@ -21,9 +21,9 @@ from serving import serving, wait_until_indexed
 from whenabouts import InputError, Span
 from whenabouts.core.hosts import reachable_names
 from whenabouts.indexing import resuming
+from whenabouts.labels.label_store import LabelStore
 from whenabouts.research.datasets.formats import read_dataset
 from whenabouts.web.stores.chapter_store import ChapterStore
-from whenabouts.web.stores.label_store import LabelStore
 
 TOKEN = "a-token-of-the-test"
 

@@ -5,6 +5,7 @@ from whenabouts.api.indexing import Indexed, index
 from whenabouts.api.reporting import report
 from whenabouts.api.searching import activity, ask, find
 from whenabouts.api.splitting import chapters
+from whenabouts.api.teaching import forget, judge, names, teach
 from whenabouts.api.transcribing import transcript
 from whenabouts.api.watching import watch, watch_videos
 from whenabouts.search.answers.asking import DEFAULT_TOP
@@ -17,9 +18,13 @@ __all__ = [
     "ask",
     "chapters",
     "find",
+    "forget",
     "index",
+    "judge",
+    "names",
     "place_steps",
     "report",
+    "teach",
     "transcript",
     "watch",
     "watch_videos",

@@ -9,12 +9,20 @@ from itertools import islice
 from pathlib import Path
 
 from whenabouts.core.errors import InputError
+from whenabouts.core.photos import PHOTO_SUFFIXES
 from whenabouts.media.discovery.video_files import RAW_SUFFIXES, VIDEO_SUFFIXES, all_files, is_video
 
 log = logging.getLogger(__name__)
 
-_PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".avif", ".bmp", ".tif", ".tiff")
+_PICTURE_SUFFIXES = (*PHOTO_SUFFIXES, ".avif", ".bmp", ".tif", ".tiff")
 _MOST_FILES = 2000  # of a folder, in looking for one video
+
+
+def names_a_path(word: str) -> bool:
+    """For a command whose query may be left out. One that is mistyped is then reported, and not searched for."""
+    is_one_word = len(word.split()) == 1
+    has_suffix = Path(word).suffix.lower() in {*VIDEO_SUFFIXES, *RAW_SUFFIXES, *_PICTURE_SUFFIXES}
+    return os.path.lexists(os.path.expanduser(word)) or has_suffix or (is_one_word and ("/" in word or os.sep in word))
 
 
 def check_not_a_path(query: str, has_paths: bool) -> None:

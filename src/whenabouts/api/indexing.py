@@ -41,6 +41,7 @@ def index(
     *,
     force: bool = False,
     quick: bool = False,
+    photos: bool | None = None,
     ray: str | None = None,
     within: StrPath | Iterable[StrPath] = (),
     index_dir: StrPath | None = None,
@@ -52,7 +53,7 @@ def index(
 ) -> list[Indexed]:
     """Index videos and folders ahead of a search, and give those that the index now has.
 
-    Errors, and the `options` for speech, text and sounds, are as in `find`.
+    Errors, `photos`, and the `options` for speech, text and sounds, are as in `find`.
 
     `ray` is a cluster's address.
     A `quick` pass looks at a frame every eight seconds. A later call without it completes those videos.
@@ -68,7 +69,7 @@ def index(
     for folder in (folders := list(filter(os.path.isdir, [*paths, *as_paths(within)]))):
         store.note_named(folder)
     tidy(store, folders)
-    if not (sources := selected(store, paths, failures)):
+    if not (sources := selected(store, paths, failures, photos)):
         return []
     model = load_encoder(encoder, runtime)
     model.prepare_for_search()

@@ -47,6 +47,13 @@ class Failures:
         self._held: list[VideoError] = []
         self.add = on_error or self._held.append
 
+    def hand_on(self, on_error: Callable[[VideoError], None] | None) -> None:
+        """Those that are held, and all later ones."""
+        if on_error:
+            held, self._held, self.add = self._held, [], on_error
+            for error in held:
+                on_error(error)
+
     def raise_held(self) -> None:
         if self._held:
             kind = LeftOutError if any(isinstance(one, LeftOutError) for one in self._held) else VideoError
@@ -60,12 +67,12 @@ class Failures:
 
 
 def sources_at(
-    store: Store, paths: StrPath | Iterable[StrPath] | None, failures: Failures
+    store: Store, paths: StrPath | Iterable[StrPath] | None, failures: Failures, photos: bool | None = False
 ) -> list[PathOrRecord] | None:
     """None for all that is indexed."""
     if paths is None and store.is_empty():
         raise InputError(f"nothing is indexed in {store.folder} yet; name a video or a folder")
-    return None if paths is None else selected(store, paths, failures)
+    return None if paths is None else selected(store, paths, failures, photos)
 
 
 def opened(
@@ -76,9 +83,10 @@ def opened(
     on_progress: Callable[[Progress], None] | None,
     how: Pass = Pass.FULL,
     filters: Filters | None = None,
+    photos: bool | None = False,
 ) -> list[IndexedVideo]:
     library = Library(store, encoder, on_progress, may_be_read_only=True)
-    sources = library.everything() if sources is None else sources
+    sources = library.everything(photos is not False) if sources is None else sources
     if filters and filters.period:
         new = (one for one in sources if isinstance(one, Path) and library.is_new(one, Pass.QUICK))
         if far := set(filter(filters.rules_out, new)):
@@ -105,8 +113,10 @@ def as_paths(paths: StrPath | Iterable[StrPath]) -> list[Path]:
     return [Path(os.path.expanduser(path)) for path in listed]  # noqa: PTH111
 
 
-def selected(store: Store, paths: StrPath | Iterable[StrPath], failures: Failures) -> list[PathOrRecord]:
-    sources = select(store, as_paths(paths), failures.add)
+def selected(
+    store: Store, paths: StrPath | Iterable[StrPath], failures: Failures, photos: bool | None = False
+) -> list[PathOrRecord]:
+    sources = select(store, as_paths(paths), failures.add, photos)
     if not sources:
         failures.raise_held()
     return sources
@@ -114,6 +124,10 @@ def selected(store: Store, paths: StrPath | Iterable[StrPath], failures: Failure
 
 def one_source(store: Store, video: StrPath, failures: Failures) -> list[PathOrRecord]:
     sources = selected(store, video, failures)
-    if len({file_of(one.path) if isinstance(one, Record) else one for one in sources}) > 1:
+    if not is_one_file(sources):
         raise InputError(f"{video} has {len(sources)} videos; name one")
     return sources
+
+
+def is_one_file(sources: Sequence[PathOrRecord]) -> bool:
+    return len({file_of(one.path) if isinstance(one, Record) else one for one in sources}) == 1

@@ -21,6 +21,7 @@ from whenabouts.api.indexing import index
 from whenabouts.api.searching import activity, ask, find
 from whenabouts.api.videos import as_paths
 from whenabouts.core.errors import InputError, VideoError
+from whenabouts.core.examples import Examples, NamedThing
 from whenabouts.core.files import short_hash, writing_to
 from whenabouts.core.sorting import Sort, parse_sort, sort_matches
 from whenabouts.core.types import SEEN, Match
@@ -28,27 +29,31 @@ from whenabouts.indexing.folder_watcher import FileState, FolderWatcher
 from whenabouts.loading import StrPath, encoder_for
 from whenabouts.media.discovery.video_files import walk
 from whenabouts.query.dates import read_period
+from whenabouts.query.names import parse_with_names
 from whenabouts.query.parsing import parse_query
 from whenabouts.query.questions.question import Ask, Footage
 from whenabouts.search.answers.asking import usual_top
 from whenabouts.search.pipeline import ALL
 from whenabouts.store.captures import unindexed_capture
+from whenabouts.store.names import Names
 from whenabouts.store.store import Store
 
 log = logging.getLogger(__name__)
 
 _FOR_INDEXING = "index_dir", "runtime", "on_progress"
-_NARROWING = "since", "until", "camera", "region", "without", "sources", "literal"
+_NARROWING = "since", "until", "camera", "region", "without", "sources", "literal", "like", "unlike"
 
 
-def watch_videos(paths: StrPath | Iterable[StrPath], *, stop: threading.Event | None = None) -> Iterator[list[Path]]:
+def watch_videos(
+    paths: StrPath | Iterable[StrPath], *, photos: bool | None = None, stop: threading.Event | None = None
+) -> Iterator[list[Path]]:
     """The videos at `paths`, and then those that are new or changed, once they are no longer being written.
 
-    It goes on until `stop` is set. The first list may be empty.
+    It goes on until `stop` is set. The first list may be empty. With `photos`, those count as videos.
     """
     named = as_paths(paths)
-    _videos_at(named)
-    watcher, given = FolderWatcher(named, partial(_walked, named)), dict[Path, FileState]()
+    _videos_at(named, photos)
+    watcher, given = FolderWatcher(named, partial(_walked, named, photos)), dict[Path, FileState]()
     for number, files in enumerate(chain([watcher.look()], watcher.follow(stop or threading.Event()))):
         ready = {
             one.source: one.state for one in files if isinstance(one.source, Path) and one.state and one.is_settled
@@ -59,19 +64,20 @@ def watch_videos(paths: StrPath | Iterable[StrPath], *, stop: threading.Event | 
         given = {path: state for path, state in (given | ready).items() if path in there}
 
 
-def _videos_at(named: Sequence[Path]) -> list[Path]:
+def _videos_at(named: Sequence[Path], photos: bool | None) -> list[Path]:
     if missing := [path for path in named if not os.path.exists(path)]:  # noqa: PTH110 (never raises)
         raise VideoError(f"{missing[0]}: no such file or folder")
-    return _walked(named)
+    return _walked(named, photos)
 
 
-def _walked(named: Sequence[Path]) -> list[Path]:
-    folders = (walk(path, log.warning) if os.path.isdir(path) else [path] for path in named)  # noqa: PTH112
+def _walked(named: Sequence[Path], photos: bool | None) -> list[Path]:
+    takes_photo = (lambda photo: True) if photos else None
+    folders = (walk(path, log.warning, takes_photo) if os.path.isdir(path) else [path] for path in named)  # noqa: PTH112
     return list(chain.from_iterable(folders))
 
 
 def watch(
-    query: str | os.PathLike[str],
+    query: str | os.PathLike[str] | None,
     paths: StrPath | Iterable[StrPath],
     *,
     top: int | None = None,
@@ -88,11 +94,11 @@ def watch(
     """
     order, report, paths, videos = parse_sort(sort), on_error or log.warning, as_paths(paths), set[Path]()
     find(query, [], top=top, **options)  # so that a bad option is refused before any video arrives
-    _check_watchable(query, options.get("literal", False))
+    _check_watchable(query, options)
     addresses = list(map(Address, [notify] if isinstance(notify, str) else notify))
     indexing: dict[str, Any] = {name: options.get(name) for name in _FOR_INDEXING}
     encoder = encoder_for(options.get("model"), options.get("encoder"))
-    there = _videos_at(paths)
+    there = _videos_at(paths, photos := options.get("photos"))
     with _opened(query, paths, options, addresses) as (ledger, outbox):
         state = ledger.state
         if ledger.is_new:  # "an hour ago" must not move on
@@ -100,7 +106,7 @@ def watch(
             state.earlier = {name_of(one): one.stat().st_size for one in there if one.is_file()}
             ledger.save()
         search = _Search(query, options | {"since": state.since, "until": state.until, "on_error": report})
-        for arrived in watch_videos(paths, stop=stop):
+        for arrived in watch_videos(paths, photos=photos, stop=stop):
             indexed = [one.video for one in index(arrived, within=paths, encoder=encoder, on_error=report, **indexing)]
             videos = set(filter(os.path.isfile, videos.difference(arrived).union(indexed)))
             new = [one for one in indexed if not ledger.has_searched(one)]
@@ -117,7 +123,7 @@ def watch(
 
 
 class _Search:
-    def __init__(self, query: str | os.PathLike[str], options: dict[str, Any]) -> None:
+    def __init__(self, query: str | os.PathLike[str] | None, options: dict[str, Any]) -> None:
         self._query, self._options = query, options
         self.usual_top = usual_top(parse_query(str(query), options.get("literal", False) or not isinstance(query, str)))
 
@@ -167,11 +173,13 @@ def _opened(
         yield ledger, outbox
 
 
-def _check_watchable(query: object, literal: bool) -> None:
+def _check_watchable(query: object, options: dict[str, Any]) -> None:
     if not isinstance(query, str):
         return
-    question = parse_query(query, literal, Footage(has_dates=True)).question
-    of_cameras = parse_query(query, literal, Footage(has_dates=True, is_all_fixed=True)).question
+    literal, names = options.get("literal", False), Names(Store(options.get("index_dir")).folder).all()
+    things = [NamedThing(one.name, one.sort, Examples()) for one in names]
+    question = parse_with_names(query, things, literal, Footage(has_dates=True)).question
+    of_cameras = parse_with_names(query, things, literal, Footage(has_dates=True, is_all_fixed=True)).question
     for part in (one for one in of_cameras.unanswered if one.narrows):
         raise InputError(f'cannot watch for "{part.words}": {part.reason}')
     if question.pick or question.ask in (Ask.BUSIEST, Ask.QUIETEST):

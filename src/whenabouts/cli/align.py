@@ -22,9 +22,14 @@ _MAX_BYTES = 2_000_000
 
 def run(
     steps: Annotated[
-        Path, typer.Argument(metavar="STEPS", exists=True, dir_okay=False, help="A text file: a recipe or a script.")
+        Path,
+        typer.Argument(
+            metavar="STEPS", exists=True, dir_okay=False, help="A text file: a recipe, a script or a shot list."
+        ),
     ],
-    video: options.VideoArgument,
+    paths: Annotated[
+        list[Path], typer.Argument(metavar="PATH", readable=False, help="One video, or the folders to take shots from.")
+    ],
     min_score: Annotated[
         float, typer.Option(metavar="P", help="A step less probable than this is not shown.")
     ] = DEFAULT_MIN_SCORE,
@@ -35,6 +40,7 @@ def run(
     model: options.ModelOption = None,
     *,
     asked: Options,
+    photos: options.PhotosOption = None,
     export: export_options.ExportOption = None,
     clips: export_options.ClipsOption = None,
     padding: export_options.PaddingOption = 0.0,
@@ -44,47 +50,50 @@ def run(
     encoder: options.EncoderOption = None,
     runtime: options.RuntimeOption = None,
 ) -> None:
-    """Find when each step of a list happens in a video."""
+    """Find when each step of a list happens in a video, or a shot for each line among many videos."""
     from whenabouts.research.datasets.reading import read_text
 
     limits.check_min_score(min_score)
 
     def files_read() -> Iterator[Path]:
         Store(index)  # from here on, the guard knows its videos
-        yield from [
-            steps,
-            *inputs.videos_at([video]),
-            *inputs.subtitles_of([video]),
-            *inputs.model_files(model, encoder),
-        ]
+        videos = list(inputs.videos_at(paths))
+        yield from [steps, *videos, *inputs.subtitles_of(videos), *inputs.model_files(model, encoder)]
 
     exports = export_options.Exports(export or (), clips, padding, overwrite, files_read)
     exports.check()
     if steps.stat().st_size > _MAX_BYTES:
         raise InputError(f"{steps} is too large for a list of steps; the steps come first, then the video")
+    bad_files, is_library = terminal.BadFiles(), len(paths) > 1 or paths[0].is_dir()
     with terminal.indexing_progress() as on_progress:
-        placed = api.place_steps(read_text(steps), video, min_score, model, asked, index, encoder, runtime, on_progress)
+        settings = index, encoder, runtime, on_progress, bad_files.report
+        placed = api.place_steps(read_text(steps), paths, min_score, photos, model, asked, *settings)
     numbered = list(enumerate(placed, 1))
     if sort:
         numbered.sort(
             key=lambda pair: (not pair[1].is_shown, sort_key(pair[1].match, sort) if pair[1].is_shown else ())
         )
     if as_json:
-        for _, (match, is_shown) in numbered:
-            terminal.print_json(as_record(match) | ({} if is_shown else dict.fromkeys(_OF_A_SHOWN_STEP)))
+        for _, (match, is_shown, takes) in numbered:
+            of_library = {"takes": list(map(as_record, takes))} | ({} if is_shown else {"video": None})
+            unshown = {} if is_shown else dict.fromkeys(_OF_A_SHOWN_STEP)
+            terminal.print_json(as_record(match) | unshown | (of_library if is_library else {}))
     else:
-        terminal.print_columns([_as_row(number, *step) for number, step in numbered], right=(0, 1))
-    exports.write([match for _, (match, is_shown) in numbered if is_shown])
+        rows = [_as_row(number, step.match, step.is_shown, is_library) for number, step in numbered]
+        terminal.print_columns(rows, right=(0, 1))
+    exports.write([step.match for _, step in numbered if step.is_shown])
+    bad_files.exit_if_any()
     if not any(step.is_shown for step in placed):
         raise typer.Exit(terminal.NOTHING_FOUND)
 
 
-def _as_row(number: int, match: Match, is_shown: bool) -> list[Text | str]:
+def _as_row(number: int, match: Match, is_shown: bool, is_library: bool) -> list[Text | str]:
     return [
         str(number),
-        Text(columns.times(match.span), "bold") if is_shown else Text("not shown", "dim"),
+        Text(columns.when(match), "bold") if is_shown else Text("not shown", "dim"),
         f"{match.score:.2f}",
         columns.strip(match) if is_shown else "",
+        columns.video(match) if is_shown and is_library else "",
         match.query,
         Text(terminal.printable(match.enriched or ""), "italic"),
         columns.words(match) if is_shown else "",

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 
 from whenabouts.cli import terminal
+from whenabouts.core.photos import PHOTO_SECONDS, is_photo
 from whenabouts.core.times import format_recorded, format_time
 from whenabouts.core.types import SEEN, Match, Span
 from whenabouts.core.wording import listed
@@ -19,6 +20,10 @@ _STRIP_CELLS = 24
 
 def times(span: Span) -> str:
     return f"{format_time(span.start)} - {format_time(span.end)}"
+
+
+def when(match: Match) -> str:
+    return "photo" if is_photo(match.video) and match.span == Span(0, PHOTO_SECONDS) else times(match.span)
 
 
 def recorded(match: Match) -> Text:

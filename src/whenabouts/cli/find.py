@@ -7,11 +7,13 @@ import typer
 from rich.text import Text
 
 from whenabouts import api
+from whenabouts.api.forgotten_query import names_a_path
 from whenabouts.cli import columns, export_options, inputs, options, terminal
 from whenabouts.cli.help_page import FILTERS, OUTPUT
 from whenabouts.combining.constants import DEFAULT_MIN_SCORE
 from whenabouts.core import limits
 from whenabouts.core.errors import InputError
+from whenabouts.core.examples import Spot
 from whenabouts.core.files import write_atomically
 from whenabouts.core.replies import Reply
 from whenabouts.core.sorting import Sort
@@ -20,6 +22,7 @@ from whenabouts.encoders.cache import cache_folder
 from whenabouts.export.portraits import line_up
 from whenabouts.export.tables import as_record
 from whenabouts.query.questions.question import Ask
+from whenabouts.query.spots import format_spot
 from whenabouts.sources.registry import Options
 
 _MOST_STILLS = 48
@@ -31,7 +34,16 @@ def run(
     ] = None,
     paths: options.PathsArgument = None,
     like: Annotated[
-        Path | None, typer.Option(metavar="IMAGE", readable=False, help="Look for this picture, in place of a QUERY.")
+        list[str] | None,
+        typer.Option(
+            metavar="EXAMPLE", help="A picture, or VIDEO@TIME, to look for. QUERY may be left out. Repeatable."
+        ),
+    ] = None,
+    unlike: Annotated[
+        list[str] | None, typer.Option(metavar="EXAMPLE", help="An example of what is not wanted. Repeatable.")
+    ] = None,
+    labels: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Learn from the moments that were judged for this query.")
     ] = None,
     top: Annotated[
         int | None,
@@ -66,6 +78,7 @@ def run(
     enricher: options.EnricherOption = None,
     *,
     asked: Options,
+    photos: options.PhotosOption = None,
     sources: options.SourcesOption = None,
     watch: Annotated[bool, typer.Option("--watch", help="Go on, and print each new match as it arrives.")] = False,
     notify: Annotated[
@@ -86,21 +99,33 @@ def run(
     runtime: options.RuntimeOption = None,
 ) -> None:
     """Find when something happens, or answer a question. New videos are indexed first."""
-    if like and query is not None:
-        paths = [Path(query), *(paths or ())]
-    if (wanted := like or query) is None:
+    if like and query is not None and names_a_path(query):
+        paths, query = [Path(query), *(paths or ())], None
+    if query is None and not like:
         raise InputError('say what to look for, such as "a red car", or give a picture with --like')
-    limits.check_search(wanted, api.DEFAULT_TOP if top is None else top, min_score)
+    limits.check_search(query, api.DEFAULT_TOP if top is None else top, min_score)
 
     def files_read() -> Iterator[Path]:
         videos = inputs.videos_searched(paths, index)
-        yield from filter(None, [like, *videos, *inputs.model_files(model, enricher, encoder)])
+        yield from filter(
+            None,
+            [
+                labels,
+                *map(Path, [*(like or ()), *(unlike or ())]),
+                *videos,
+                *inputs.model_files(model, enricher, encoder),
+            ],
+        )
         yield from inputs.subtitles_of(videos)
 
     exports = export_options.Exports(export or (), clips, padding, overwrite, files_read)
     exports.check()
     bad_files = terminal.BadFiles()
     settings: dict[str, Any] = {
+        "like": like or (),
+        "unlike": unlike or (),
+        "labels": labels,
+        "photos": photos,
         "min_score": min_score,
         "literal": literal,
         "without": without or (),
@@ -121,11 +146,11 @@ def run(
         if export or clips or not paths:
             raise InputError("--watch needs a folder to watch, and cannot export, since it never ends")
         addresses = notify or os.environ.get("WHENABOUTS_NOTIFY", "").split()
-        return _watch(wanted, paths, as_json, top=top, sort=sort, notify=addresses, **settings)
+        return _watch(query, paths, as_json, top=top, sort=sort, notify=addresses, **settings)
     if notify:
         raise InputError("--notify sends new matches as they arrive, so add --watch")
     with terminal.indexing_progress() as on_progress:
-        reply = api.ask(wanted, paths or None, top=top, sort=sort, on_progress=on_progress, **settings)
+        reply = api.ask(query, paths or None, top=top, sort=sort, on_progress=on_progress, **settings)
     _print(reply, as_json)
     exports.write(list(reply.matches))
     bad_files.exit_if_any()
@@ -148,9 +173,12 @@ def _print(reply: Reply, as_json: bool) -> None:
         if reply.asks == Ask.WHO:
             write_atomically(sheet := cache_folder() / "who.png", line_up(shown := reply.matches[:_MOST_STILLS]))
             terminal.note(f"A still of {'each' if shown == reply.matches else f'the first {len(shown)}'}: {sheet}")
+    if reply.doubtful:
+        spots = (format_spot(Spot(one.address, one.span)) for one in reply.doubtful)
+        terminal.note(f'A verdict on these would teach the most ("whenabouts judge"): {" ".join(spots)}')
 
 
-def _watch(query: str | Path, paths: list[Path], as_json: bool, **settings: Any) -> None:
+def _watch(query: str | None, paths: list[Path], as_json: bool, **settings: Any) -> None:
     terminal.show_log(once=True)
     terminal.note("Watching for new videos. Ctrl-C stops.")
     with terminal.indexing_progress(has_bar=False) as on_progress:  # a bar would be drawn over the matches
@@ -163,7 +191,7 @@ def _watch(query: str | Path, paths: list[Path], as_json: bool, **settings: Any)
 
 def _as_row(match: Match) -> list[Text | str]:
     return [
-        Text(columns.times(match.span), "bold"),
+        Text(columns.when(match), "bold"),
         f"{match.score:.2f}",
         columns.strip(match),
         columns.recorded(match),

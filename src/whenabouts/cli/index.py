@@ -5,6 +5,7 @@ import typer
 
 from whenabouts import api
 from whenabouts.cli import options, terminal
+from whenabouts.core.photos import is_photo
 from whenabouts.core.times import format_time
 from whenabouts.core.wording import count
 from whenabouts.sources.registry import Options
@@ -19,6 +20,7 @@ def run(
     watch: Annotated[bool, typer.Option("--watch", help="Go on, and index videos as they arrive.")] = False,
     *,
     asked: Options,
+    photos: options.PhotosOption = None,
     ray: options.RayOption = None,
     index: options.IndexOption = None,
     encoder: options.EncoderOption = None,
@@ -28,13 +30,14 @@ def run(
     if watch:
         terminal.show_log(once=True)
         terminal.note("Watching for new videos. Ctrl-C stops.")
-    for batch in filter(None, api.watch_videos(paths)) if watch else [paths]:
+    for batch in filter(None, api.watch_videos(paths, photos=photos)) if watch else [paths]:
         bad_files = terminal.BadFiles()
         with terminal.indexing_progress() as on_progress:
             videos = api.index(
                 batch,
                 force=force,
                 quick=quick,
+                photos=photos,
                 ray=ray,
                 within=paths,
                 index_dir=index,
@@ -49,10 +52,12 @@ def run(
 
 
 def _summarise(videos: list[api.Indexed], bad_files: terminal.BadFiles) -> None:
-    new = [video.duration for video in videos if video.is_new]
+    photos = sum(one.is_new and is_photo(one.video) for one in videos)
+    new = [video.duration for video in videos if video.is_new and not is_photo(video.video)]
     summary = [f"Indexed {count(len(new), 'new video')}" + (f" ({format_time(sum(new))})" if new else "")]
-    if len(videos) > len(new):
-        summary.append(f"{len(videos) - len(new):,} already indexed")
+    summary[0] += f" and {count(photos, 'new photo')}" * bool(photos)
+    if old := len(videos) - len(new) - photos:
+        summary.append(f"{old:,} already indexed")
     if bad_files.count:
         summary.append(f"{bad_files.count:,} failed")
     terminal.out.print("; ".join(summary) + ".")

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from whenabouts.core.imports import IMPORT_NAME
+from whenabouts.core.photos import is_photo
 from whenabouts.encoders.originals import MODEL_FILES
 from whenabouts.media.discovery.video_files import all_files, is_video
 from whenabouts.media.subtitles.sidecars import find_sidecars
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 def videos_at(paths: Iterable[Path]) -> Iterator[Path]:
     for path in paths:
-        yield from filter(is_video, all_files(path)) if path.is_dir() else [path]
+        yield from (one for one in all_files(path) if is_video(one) or is_photo(one)) if path.is_dir() else [path]
 
 
 def subtitles_of(videos: Iterable[Path]) -> Iterator[Path]:

@@ -11,6 +11,8 @@ from whenabouts.encoders import DEFAULT_ENCODER
 from whenabouts.encoders.runtimes import Runtime
 from whenabouts.research.models.vlm import DEFAULT_VLM
 
+DEFAULT_LABELS = Path("whenabouts-labels.jsonl")
+
 IndexOption = Annotated[
     Path | None,
     typer.Option(
@@ -72,6 +74,15 @@ SourcesOption = Annotated[
         metavar="SOURCES",
         help="Any of seen, said, written and heard.",
         show_default="all",
+        rich_help_panel=SOURCES,
+    ),
+]
+PhotosOption = Annotated[
+    bool | None,
+    typer.Option(
+        "--photos/--no-photos",
+        help="Search photos and motion photos too.",
+        show_default="where indexed",
         rich_help_panel=SOURCES,
     ),
 ]

@@ -36,8 +36,8 @@ def run(
         str, typer.Option(metavar="ADDRESS", help="Where to listen. Any but loopback needs a token.")
     ] = "127.0.0.1",
     labels: Annotated[
-        Path, typer.Option(metavar="FILE", dir_okay=False, help="Where accepted moments are saved.")
-    ] = Path("whenabouts-labels.jsonl"),
+        Path, typer.Option(metavar="FILE", dir_okay=False, help="Where right and wrong moments are saved.")
+    ] = options.DEFAULT_LABELS,
     collection: Annotated[
         Path | None,
         typer.Option(
@@ -52,6 +52,7 @@ def run(
     enricher: options.EnricherOption = None,
     *,
     asked: Options,
+    photos: options.PhotosOption = None,
     browser: Annotated[bool, typer.Option(help="Open the page, if run from a terminal.")] = True,
     index: options.IndexOption = None,
     encoder: options.EncoderOption = None,
@@ -60,9 +61,9 @@ def run(
     """Search, watch, label and export on a local page."""
     import uvicorn
 
+    from whenabouts.labels.label_store import LabelStore
     from whenabouts.web.app import create_app
     from whenabouts.web.served_videos import ServedVideos
-    from whenabouts.web.stores.label_store import LabelStore
 
     token = os.environ.get(TOKEN_VARIABLE) or (None if is_loopback(host) else secrets.token_urlsafe(24))
     if token and not re.fullmatch(r"[\w.~-]{16,}", token, re.ASCII):
@@ -76,7 +77,7 @@ def run(
         frames = loading.load_encoder(trained_with, runtime)
         frames.prepare_for_search()
         frames.encode_text(["ready"])  # or the first search would wait for the model to load
-        served = ServedVideos(paths or (), store, frames, asked)
+        served = ServedVideos(paths or (), store, frames, asked, photos=photos)
         pipelines = load_pipelines(store, frames, model or [], enricher or enrich, asked)
         app = create_app(served, pipelines, label_store, token, collection)
         ending = f":{listener.getsockname()[1]}/" + (f"?token={token}" if token else "")

@@ -31,3 +31,11 @@ class StorageError(WhenaboutsError):
 
 class LeftOutError(VideoError, StorageError):
     """A video is not searched, because what the index lacks of it cannot be written."""
+
+
+class NotFoundError(InputError):
+    """What was named is not there."""
+
+
+class ConflictError(InputError):
+    """What was to be changed has been changed from elsewhere, or the change would contradict it."""

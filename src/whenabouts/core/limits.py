@@ -13,7 +13,7 @@ MAX_QUERY_CHARACTERS = 2000  # far past any encoder's token limit
 _SURROGATE = re.compile("[\ud800-\udfff]")  # what bytes that are not UTF-8 become
 
 
-def check_search(query: str | os.PathLike[str], top: int, min_score: float | None) -> None:
+def check_search(query: str | os.PathLike[str] | None, top: int, min_score: float | None) -> None:
     if isinstance(query, str):
         check_text(query, "the query")
     if top < 1:

@@ -26,3 +26,4 @@ class Reply:
     count: int | None = None  # of all the matches, however few are given, if it asks how many
     seconds: float | None = None  # if it asks how long
     more: bool = False  # there are matches past `top`
+    doubtful: tuple[Match, ...] = ()  # those to judge next, if the query has labels

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from whenabouts.core.addresses import address_of
+from whenabouts.core.camerawork import Camerawork
 from whenabouts.core.objects import Objects
 
 Floats = NDArray[np.floating]
@@ -198,6 +199,7 @@ class Track:
     objects: Objects | None = None  # if it is from a fixed camera
     is_quick: bool = False  # its frames are far apart, until it is completed
     resume: ResumePoint | None = None
+    camerawork: Camerawork | None = None  # (n,)
 
     @property
     def edges(self) -> Floats:

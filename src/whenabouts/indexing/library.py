@@ -13,6 +13,7 @@ from cachetools import LRUCache
 
 from whenabouts.core.addresses import address_of, file_of
 from whenabouts.core.errors import InputError, LeftOutError, StorageError, VideoError
+from whenabouts.core.photos import is_photo
 from whenabouts.core.progress import Progress
 from whenabouts.core.types import Track
 from whenabouts.encoders.encoder import Encoder
@@ -53,7 +54,7 @@ class Library:
         self._tracks_lock = threading.Lock()
         self._added_to: set[Path] = set()  # folders with new videos, where a recorder may have deleted old ones
 
-    def everything(self) -> list[PathOrRecord]:
+    def everything(self, with_photos: bool = True) -> list[PathOrRecord]:
         """All that was indexed with this encoder, and has not been deleted."""
         online = {record: record.is_online for record in self._store.records()}
         if deleted := [record for record, is_online in online.items() if not is_online and record.is_drive_here]:
@@ -75,6 +76,7 @@ class Library:
                 self._encoder.name,
             )
         paths = {record.path for record in ours if online[record]}  # a file gives its other cameras when it is opened
+        ours = [record for record in ours if with_photos or not is_photo(record.path)]
         ours = [record for record in ours if (file := file_of(record.path)) == record.path or file not in paths]
         return [Path(record.path) if online[record] else record for record in ours]
 

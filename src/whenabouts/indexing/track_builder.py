@@ -10,6 +10,7 @@ import numpy as np
 from whenabouts.core.errors import ModelError
 from whenabouts.core.types import Floats, Pixels, Track
 from whenabouts.encoders.encoder import Encoder
+from whenabouts.indexing.camerawork_meter import CameraworkMeter
 from whenabouts.indexing.frame_vectors import FrameVectors
 from whenabouts.indexing.interpolation import LONGEST_RUN, steady_run
 from whenabouts.indexing.objects.fixed_shots import FixedShot, FixedShotFinder, HeldFrame
@@ -34,7 +35,7 @@ class TrackBuilder:
         self._steps = self._read(reader)
         self._objects: ObjectBuilder | None = None
         self._starts: list[float] = []
-        self._frames = FrameVectors()
+        self._frames, self._camerawork = FrameVectors(), CameraworkMeter()
         self._crops: list[Floats] = []
         self._owners: list[int | None] = []  # of the pictures with the encoder: a frame's place, or None for a crop
         self.frame_times: list[int] = []
@@ -62,7 +63,8 @@ class TrackBuilder:
         vectors = self._frames.stacked()
         objects = self._objects.build(len(vectors), np.stack(self._crops)) if self._objects and self._crops else None
         end = duration or self._starts[-1] + 0.002
-        return Track(np.array(self._starts), vectors, end, self._encoder.id, warnings, objects)
+        camerawork = self._camerawork.measured()
+        return Track(np.array(self._starts), vectors, end, self._encoder.id, warnings, objects, camerawork=camerawork)
 
     def _encode(self, pictures: Iterable[Pixels]) -> list[Floats]:
         vectors = list(self._encoder.encode_frames(pictures))
@@ -96,6 +98,7 @@ class TrackBuilder:
     def _add(self, run: Sequence[Thumbnail]) -> Iterator[Pixels]:
         for place, frame in enumerate(run, len(self._starts)):
             self._starts.append(frame.start)
+            self._camerawork.add(frame.around or [(frame.time, frame.pixels)])
             self.frame_times.append(milliseconds(frame.time))
             known = self._known.get(self.frame_times[-1])
             if frame is not run[-1]:
@@ -111,7 +114,7 @@ class TrackBuilder:
     def _crops_of(self, shots: Iterable[FixedShot]) -> Iterator[Pixels]:
         for shot in shots:
             from whenabouts.indexing.objects.builder import (
-                ObjectBuilder,  # loads OpenCV and SciPy, which edited video can do without
+                ObjectBuilder,  # loads SciPy, which edited video can do without
             )
 
             shape = self._encoder.frame_format

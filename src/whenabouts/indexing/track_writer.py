@@ -4,9 +4,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from whenabouts.core.files import short_hash
+from whenabouts.core.photos import is_photo
 from whenabouts.core.types import Track
 from whenabouts.encoders.encoder import Encoder
 from whenabouts.indexing import resuming
+from whenabouts.indexing.photo_track import photo_track
 from whenabouts.media.proxies import proxies_beside
 from whenabouts.store.store import Record, Store
 from whenabouts.store.track_file import read_track, write_track
@@ -16,6 +18,9 @@ def index_video(
     store: Store, encoder: Encoder, path: Path, record: Record, rebuild: bool, quick: bool, report: resuming.OnProgress
 ) -> None:
     file, checkpoint = store.track_path(record, encoder.id), store.checkpoint_path(record, encoder.id)
+    if is_photo(path) and (still := photo_track(path, encoder)):
+        report(still.duration, still.duration)
+        return write_track(file, still, encoder.name)
 
     def save_checkpoint(track: Track) -> None:
         write_track(checkpoint, track, encoder.name, record.path)
@@ -34,3 +39,4 @@ def index_video(
         checkpoint.unlink(missing_ok=True)
     if not (quick or has_grown or proxies_beside(path)):  # those are meant to spare reading all of it
         store.editions.note(Path(record.path), record.edition, lambda: report(track.duration, track.duration))
+    return None

@@ -14,7 +14,9 @@ from av.video.stream import VideoStream
 
 from whenabouts.core.addresses import file_of, split_address
 from whenabouts.core.errors import VideoError
+from whenabouts.core.photos import PHOTO_SECONDS, is_photo
 from whenabouts.core.wording import count
+from whenabouts.media.photo_video import as_video
 
 MAX_SIDE = 16_384  # pixels: 16K, past any camera
 
@@ -22,6 +24,7 @@ _NO_LANGUAGE = {"und", "unk", "zxx", "mul"}
 _HEADER_ONLY = {"probesize": "32", "skip_frame": "all"}  # no frame is decoded, so that a folder of videos is quick
 _NO_FOOTAGE = Disposition.timed_thumbnails | Disposition.still_image | Disposition.dependent
 _FEWEST_FRAMES = 4
+_PHOTO_PIXELS = 1_000_000
 _PLAYLIST_FORMATS = {"concat", "dash", "hls"}
 _TEXT_FORMATS = {"adf", "bin", "idf", "tty", "xbin"}  # FFmpeg would draw these as ANSI art
 
@@ -45,13 +48,17 @@ def open_video(path: Path, hardware: HWAccel | None = None) -> Iterator[tuple[In
 
 
 def stated_duration(path: Path) -> float | None:
+    if is_photo(path):
+        return PHOTO_SECONDS
     with suppress(OSError, av.FFmpegError), _open(path, _HEADER_ONLY) as container:
         return container.duration / av.time_base if container.duration else None
     return None
 
 
 def stated_pixels(path: Path) -> int | None:
-    """Of one frame."""
+    """Of one frame, as it is decoded."""
+    if is_photo(path):
+        return _PHOTO_PIXELS
     with suppress(OSError, av.FFmpegError), _open(path, _HEADER_ONLY) as container:
         codecs = filter(None, (stream.codec_context for stream in container.streams.video))
         return max((codec.width * codec.height for codec in codecs), default=0) or None
@@ -66,6 +73,8 @@ def open_header(path: Path) -> Iterator[tuple[InputContainer, VideoStream]]:
 
 
 def _open(path: Path, options: dict[str, str], hardware: HWAccel | None = None) -> InputContainer:
+    if is_photo(path):
+        return av.open(as_video(path), "r", "mov", options=options, metadata_errors="replace")
     # Neither a colon in the name nor a playlist inside the file may open a connection.
     url, only_files = f"file:{file_of(path).absolute()}", {"protocol_whitelist": "file"}
     return av.open(url, "r", options=options, container_options=only_files, metadata_errors="replace", hwaccel=hardware)
@@ -116,7 +125,7 @@ def picture_streams(path: Path, container: InputContainer) -> list[VideoStream]:
     if name in _PLAYLIST_FORMATS:
         raise VideoError(f"{path}: this is a playlist; give the videos themselves")
     if name == "image2" or name.endswith("_pipe"):
-        raise VideoError(f"{path}: this is a still picture, not a video")
+        raise VideoError(f"{path}: this is a still picture, and a photo must be named .jpg, .png, .webp or .heic")
     streams = [stream for stream in container.streams.video if not stream.disposition & Disposition.attached_pic]
     if not streams:
         raise VideoError(f"{path}: " + ("sound only, with no picture" if container.streams.audio else "no picture"))

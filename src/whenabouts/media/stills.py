@@ -4,11 +4,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
 from av.container import InputContainer
 from av.video.stream import VideoStream
 
 from whenabouts.core.cancellation import raise_if_cancelled
 from whenabouts.core.errors import VideoError
+from whenabouts.core.photos import is_photo
 from whenabouts.core.types import Pixels
 from whenabouts.media.container import open_video
 from whenabouts.media.decode.deinterlacing import deinterlaced
@@ -16,6 +18,7 @@ from whenabouts.media.decode.frame_check import ShortcutError
 from whenabouts.media.decode.frame_conversion import FrameConverter
 from whenabouts.media.decode.frames import Decoder, TimedFrame
 from whenabouts.media.decode.seeking import SEEK_MARGIN, SeekingDecoder
+from whenabouts.media.photo_video import still_of
 
 _SEEK_SECONDS = 10.0  # a shorter way is decoded, since a seek goes back to a keyframe anyway
 
@@ -31,6 +34,8 @@ def read_duration(path: Path) -> float:
 
 def read_stills(path: Path, times: Sequence[float], longest_side: int | None = None) -> list[Pixels]:
     """The picture on screen at each time. Past the end, that is the last one."""
+    if is_photo(path) and (photo := still_of(path, longest_side)):
+        return [np.array(photo)] * len(times)
     wanted, stills = sorted(set(times)), []
     for converter, timed in frames_on_screen(path, wanted):
         width, height = converter.display_size(timed.frame)

@@ -4,10 +4,12 @@ import re
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from whenabouts.core.examples import Feedback, Mention, Role
 from whenabouts.core.types import Request, Task
 from whenabouts.query.chains import split_chain
 from whenabouts.query.changes import Change, parse_change
 from whenabouts.query.exclusions import Exclusion, split_exclusions
+from whenabouts.query.film_terms import Style, split_styles
 from whenabouts.query.object_query import without_length
 from whenabouts.query.questions.everyday import ANYTHING, plain_event
 from whenabouts.query.questions.picks import Pick
@@ -38,6 +40,10 @@ class Query:
     is_strict: bool = False  # an event counts only where its context is found
     is_literal: bool = False  # it was taken as a plain description
     against: tuple[str, ...] = ()  # what it must be told from, as the Y of "X without Y" must from the X
+    styles: tuple[Style, ...] = ()  # how it was filmed
+    is_only_style: bool = False  # it says nothing of what was filmed
+    mentions: tuple[Mention, ...] = ()  # the named things whose sorts stand for them in `event`
+    feedback: Feedback | None = None
 
     @property
     def request(self) -> Request:
@@ -74,11 +80,42 @@ class Query:
     @property
     def unwanted(self) -> tuple["Query", ...]:
         """The Y of "X without Y"."""
-        return tuple(self.opposed(_plain(one)) for one in (self.exclusion.unwanted if self.exclusion else ()))
+        named = [Mention(thing, Role.SUBJECT) for thing, role in self.mentions if role is Role.LEFT_OUT]
+        events = []
+        for text in self.exclusion.unwanted if self.exclusion else ():
+            own = [one for one in named if one.thing.sort.split()[-1] in text.split()][:1]
+            named = [one for one in named if one not in own]
+            events.append(replace(self.opposed(_plain(text)), mentions=tuple(own)))
+        return tuple(events)
+
+    @property
+    def words_to_see(self) -> str:
+        """Those that describe its picture, as the X of "X without Y" does."""
+        return self.exclusion.wanted if self.exclusion else "" if self.is_only_style else self.event
+
+    @property
+    def with_names(self) -> "Query":
+        """For what is said or written, where a name is only a word."""
+        if not self.mentions:
+            return self
+        wording, event = self.named(self.question.wording), self.named(self.question.event)
+        return replace(self, question=replace(self.question, wording=wording, event=event))
+
+    def named(self, words: str) -> str:
+        """With its names back in the place of their sorts."""
+        for thing, role in self.mentions:
+            named = f"{thing.sort} that is not {thing.name}" if role is Role.OTHER_THAN else thing.name
+            words = words.replace(thing.sort, named, 1)
+        return words
+
+    def with_feedback(self, feedback: Feedback) -> "Query":
+        """It is of the whole sentence's moments, which are those of its main event."""
+        events = (self.events[0].with_feedback(feedback), *self.events[1:]) if self.events else ()
+        return replace(self, events=events, feedback=feedback)
 
     def opposed(self, unwanted: "Query") -> "Query":
         """`unwanted`, which must then fit better than what this one wants."""
-        wanted = self.main.exclusion.wanted if self.main.exclusion else self.main.event
+        wanted = self.main.words_to_see
         return replace(unwanted, against=(wanted,) if wanted else ())
 
 
@@ -109,10 +146,13 @@ def _parse(event: str, whole: Question, is_strict: bool, is_everyday: bool, is_o
     """`is_everyday` if it may be in an owner's own words, and `is_of_objects` if all is followed."""
     if not (temporal := split_chain(event)):
         own = Question(event, event, is_verb_plain=whole.is_verb_plain, unanswered=whole.unanswered)
-        event = plain_event(event) if is_everyday and not QUOTED.search(event) else event
+        filmed, styles = split_styles(event)
+        if not filmed and styles:
+            return Query(event, event, own, styles=styles, is_only_style=True)
+        event = plain_event(filmed) if is_everyday and not QUOTED.search(event) else filmed
         change, exclusion = parse_change(event, whole.is_verb_plain), split_exclusions(without_length(event))
         query = Query(event, event, own, change=change, exclusion=exclusion, quoted=_quoted_in(event))
-        return replace(query, is_activity=is_everyday and event == ANYTHING)
+        return replace(query, styles=styles, is_activity=is_everyday and event == ANYTHING and not styles)
     is_strict |= temporal.is_exact
 
     def context(text: str) -> Query:

@@ -19,6 +19,7 @@ from whenabouts.search.chunks import Chunk, chunk_bounds
 from whenabouts.search.narrowing import Narrowing
 from whenabouts.search.refining.validation import ask, checked_moment
 from whenabouts.search.source_choice import Chosen
+from whenabouts.search.verdicts import verdicts_on, with_verdicts
 from whenabouts.sources.bounds import Bounds
 from whenabouts.sources.source import Source
 from whenabouts.store.indexed_video import IndexedVideo
@@ -38,7 +39,11 @@ class Picture(Protocol):
 
 def moments_of(source: Source, video: Video, query: Query, region: Box | None = None) -> list[Moment]:
     """With its name on each."""
-    return [replace(one, sources=(source.name,)) for one in source.moments(video, query, region)]
+    return [replace(one, sources=(source.name,)) for one in source.moments(video, _for(source, query), region)]
+
+
+def _for(source: Source, query: Query) -> Query:
+    return query.with_names if source.has_words else query
 
 
 @dataclass(frozen=True)
@@ -63,13 +68,14 @@ class ChunkSearch:
             estimates = np.maximum(*(one.estimates for one in both))
             return Bounds(estimates, lambda at: max(one.upper_bound(at) if one.estimates[at] else 0 for one in both))
 
-        bounds = [chunk_bounds(widened(one.bounds(query, videos), one), chunks, is_picture=False) for one in others]
+        bounds = [
+            chunk_bounds(widened(one.bounds(_for(one, query), videos), one), chunks, is_picture=False) for one in others
+        ]
         if not self.chosen.sees:
             return bounds
         change = query.main.change if self.narrowing.region else None  # what never leaves the view may leave a region
-        seen = widened(
-            self.picture.bounds(parse_query(change.state) if change else query, videos, wanted), self.picture
-        )
+        sought = replace(parse_query(change.state), feedback=query.feedback) if change else query
+        seen = widened(self.picture.bounds(sought, videos, wanted), self.picture)
         return [chunk_bounds(seen, chunks, is_picture=True), *bounds]
 
     def moments(self, chunk: Chunk, refiner: Grounder | None = None) -> Sequence[Moment]:
@@ -93,6 +99,8 @@ class ChunkSearch:
             events = map(query.opposed, narrowing.without) if self.picture is self.reader else narrowing.without
             unwanted = map(self._finder(self.reader, chunk), events)
             moments = without(moments, [moment for own in unwanted for moment in own])
+        if query.feedback:
+            moments = with_verdicts(moments, verdicts_on(chunk, query.feedback))
         if not (chunk.is_joined or narrowing.filters.period):
             return moments
         return [one for one in moments if narrowing.filters.keeps(chunk.recording, chunk.wanted, one.span)]

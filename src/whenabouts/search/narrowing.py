@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from whenabouts.core.errors import InputError
+from whenabouts.core.examples import Feedback, NamedThing
 from whenabouts.core.limits import check_text
 from whenabouts.core.types import Box
 from whenabouts.query.parsing import Query, parse_query
+from whenabouts.query.spots import parse_region
 from whenabouts.search.filters import Filters
 from whenabouts.sources.registry import source_names
 
 MOST_EXCLUSIONS = 10
-_ROUNDED_ONE = 1.011  # a box that was printed to two places may be given back
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,8 @@ class Narrowing:
     sources: tuple[str, ...] = ()  # with none, all
     filters: Filters = field(default_factory=Filters)
     literal: bool = False  # the sentence, and what is left out, are plain descriptions
+    things: tuple[NamedThing, ...] = ()  # whose names they may use
+    feedback: Feedback | None = None
 
     @classmethod
     def of(
@@ -50,19 +53,3 @@ def parse_sources(given: str | Sequence[str]) -> tuple[str, ...]:
     if not set(names) <= set(source_names()) or (isinstance(given, str) and not names):
         raise InputError(f"the sources are any of {','.join(source_names())}; not {given!r}")
     return tuple(names)
-
-
-def parse_region(given: str | Sequence[float]) -> Box:
-    parts = given.strip("[]() ").replace(",", " ").split() if isinstance(given, str) else given
-    try:
-        x, y, w, h = map(float, parts)
-    except (TypeError, ValueError):
-        raise InputError(
-            f"a region is four numbers, X,Y,W,H, such as 0.5,0,0.5,1 for the right half; not {given!r}"
-        ) from None
-    if not (x >= 0 and y >= 0 and w > 0 and h > 0 and max(x + w, y + h) <= _ROUNDED_ONE):
-        raise InputError(
-            f"the region {x:g},{y:g},{w:g},{h:g} is not a part of the picture. Give its left edge, top edge, width and"
-            " height as fractions from 0 to 1"
-        )
-    return Box(x, y, w, h)

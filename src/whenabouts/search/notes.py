@@ -1,10 +1,12 @@
 """What the user must be told, so that results are not misread."""
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 
 from whenabouts.combining.constants import DEFAULT_MIN_SCORE
+from whenabouts.core.errors import VideoError
 from whenabouts.core.types import Moment
-from whenabouts.core.wording import count
+from whenabouts.core.wording import count, listed
 from whenabouts.query.parsing import Query
 from whenabouts.search.chunks import Chunk
 from whenabouts.store.indexed_video import IndexedVideo
@@ -38,3 +40,19 @@ def unfound_context(
             risk = f'the moments there may be of "{query.main.event}" alone'
             notes.append(f'"{context.event}" was not found in {where}, so {risk}.')
     return notes
+
+
+def unmeasured_camerawork(query: Query, videos: Iterable[IndexedVideo]) -> list[str]:
+    def is_unmeasured(video: IndexedVideo) -> bool:
+        with suppress(VideoError):  # grounding it has reported that
+            return video.track().camerawork is None
+        return False
+
+    if all(style.is_size for event in query.leaves for style in event.styles):
+        return []
+    names = [video.path.name for video in videos if is_unmeasured(video)]
+    return (
+        [f'camera moves and colour are not measured in {listed(names, 3)}; "whenabouts index --force" adds that']
+        if names
+        else []
+    )

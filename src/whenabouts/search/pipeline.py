@@ -7,28 +7,28 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
 from math import inf
-from pathlib import Path
 
 from whenabouts.combining.constants import DEFAULT_MIN_SCORE
 from whenabouts.combining.sentences import Witness, event_moments, is_across_sources, related_moments
 from whenabouts.core.errors import InputError, VideoError
+from whenabouts.core.examples import Examples
 from whenabouts.core.protocols import Grounder, HasShortlist, Shortlist, Video
-from whenabouts.core.types import Answer, Floats, Moment, Request, Span
+from whenabouts.core.types import Answer, Moment, Request, Span
 from whenabouts.query.object_query import read_objects
 from whenabouts.query.parsing import Query, parse_query, queries_of
 from whenabouts.search.best_first import ground_best, ground_in_order
 from whenabouts.search.chunk_search import ChunkSearch, Picture, moments_of
 from whenabouts.search.chunks import LONG, LONG_FOR_CAMERAS, ONE_FILE, SHORT, chunks_of
 from whenabouts.search.narrowing import Narrowing
-from whenabouts.search.notes import fixed_cameras, quick_passes, unfound_context
+from whenabouts.search.notes import fixed_cameras, quick_passes, unfound_context, unmeasured_camerawork
 from whenabouts.search.ranking import Found, Results, best_places, ranked
 from whenabouts.search.refining.validation import ask
 from whenabouts.search.scope import scope_of
 from whenabouts.search.source_choice import choose_sources
+from whenabouts.search.verdicts import most_telling, verdicts_on
 from whenabouts.sources.bounds import is_large
 from whenabouts.sources.seen.evidence import PictureEvidence
 from whenabouts.sources.seen.likeness import ImageEvidence
-from whenabouts.sources.shots.sought import pictured
 from whenabouts.sources.source import Source
 from whenabouts.store.indexed_video import IndexedVideo
 
@@ -54,10 +54,9 @@ class Pipeline:
         """
         self.default, self.sources, self._refiners, self._picture = default, sources, refiners, picture or default
 
-    def like(self, vector: Floats, leaves_out: tuple[Path, float] | None = None) -> "Pipeline":
-        """One that answers any sentence with the frames that resemble this vector."""
-        example = pictured(vector, self.default.grounder.encoder)
-        return Pipeline(self.default, picture=ImageEvidence(example, self.default, leaves_out))
+    def like(self, examples: Examples) -> "Pipeline":
+        """One that answers any sentence with what resembles the examples."""
+        return Pipeline(self.default, picture=ImageEvidence.of(examples, self.default))
 
     def prepare(self, videos: Sequence[IndexedVideo]) -> None:
         self._picture.prepare(videos)
@@ -132,16 +131,32 @@ class Pipeline:
                 log.info("Looking closely at the likeliest %d of %d videos.", shortlist.videos, len(videos))
             refined = {at: moments for at in best_places(found, shortlist.videos) if (moments := ground(at, refiner))}
             found = (found if shortlist.keeps_rest else {}) | refined
+        if feedback := query.feedback:  # what was accepted is shown, however its video scores
+            judged = (
+                at for at, chunk in enumerate(chunks) if any(one.is_right for one in verdicts_on(chunk, feedback))
+            )
+            found |= {at: ground(at) for at in judged if at not in found}
         results = ranked(found, chunks, query, top, min_score)
+        if feedback and feedback.verdicts and feedback.examples:
+            results = replace(results, doubtful=most_telling(found, chunks, query))
         notes += [] if results.matches else chosen.hints
         notes += scope.notes_on(results.matches)
+        lacking = (
+            unmeasured_camerawork(query, (file for at in found for file in chunks[at].files)) if chosen.sees else []
+        )
+        notes += (f"{one[0].upper()}{one[1:]}." for one in lacking)
         if query.temporal and joins_files:
             shown = {match.address for match in results.matches if not (match.texts and match.context)}
             having = (chunks[at] for at in found if any(file.path in shown for file in chunks[at].files))
             notes += unfound_context(query, having, search.event)
         matches, filters = scope.with_copies(results.matches), narrowing.filters
         return replace(
-            results, matches=matches, notes=notes, videos=scope.videos, obstacles=chosen.obstacles, filters=filters
+            results,
+            matches=matches,
+            notes=notes,
+            videos=scope.videos,
+            obstacles=[*chosen.obstacles, *lacking],
+            filters=filters,
         )
 
     def ground(self, video: Video, request: Request) -> list[Answer]:

@@ -22,6 +22,7 @@ class Results:
     videos: Sequence[IndexedVideo] = ()  # those that passed the filters
     obstacles: Sequence[str] = ()  # why what is there may not have been found
     filters: Filters = field(default_factory=Filters)  # with those that the sentence names
+    doubtful: Sequence[Match] = ()  # those on which a verdict would teach the most, once there are verdicts
 
     @property
     def searched(self) -> int:

@@ -27,6 +27,7 @@ _LEAST_IN_PASSAGE, _SUREST_PASSAGE, _PASSAGE_GAP_SECONDS = 0.1, 0.9999, 15.0
 class PlacedStep(NamedTuple):
     match: Match  # the best guess, even for a step that is not shown
     is_shown: bool
+    takes: tuple[Match, ...] = ()  # in a library: other shots that fit, and that no step uses
 
 
 def align_steps(video: IndexedVideo, steps: Sequence[str], pipeline: Pipeline, min_score: float) -> list[PlacedStep]:

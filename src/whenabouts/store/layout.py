@@ -8,7 +8,7 @@ from pathlib import Path
 from whenabouts.core.files import HASH_GLOB
 
 _PAGE_FILES = ("collection.jsonl", "chapters.jsonl")
-_FOLDERS = ("videos", "displaced", "tracks", "tags", "editions", "unfinished", "exported", "pruned", "alerts")
+_FOLDERS = ("videos", "displaced", "tracks", "tags", "editions", "unfinished", "exported", "pruned", "alerts", "names")
 _OWN = (*_PAGE_FILES, *_FOLDERS, *(f"{folder}/{HASH_GLOB}*" for folder in _FOLDERS))  # a star takes slashes too
 _DEEPEST = 4  # pruned/<hash>/tracks/<file>
 

@@ -17,15 +17,21 @@ log = logging.getLogger(__name__)
 PathOrRecord = Path | Record  # a file, or the record of one that is out of reach
 
 
-def select(store: Store, paths: Iterable[Path], on_error: Callable[[VideoError], None]) -> list[PathOrRecord]:
-    """Files as given, folders walked, and what was indexed at a path that is now offline."""
+def select(
+    store: Store, paths: Iterable[Path], on_error: Callable[[VideoError], None], photos: bool | None = False
+) -> list[PathOrRecord]:
+    """Files as given, folders walked, and what was indexed at a path that is now offline.
+
+    With `photos` as None, a folder gives those of its photos that the index has.
+    """
     sources: list[PathOrRecord] = []
+    takes_photo = None if photos is False else (lambda photo: True) if photos else store.has_record
     for path in paths:
         try:
             if path.is_dir():
                 store.note_named(path)
             found: list[PathOrRecord] = (
-                list(walk(path, on_error)) if path.is_dir() else [path] if file_of(path).exists() else []
+                list(walk(path, on_error, takes_photo)) if path.is_dir() else [path] if file_of(path).exists() else []
             )
             if not found:
                 found += _offline_under(store, path.resolve())

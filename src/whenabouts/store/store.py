@@ -224,9 +224,12 @@ class Store:
         """What was at its path when that was last indexed."""
         return _read_record(self._record_path(record.path))
 
+    def has_record(self, path: Path) -> bool:
+        return self._record_path(os.path.realpath(path)).exists()
+
     def has_indexed(self, path: Path) -> bool:
         """Whether a video was indexed at this path, or with this content under another name."""
-        if self._record_path(os.path.realpath(path)).exists():
+        if self.has_record(path):
             return True
         if not (names := self.names_in("tracks")):
             return False

@@ -10,15 +10,17 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
+from whenabouts.core.camerawork import CAMERAWORK
 from whenabouts.core.files import refuse_newer, write_atomically
 from whenabouts.core.objects import SIGHTING, Objects
 from whenabouts.core.types import Floats, ResumePoint, Track
 from whenabouts.store.regions import sightings_from
 
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5
 SUFFIX = ".safetensors"
 _TENSORS = ("times_ms", "mean", "scales", "codes")
 _CAMERA_TENSORS = ("regions", "sightings", "backgrounds", *(f"foreground_{one}" for one in _TENSORS[1:]), "tiles")
+_OPTIONAL_TENSORS = (*_CAMERA_TENSORS, "camerawork")
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,8 @@ def write_track(path: Path, track: Track, encoder_name: str, video: str | None =
     if objects := track.objects:
         tensors |= {"sightings": objects.sightings.view(np.uint8), "backgrounds": objects.backgrounds}
         tensors |= _packed(objects.vectors, "foreground_") | ({"tiles": objects.tiles} if len(objects.tiles) else {})
+    if track.camerawork is not None:
+        tensors["camerawork"] = np.ascontiguousarray(track.camerawork).view(np.uint8)
     header = json.dumps(
         {
             "encoder": track.encoder,
@@ -70,7 +74,8 @@ def read_track(path: Path) -> Track | None:
     if resume := header.get("resume"):
         resume = ResumePoint(**resume | {"frame_times": tuple(resume["frame_times"])})
     facts = header["duration"], header["encoder"], tuple(header["warnings"])
-    return Track(times, _unpacked(tensors), *facts, objects, header.get("is_quick", False), resume)
+    camerawork = tensors["camerawork"].view(CAMERAWORK) if "camerawork" in tensors else None
+    return Track(times, _unpacked(tensors), *facts, objects, header.get("is_quick", False), resume, camerawork)
 
 
 def read_header(path: Path) -> dict[str, Any] | None:
@@ -109,7 +114,7 @@ def _read(path: Path) -> tuple[dict[str, Any], dict[str, Any]] | None:
         with safe_open(path, "numpy") as file:
             metadata = file.metadata() or {}
             refuse_newer(path, int(metadata["version"]), FORMAT_VERSION)
-            names = *_TENSORS, *set(_CAMERA_TENSORS).intersection(file.keys())
+            names = *_TENSORS, *set(_OPTIONAL_TENSORS).intersection(file.keys())
             tensors = {name: file.get_tensor(name) for name in names}
         if metadata["crc32"] != _checksum(metadata["header"], tensors):
             return None
@@ -120,6 +125,6 @@ def _read(path: Path) -> tuple[dict[str, Any], dict[str, Any]] | None:
 
 def _checksum(header: str, tensors: dict[str, Any]) -> str:
     crc = zlib.crc32(header.encode())
-    for name in filter(tensors.__contains__, _TENSORS + _CAMERA_TENSORS):
+    for name in filter(tensors.__contains__, _TENSORS + _OPTIONAL_TENSORS):
         crc = zlib.crc32(np.ascontiguousarray(tensors[name]).data, crc)
     return f"{crc:08x}"

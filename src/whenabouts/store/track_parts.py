@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from whenabouts.core.camerawork import unmeasured
 from whenabouts.core.objects import SIGHTING, UNKNOWN, Objects
 from whenabouts.core.types import Span, Track
 
@@ -33,7 +34,10 @@ def joined(*tracks: Track) -> Track:
     """The times of each go on from those of the one before. An object that is in two of them is two objects here."""
     times, vectors = np.concatenate([one.times for one in tracks]), np.concatenate([one.vectors for one in tracks])
     objects = _joined_objects(list(map(_objects_of, tracks))) if any(one.objects for one in tracks) else None
-    return replace(tracks[-1], times=times, vectors=vectors, objects=objects)
+    camerawork = np.concatenate(
+        [unmeasured(len(one.times)) if one.camerawork is None else one.camerawork for one in tracks]
+    )
+    return replace(tracks[-1], times=times, vectors=vectors, objects=objects, camerawork=camerawork)
 
 
 def _joined_objects(parts: list[Objects]) -> Objects:
@@ -66,7 +70,10 @@ def _frames_of(track: Track, first: int, stop: int, duration: float) -> Track:
         sightings["vector"], backgrounds = (_renumbered(one, used) for one in (sightings["vector"], backgrounds))
         objects = replace(objects, sightings=sightings, backgrounds=backgrounds, vectors=objects.vectors[used])
         objects = replace(objects, tiles=_renumbered(tiles, used)) if len(used) else None
-    return Track(track.times[first:stop], track.vectors[first:stop], duration, track.encoder, objects=objects)
+    frames, camerawork = slice(first, stop), None if track.camerawork is None else track.camerawork[first:stop]
+    return Track(
+        track.times[frames], track.vectors[frames], duration, track.encoder, objects=objects, camerawork=camerawork
+    )
 
 
 def _objects_of(track: Track) -> Objects:

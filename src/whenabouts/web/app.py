@@ -14,19 +14,18 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 
-from whenabouts.core.errors import InputError, StorageError, VideoError, WhenaboutsError
+from whenabouts.core.errors import ConflictError, InputError, NotFoundError, StorageError, VideoError, WhenaboutsError
 from whenabouts.export.text import one_line
+from whenabouts.labels.label_store import LabelStore
+from whenabouts.labels.line_file import LineFile
 from whenabouts.search.pipeline import Pipeline
 from whenabouts.web import schemas
-from whenabouts.web.errors import ConflictError, NotFoundError
 from whenabouts.web.guard import STATIC, Guard
-from whenabouts.web.routes import chapters, collection, exports, labels, library, search, transcripts, videos
+from whenabouts.web.routes import chapters, collection, exports, labels, library, names, search, transcripts, videos
 from whenabouts.web.searches import Searches
 from whenabouts.web.served_videos import ServedVideos
 from whenabouts.web.stores.chapter_store import ChapterStore
 from whenabouts.web.stores.collection_store import CollectionStore
-from whenabouts.web.stores.label_store import LabelStore
-from whenabouts.web.stores.line_file import LineFile
 from whenabouts.web.stores.undo import UndoHistory
 
 _STATUSES: dict[type, int] = {NotFoundError: 404, ConflictError: 409, VideoError: 409, StorageError: 507}
@@ -74,12 +73,14 @@ def create_app(
         """Takes back the change whose reply had this in its `Whenabouts-Undo` header."""
         history.undo(change)
 
+    searches = Searches(served, pipelines, label_store)
     for router in (
         library.routes(served, list(pipelines), label_store.path),
-        search.routes(Searches(served, pipelines)),
+        search.routes(searches),
+        names.routes(searches),
         videos.routes(served, scratch),
         transcripts.routes(served),
-        labels.routes(served, label_store, history),
+        labels.routes(searches, history),
         collection.routes(served, collected, history),
         chapters.routes(served, moved, history),
         exports.routes(served, scratch),

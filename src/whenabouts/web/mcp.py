@@ -17,6 +17,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
+from whenabouts.combining.constants import DEFAULT_MIN_SCORE
 from whenabouts.core.errors import InputError, WhenaboutsError
 from whenabouts.core.files import write_atomically
 from whenabouts.core.jpeg import as_jpeg
@@ -29,8 +30,10 @@ from whenabouts.export.portraits import best_view
 from whenabouts.export.tables import as_record
 from whenabouts.export.text import one_line, path_text
 from whenabouts.loading import DEFAULT_MODEL
+from whenabouts.query.spots import parse_spot
 from whenabouts.search.answers.unusual import UNUSUAL
 from whenabouts.search.filters import Filters
+from whenabouts.search.naming import Name
 from whenabouts.search.narrowing import Narrowing
 from whenabouts.search.ranking import Results
 from whenabouts.sources.registry import source_names
@@ -45,6 +48,14 @@ When = Annotated[str | None, Field(description='When it was recorded: ISO 8601, 
 _MOST_PATHS = 10
 Region = Annotated[str | None, Field(description="X,Y,W,H in fractions of a fixed camera's picture")]
 Top = Annotated[int, Field(ge=1, le=500)]
+
+
+class Shown(schemas.Interval):
+    video: Video
+    box: tuple[float, float, float, float] | None = Field(None, description="As a moment's, to mean one object")
+
+
+Moments = Annotated[Sequence[Shown], Field(description="Moments, as search gives them")]
 
 _INSTRUCTIONS = (
     "Finds when things happen in the user's videos. Times are seconds from a video's start. A score is a probability,"
@@ -113,6 +124,12 @@ def create_server(searches: Searches, exports: Path) -> MCPServer[None]:
         wait_for_indexing(*ids, suffices=lambda entry: bool(entry.video))
         return ids
 
+    def as_examples(moments: Sequence[Shown]) -> list[str]:
+        boxes = ("@" + ",".join(f"{side:.4f}" for side in one.box) if one.box else "" for one in moments)
+        return [
+            f"{indexed(one.video)}@{one.start:.3f}-{one.end:.3f}{box}" for one, box in zip(moments, boxes, strict=True)
+        ]
+
     def filters(since: When, until: When, camera: str | None, video: str | None, folder: str | None) -> Filters:
         only = searches.within([id_of(video)] if video else [], [folder] if folder else [])
         return Filters.of(since, until, camera, only)
@@ -126,7 +143,11 @@ def create_server(searches: Searches, exports: Path) -> MCPServer[None]:
 
     @server.tool(annotations=_READS)
     def search(
-        query: Annotated[str, Field(description='A question, or what is seen or heard. Put "spoken words" in quotes.')],
+        query: Annotated[
+            str | None, Field(description='A question, or what is seen or heard. Put "spoken words" in quotes.')
+        ] = None,
+        like: Moments = (),
+        unlike: Moments = (),
         video: Video | None = None,
         folder: str | None = None,
         since: When = None,
@@ -144,14 +165,64 @@ def create_server(searches: Searches, exports: Path) -> MCPServer[None]:
 
         It reads a period, a camera, "no cars", and before, after, then, while, until, between and within.
         Pass on `answer` and `understood`. For "who", ask for a `still` at each moment's `shown_at`.
+        It learns from what `judge` has saved for the same query, and then names `doubtful` moments to judge next.
         """
         with _explained():
             chosen = filters(since, until, camera, video, folder)
             narrowing = Narrowing.of(region, without or (), sources or (), chosen, literal)
             wait_for_indexing()
             problems = list[Exception]()
-            answered = searches.find(query, DEFAULT_MODEL, top, min_score, narrowing, problems.append)
-            return _as_fields(*answered, sort, [*problems, *searches.gaps(narrowing.filters)])
+            examples = as_examples(like), as_examples(unlike)
+            reply, results = searches.find(query, DEFAULT_MODEL, top, min_score, narrowing, problems.append, *examples)
+            return _as_fields(reply, results, sort, [*problems, *searches.gaps(results.filters)])
+
+    @server.tool(annotations=_WRITES)
+    def judge(query: schemas.Sentence, right: Moments = (), wrong: Moments = ()) -> Fields:
+        """Saves which moments are right and wrong for a query. Search again, and the rest are ranked better."""
+        with _explained():
+            verdicts = [
+                (parse_spot(one), own) for own, some in ((True, right), (False, wrong)) for one in as_examples(some)
+            ]
+            for spot, is_right in verdicts:
+                searches.judge(query, spot, is_right)
+            return {"saved": len(verdicts), "path": path_text(searches.labels.path)}
+
+    @server.tool(annotations=_WRITES)
+    def teach(
+        name: str,
+        like: Moments = (),
+        unlike: Moments = (),
+        sort: Annotated[str | None, Field(description='What it is, such as "a dog"')] = None,
+    ) -> Fields:
+        """Makes a name a word in searches, or gives it more examples. It goes by looks, and not by faces."""
+        with _explained():
+            return vars(Name.of(searches.teach(name, as_examples(like), as_examples(unlike), sort)))
+
+    @server.tool(annotations=_READS)
+    def names() -> Fields:
+        """The names that have been taught. Only the user can forget one."""
+        return {"names": [vars(Name.of(one)) for one in searches.names.all()]}
+
+    @server.tool(annotations=_READS)
+    def align(
+        steps: Annotated[
+            schemas.Text, Field(description="A recipe, a script or a shot list, with a step on each line")
+        ],
+        video: Video | None = None,
+    ) -> Fields:
+        """A moment for each step in one video. With no video, a shot for each among them all, and other takes."""
+        with _explained():
+            wait_for_indexing()
+            placed, skipped = searches.align(steps, video and id_of(video), DEFAULT_MODEL, DEFAULT_MIN_SCORE)
+            found = [
+                {
+                    "step": match.query,
+                    "moment": _as_moment(match) if is_shown else None,
+                    "takes": list(map(_as_moment, takes)),
+                }
+                for match, is_shown, takes in placed
+            ]
+            return {"steps": found, "skipped": skipped}
 
     @server.tool(annotations=_READS)
     def activity(
@@ -269,6 +340,7 @@ def _as_fields(reply: Reply, results: Results, sort: Sort, problems: Sequence[ob
         "is_answered": reply.is_answered,
         "understood": list(map(vars, reply.understood)),
         "moments": list(map(_as_moment, sort_matches(reply.matches, sort))),
+        **({"doubtful": list(map(_as_moment, reply.doubtful))} if reply.doubtful else {}),
         "more": reply.more,
         "count": reply.count,
         "seconds": reply.seconds,

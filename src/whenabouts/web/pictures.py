@@ -5,19 +5,26 @@ from pathlib import Path
 from threading import Lock
 from typing import NamedTuple
 
+import numpy as np
 from cachetools import LRUCache
 
-from whenabouts.core.types import Floats
+from whenabouts.core.errors import NotFoundError
+from whenabouts.core.examples import Example
+from whenabouts.core.types import Pixels
 from whenabouts.encoders.encoder import Encoder
-from whenabouts.sources.seen.likeness import picture_vector
-from whenabouts.web.errors import NotFoundError
+from whenabouts.media.images import read_upright
+from whenabouts.search.taking_examples import PICTURE_SIDE, example_of_picture
 
-_KEPT = 32
+_KEPT = 64
 
 
 class Picture(NamedTuple):
     content: bytes
-    vector: Floats
+    example: Example
+
+    @property
+    def pixels(self) -> Pixels:
+        return _decoded(self.content)
 
 
 class Pictures:
@@ -26,7 +33,7 @@ class Pictures:
 
     def add(self, content: bytes) -> str:
         id_ = hashlib.sha256(content).hexdigest()[:12]
-        picture = Picture(content, picture_vector(self._encoder, Path("that was sent"), content))
+        picture = Picture(content, example_of_picture(self._encoder, _decoded(content)))
         with self._lock:
             self._kept[id_] = picture
         return id_
@@ -36,3 +43,7 @@ class Pictures:
             if not (picture := self._kept.get(id_)):
                 raise NotFoundError("the server no longer has that picture; choose it again")
         return picture
+
+
+def _decoded(content: bytes) -> Pixels:
+    return np.asarray(read_upright(Path("that was sent"), PICTURE_SIDE, content))

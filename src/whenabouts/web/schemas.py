@@ -58,6 +58,7 @@ class Video(BaseModel):
     title: str = Field(description="Its name, with as many folders as tell it from the others")
     is_copying: bool = Field(description="It is still being written, and waits until that has ended")
     content: str | None = Field(default=None, description="Changes when the file does")
+    is_photo: bool = False
     is_fixed: bool = Field(default=False, description="It is from a fixed camera, so it has objects")
     warnings: list[str] = Field(default=[], description="What is wrong with the file")
     recorded_at: str | None = None
@@ -134,6 +135,7 @@ class Found(BaseModel):
     understood: list[Reading] = Field(description="How each part of the sentence was read")
     moments: list[Moment]
     best_guess: Moment | None = Field(description="Given if no moment reaches min_score")
+    doubtful: list[Moment] = Field(description="Those to judge next, once the query has labels")
     more: bool
     searched: int = Field(description="How many videos were ready, and passed the filters")
     problems: list[str]
@@ -160,7 +162,7 @@ class Playback(BaseModel):
 
 
 class Steps(BaseModel):
-    video: str
+    video: str | None = Field(None, description="Without it, the list is a shot list for all the videos")
     text: Text
     model: str = DEFAULT_MODEL
     min_score: Probability = DEFAULT_MIN_SCORE
@@ -169,6 +171,7 @@ class Steps(BaseModel):
 class Chapter(BaseModel):
     step: str
     moment: Moment | None
+    takes: list[Moment] = Field(description="Of a shot list: other shots that fit, and that no line uses")
 
 
 class Chapters(BaseModel):
@@ -225,19 +228,48 @@ class Label(BaseModel):
     spans: list[tuple[float, float]] = Field(description="Empty if the event is absent")
     ids: list[str] = Field(description="One for each span. It changes when the span does.")
     contexts: list[tuple[float, float] | None] = Field(description="One for each span")
+    is_wrong: bool = Field(default=False, description="Its one span is not the event")
 
 
 class LabelChange(BaseModel):
-    action: Literal["accept", "absent", "remove"]
+    action: Literal["accept", "wrong", "absent", "remove"]
     video: str
     query: Sentence
     span: Interval | None = Field(None, description="To accept or remove. Without it, remove takes back `absent`.")
     context: Interval | None = None
+    box: tuple[Probability, Probability, Probability, Probability] | None = Field(None, description="Of what is wrong")
     replaces: Interval | None = Field(None, description="The saved span that an accepted one corrects")
     ids: list[str] | None = Field(
         None,
         description="The saved spans to correct or remove. With any list, a span that overlaps another is refused.",
     )
+
+
+class Named(BaseModel):
+    name: Text
+
+
+class NameExample(BaseModel):
+    source: str
+    is_liked: bool = Field(description="False if it shows another")
+    still: str = Field(description="A data URL")
+
+
+class Name(Named):
+    sort: str = Field(description='What it is, such as "a dog"')
+    examples: list[NameExample]
+
+
+class Lesson(Named):
+    like: list[Text] = Field([], description="As `like` in /search")
+    unlike: list[Text] = []
+    sort: Text | None = Field(None, description="Without it, that is guessed")
+
+
+class NameChange(Named):
+    rename: Text | None = None
+    sort: Text | None = None
+    drop: list[int] = Field([], description="The numbers of examples, from 1")
 
 
 class Chosen(Interval):

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from whenabouts.core.addresses import file_of
-from whenabouts.core.errors import InputError, VideoError, WhenaboutsError
+from whenabouts.core.errors import InputError, NotFoundError, VideoError, WhenaboutsError
 from whenabouts.core.types import Line, Match, Moment, Span
 from whenabouts.core.wording import listed
 from whenabouts.encoders.encoder import Encoder
@@ -17,6 +17,7 @@ from whenabouts.export.parts import by_file
 from whenabouts.export.pieces import padded
 from whenabouts.indexing.folder_watcher import FolderWatcher, Listed
 from whenabouts.indexing.library import Library
+from whenabouts.labels.whereabouts import Whereabouts
 from whenabouts.search.chapters.listing import list_chapters
 from whenabouts.search.ranking import Results
 from whenabouts.sources.registry import Options, open_sources
@@ -25,9 +26,7 @@ from whenabouts.store.named_videos import PathOrRecord, select
 from whenabouts.store.recordings import Recording, recordings_of
 from whenabouts.store.store import Store
 from whenabouts.web.entries import Entry
-from whenabouts.web.errors import NotFoundError
 from whenabouts.web.indexer import Indexer
-from whenabouts.web.whereabouts import Whereabouts
 
 log = logging.getLogger(__name__)
 
@@ -42,9 +41,10 @@ class ServedVideos:
         encoder: Encoder,
         options: Options,
         follows_links: bool = True,
+        photos: bool | None = None,
     ) -> None:
         """With no `paths`, all that is indexed. Only a link that is there at the start may lead out of them."""
-        store.served = paths
+        store.served, self._photos = paths, photos
         self.store, self._paths, self._library = store, paths, Library(store, encoder)
         self._sources = {one.name: one for one in open_sources(store, {}, None, True)}
         self.indexer = Indexer(lambda: self.entries, self._add_other_cameras, store, encoder, options)
@@ -176,7 +176,9 @@ class ServedVideos:
     def _list(self) -> list[PathOrRecord]:
         self._errors = []
         try:
-            return select(self.store, self._paths, self._errors.append) if self._paths else self._library.everything()
+            if self._paths:
+                return select(self.store, self._paths, self._errors.append, self._photos)
+            return self._library.everything(self._photos is not False)
         except WhenaboutsError as error:
             self._errors.append(error)
             return []

@@ -12,6 +12,7 @@ from itertools import groupby
 from pathlib import Path
 
 from whenabouts.core.errors import VideoError
+from whenabouts.core.photos import is_photo
 from whenabouts.core.wording import count, listed
 from whenabouts.media.discovery.proxy_names import proxies_among
 from whenabouts.media.discovery.system_folders import is_system_folder
@@ -26,7 +27,7 @@ VIDEO_SUFFIXES = frozenset(
 )
 
 _SEARCHED_SUFFIXES = VIDEO_SUFFIXES | RAW_SUFFIXES  # camera raw is then reported, and not passed over
-_NO_VIDEO_SUFFIXES = frozenset(".aae .avif .cr3 .heic .heif .m4a .m4b .wma .xmp".split())  # some begin as a video does
+_NO_VIDEO_SUFFIXES = frozenset(".aae .avif .cr3 .m4a .m4b .wma .xmp".split())  # some begin as a video does
 _HEAD_BYTES = 4096
 _LARGEST_SOURCE_FILE = 8_000_000  # bytes: a larger `.ts` is not opened to see whether it is TypeScript
 _BINARY = re.compile(rb"[\x00-\x08\x0e-\x19]")
@@ -39,10 +40,12 @@ def refuse_camera_raw(path: Path) -> None:
         raise VideoError(f"{path}: camera raw cannot be decoded; export proxies (H.264 or ProRes) and use those")
 
 
-def walk(folder: Path, on_error: Callable[[VideoError], None]) -> Iterator[Path]:
-    """The videos under a folder. What is passed over, and might have been wanted, is logged."""
+def walk(
+    folder: Path, on_error: Callable[[VideoError], None], takes_photo: Callable[[Path], bool] | None = None
+) -> Iterator[Path]:
+    """The videos under a folder, and the photos that are taken. What else might have been wanted is logged."""
     system_folders, other_videos, misses = list[Path](), list[Path](), Counter[str]()
-    proxies = list[str]()
+    proxies, photos = list[str](), 0
     for _, together in groupby(all_files(folder, on_error, system_folders.append), os.path.dirname):
         paths = list(together)
         proxies += sorted(small := proxies_among([path.name for path in paths]))
@@ -50,11 +53,18 @@ def walk(folder: Path, on_error: Callable[[VideoError], None]) -> Iterator[Path]
             if (suffix := path.suffix.lower()) in _SEARCHED_SUFFIXES:
                 if is_video(path):
                     yield path
+            elif is_photo(path):
+                if takes_photo and takes_photo(path):
+                    yield path
+                else:
+                    photos += bool(takes_photo)
             elif misses[suffix] < _MOST_MISSES:
                 if _is_video_by_another_name(path):
                     other_videos.append(path)
                 else:
                     misses[suffix] += 1
+    if photos:
+        log.warning("Passed over %s. With --photos, photos and motion photos are searched too.", count(photos, "photo"))
     if proxies:
         log.info("Passed over the camera's small copy of %s: %s.", count(len(proxies), "video"), listed(proxies))
     if system_folders:

@@ -11,6 +11,7 @@ from functools import partial
 from typing import Literal
 
 from whenabouts.core.addresses import split_address
+from whenabouts.core.photos import is_photo
 from whenabouts.core.times import format_recorded
 from whenabouts.media.metadata.dated_names import DatedName, read_dated_name
 from whenabouts.media.metadata.makes import Tags, camera_model, is_android
@@ -88,6 +89,7 @@ def read_capture(path: str, tags: Tags, duration: float) -> Capture:
     named, model = read_dated_name(folder, piece.name), camera_model(tags) or camera_model(sidecar)
     label, speed = "" if is_android(tags) else named.camera, _speed({**sidecar, **tags}, stem)
     lens = tags.get("stream_name", "")
+    alone = is_photo(path) and path  # a burst of photos is no recording
     named_by: CameraSource = "folder" if named.is_from_folder else "file name"
     named_time = named.time.time if named.time and named.time.has_time_of_day else None
     capture = partial(
@@ -97,7 +99,7 @@ def read_capture(path: str, tags: Tags, duration: float) -> Capture:
         camera=f"{model or label} {lens}".strip() or None,
         camera_source="metadata" if model or lens else named_by if label else None,
         label=label,
-        series=(named.undated_folder, named.camera.casefold(), model, tags.get("size", ""), speed, stream),
+        series=(named.undated_folder, named.camera.casefold(), model, tags.get("size", ""), speed, alone or stream),
         first_timestamp=_number(tags, "first_timestamp"),
     )
     length, offset = (timedelta(seconds=(speed or 1) * one) for one in (duration, piece.offset or 0))

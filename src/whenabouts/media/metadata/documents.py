@@ -3,7 +3,6 @@
 Each reader gives any of `recorded` (ISO 8601), `make`, `model` and `speed`. Nothing else is kept, and so no place is.
 """
 
-import io
 import json
 import re
 import struct
@@ -43,10 +42,14 @@ def from_exif(content: bytes) -> dict[str, str]:
     """Of the first JPEG in these bytes, such as a camera's thumbnail."""
     if not (found := _EXIF_START.search(content)):
         return {}
+    return from_exif_block(content[found.end() :][: int.from_bytes(found[1])])
+
+
+def from_exif_block(block: bytes) -> dict[str, str]:
     from PIL import Image
 
     with suppress(OSError, ValueError, SyntaxError, TypeError, struct.error), warnings.catch_warnings(action="ignore"):
-        (exif := Image.Exif()).load_from_fp(io.BytesIO(content[found.end() :][: int.from_bytes(found[1])]))
+        (exif := Image.Exif()).load(block)
         own = exif.get_ifd(_EXIF)
         make, model, time, zone = (
             str(value or "").strip("\0 ")[:_LONGEST]

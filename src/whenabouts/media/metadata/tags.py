@@ -7,9 +7,11 @@ from pathlib import Path
 import av
 
 from whenabouts.core.addresses import file_of
-from whenabouts.core.errors import VideoError
+from whenabouts.core.errors import InputError, VideoError
+from whenabouts.core.photos import is_photo
 from whenabouts.media.container import demux, open_header
-from whenabouts.media.metadata import embedded
+from whenabouts.media.images import open_image
+from whenabouts.media.metadata import documents, embedded
 from whenabouts.media.metadata.makes import MAKES, MODELS
 from whenabouts.media.metadata.packet_hashes import packets_hash
 from whenabouts.media.metadata.stamps import RECORDED
@@ -26,6 +28,8 @@ _LONGEST_TAG = 100  # characters
 
 def read_tags(path: Path) -> dict[str, str] | None:
     """None if it is out of reach. `opening` is a hash of its first frames."""
+    if is_photo(path):
+        return _photo_tags(path)
     try:
         with open_header(path) as (container, stream):
             pairs = (*stream.metadata.items(), *container.metadata.items())
@@ -50,3 +54,10 @@ def read_tags(path: Path) -> dict[str, str] | None:
         return None
     except (av.FFmpegError, VideoError):
         return {}
+
+
+def _photo_tags(path: Path) -> dict[str, str] | None:
+    with suppress(InputError), open_image(path) as photo:
+        xmp, exif = photo.info.get("xmp") or b"", photo.info.get("exif") or b""
+        return documents.from_xml(xmp if isinstance(xmp, bytes) else xmp.encode()) | documents.from_exif_block(exif)
+    return None

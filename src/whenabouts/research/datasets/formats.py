@@ -72,7 +72,7 @@ def read_dataset(
     path: Path, format: str | None = None, task: Task | None = None, split: str | None = None, training: bool = False
 ) -> Dataset:
     """Of a file with several splits, the default is the held-out one, or with `training` the training one."""
-    name = format.lower().replace("-", "_") if format else _own_format(path)
+    name = format.lower().replace("-", "_") if format else own_format(path)
     if name in OURS:
         reader = OURS[name]
     elif name in PUBLISHED:
@@ -99,7 +99,7 @@ def read_dataset(
     return Dataset(path, name, tuple(rows), split, name in PUBLISHED, (path, *files))
 
 
-def _own_format(path: Path) -> str:
+def own_format(path: Path) -> str:
     return "csv" if plain_name(path).lower().endswith((".csv", ".tsv")) else "jsonl"
 
 

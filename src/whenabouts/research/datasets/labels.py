@@ -15,6 +15,7 @@ from whenabouts.research.datasets.dataset import Content, Dataset, Row, spans_of
 from whenabouts.research.datasets.reading import Number, Positive, parse, read_own_json_lines
 
 FORMAT_VERSION = 1
+WITH_WRONG_VERSION = 2  # of a line that marks a moment as wrong, which an earlier release would not understand
 
 _EXACT = "./"  # a video's name that begins so keeps its outer spaces
 # Unicode's. Python's own set has control characters too, and a query of those has always been read.
@@ -58,13 +59,15 @@ class Label(BaseModel):
     # pydantic's own trimming and lengths would refuse a file name that is not Unicode.
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
-    version: Annotated[int, Field(le=FORMAT_VERSION)] = FORMAT_VERSION
+    version: Annotated[int, Field(le=WITH_WRONG_VERSION)] = FORMAT_VERSION
     id: str | None = None
     video: Annotated[str, AfterValidator(_filled)]
     video_fingerprint: str | None = None
     video_bytes: int | None = None
     query: Annotated[_Words, AfterValidator(_filled)]
     spans: list[_Ends]
+    wrong: _Ends | None = None  # a moment that is not the event. Its line says nothing else, and needs no `spans`.
+    box: tuple[Number, Number, Number, Number] | None = None  # of the object that is wrong
     context: _Ends | None = None
     context_query: _Words | None = None
     relation: Annotated[_Relation | None, BeforeValidator(_lowered)] = None
@@ -80,7 +83,10 @@ class Label(BaseModel):
     def _any_letter_case(cls, row: Any) -> Any:
         if not isinstance(row, dict):
             raise ValueError("each line must be one JSON object")
-        return {(name := key.strip().lower()): _trimmed(name, value) for key, value in row.items()}
+        row = {(name := key.strip().lower()): _trimmed(name, value) for key, value in row.items()}
+        if row.get("wrong") is not None and row.setdefault("spans", []):
+            raise ValueError('a line has "spans" or "wrong", and not both')
+        return row
 
 
 def read(path: Path) -> Iterator[Row]:
@@ -90,7 +96,7 @@ def read(path: Path) -> Iterator[Row]:
 def to_rows(labels: Iterable[tuple[str, Label]]) -> Iterator[Row]:
     """Each label comes with its place in the file."""
     places: dict[str, str] = {}
-    for place, label in labels:
+    for place, label in (one for one in labels if not one[1].wrong):
         if label.id and places.setdefault(label.id, place) != place:
             raise InputError(f"{place}: the id {label.id!r} is already on {places[label.id].rpartition(', ')[2]}")
         target = Target(

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from whenabouts.core.errors import InputError
+from whenabouts.core.typed_times import decimal_marks, parse_time
 from whenabouts.research.datasets.dataset import Row
 from whenabouts.research.datasets.labels import Label, to_rows
 from whenabouts.research.datasets.reading import parse, read_text, split_cells
-from whenabouts.research.datasets.typed_times import decimal_marks, parse_time
 
 _DELIMITERS = ",;\t|"
 _TITLE_LINES = 20
@@ -29,6 +29,11 @@ _NAMES = {
 
 
 def read(path: Path) -> Iterator[Row]:
+    return to_rows(read_labels(path))
+
+
+def read_labels(path: Path) -> list[tuple[str, Label]]:
+    """Each with its place in the file."""
     delimiter, records = _records(path)
     marks = decimal_marks(record.get(name, "") for _, record in records for name in _TIMES)
     if delimiter == ",":
@@ -49,7 +54,7 @@ def read(path: Path) -> Iterator[Row]:
         spans.setdefault(key, {}).update(dict.fromkeys(label.spans))
     for (_, label), its_spans in zip(labels.values(), spans.values(), strict=True):
         label.spans = list(its_spans)
-    return to_rows(labels.values())
+    return list(labels.values())
 
 
 def _records(path: Path) -> tuple[str, list[tuple[str, dict[str, str]]]]:

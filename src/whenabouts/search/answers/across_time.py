@@ -48,7 +48,7 @@ def search_chain(
         notes += own.notes
         obstacles += own.obstacles
         if not any(one.score >= DEFAULT_MIN_SCORE for one in own.matches):
-            obstacles.append(f'"{event.event}" was not found')
+            obstacles.append(f'"{event.named(event.event)}" was not found')
             notes += [] if query.question.is_asked else [f"{obstacles[-1]}."]
 
     def on(timeline: Timeline) -> Sequence[Moment]:

@@ -10,6 +10,7 @@ from whenabouts.core.errors import VideoError
 from whenabouts.core.replies import Reply
 from whenabouts.core.sorting import Sort, sort_matches
 from whenabouts.query.changes import Kind
+from whenabouts.query.names import parse_with_names
 from whenabouts.query.object_query import read_objects
 from whenabouts.query.parsing import Query, parse_query
 from whenabouts.query.questions.question import Ask, Footage, Unanswered
@@ -55,7 +56,10 @@ def answer(
     tells_of_more: bool = True,
 ) -> tuple[Reply, Results]:
     """With no `top`, ten matches are given, or all if the answer rests on all. To tell of more, one more is sought."""
-    query = parse_query(sentence, narrowing.literal, footage := footage_of(videos))
+    query = parse_with_names(sentence, narrowing.things, narrowing.literal, footage := footage_of(videos))
+    query = query.with_feedback(narrowing.feedback) if narrowing.feedback else query
+    unwanted = (parse_with_names(one.text, narrowing.things, narrowing.literal) for one in narrowing.without)
+    narrowing = replace(narrowing, without=tuple(unwanted))
     query, filters = narrowed(query, narrowing.filters, videos)
     if query.main.is_activity and not query.temporal:
         filters = or_the_last_week(filters, videos)
@@ -86,7 +90,9 @@ def answer(
         reply = _reply(query, findings)
     matches = [one if query.main.is_activity else replace(one, query=sentence) for one in reply.matches[:top]]
     readings, more = understood(query, filters, footage.is_all_fixed), len(reply.matches) > top
-    return replace(reply, matches=tuple(matches), understood=readings, more=more), replace(results, filters=filters)
+    doubtful = tuple(replace(one, query=sentence) for one in results.doubtful)
+    reply = replace(reply, matches=tuple(matches), understood=readings, more=more, doubtful=doubtful)
+    return reply, replace(results, filters=filters)
 
 
 def _reply(query: Query, findings: Findings) -> Reply:
@@ -98,7 +104,9 @@ def _reply(query: Query, findings: Findings) -> Reply:
 
 def _what_comes_or_goes(query: Query) -> Query | None:
     change = None if query.question.unanswered else query.change
-    return parse_query(change.state) if change and change.kind in (Kind.APPEARS, Kind.DISAPPEARS) else None
+    if not (change and change.kind in (Kind.APPEARS, Kind.DISAPPEARS)):
+        return None
+    return replace(parse_query(change.state), mentions=query.mentions)
 
 
 def _search(

@@ -51,7 +51,9 @@ def headline(query: Query, found: Findings) -> tuple[str, bool]:
     if found.obstacles and not matches:
         return f"Cannot tell: {'; '.join(dict.fromkeys(found.obstacles))}.", False
     if not (matches or found.peak):
-        but = f' But "{query.change.state}" is in view at times.' if found.is_there and query.change else ""
+        but = (
+            f' But "{query.named(query.change.state)}" is in view at times.' if found.is_there and query.change else ""
+        )
         return f"{_nothing(query, found)}{but} {coverage}", True
     if question.ask is Ask.HOW_MANY and question.counted and not all(one.paths for one in matches):
         return (
@@ -94,7 +96,7 @@ def _nothing(query: Query, found: Findings) -> str:
     if query.pick and found.total:
         return f"There is no {query.pick}: it happened only {_times(found.total)}."
     if is_only_pictured(query.main) and ask not in (Ask.HOW_MANY_TIMES, Ask.HOW_OFTEN):
-        return f'{"No, nothing" if ask is Ask.WHETHER else "Nothing"} like "{query.main.event}" was found.'
+        return f'{"No, nothing" if ask is Ask.WHETHER else "Nothing"} like "{query.named(query.main.event)}" was found.'
     if ask and ask.is_count:
         return f"{_so_many(0, query.question.counted or 'times')}."
     if ask is Ask.UNUSUAL:

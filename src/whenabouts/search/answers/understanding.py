@@ -8,6 +8,7 @@ from math import inf
 from whenabouts.core.replies import Reading
 from whenabouts.core.times import format_length
 from whenabouts.query.changes import Kind
+from whenabouts.query.film_terms import Style
 from whenabouts.query.grammar import may_have_verb, noun_phrase, words_of
 from whenabouts.query.lexicon import Form, is_adverb, verb_form
 from whenabouts.query.object_query import read_objects, without_length
@@ -26,6 +27,12 @@ _VERBS = {
     Kind.STARTS: "the start of {}",
     Kind.STOPS: "the end of {}",
 }
+_STYLES = {
+    Style.FACE: "close-up of a face",
+    Style.CLOSE: "close-up",
+    Style.GREY: "black and white",
+    **{one: f"{one} shot" for one in (Style.MEDIUM, Style.WIDE, Style.SHAKY, Style.STATIC, Style.MOVING)},
+}
 
 
 def understood(query: Query, filters: Filters, has_cameras: bool) -> tuple[Reading, ...]:
@@ -39,7 +46,9 @@ def understood(query: Query, filters: Filters, has_cameras: bool) -> tuple[Readi
     readings = []
     if question.ask:
         unit = f" {question.unit}" * bool(question.unit)
-        plain = " ".join([_worded(query), question.camera_words, *(question.period.phrases if question.period else ())])
+        plain = " ".join(
+            [query.named(_worded(query)), question.camera_words, *(question.period.phrases if question.period else ())]
+        )
         readings.append(Reading("asks", f"{question.ask}{unit}", None if query.main.is_activity else _tidied(plain)))
     if query.pick:
         readings.append(Reading("which", f"the {query.pick}", _without_pick(text, query.pick.words)))
@@ -59,7 +68,7 @@ def understood(query: Query, filters: Filters, has_cameras: bool) -> tuple[Readi
 
 def is_only_pictured(event: Query) -> bool:
     """Whether a question's verb was not one that is known, so that the words could only be matched as they are."""
-    is_read = event.change or event.exclusion or event.quoted or event.is_activity
+    is_read = event.styles or event.change or event.exclusion or event.quoted or event.is_activity
     words = words_of(looks := read_objects(event.event).looks)
     is_a_thing = noun_phrase(looks) and not (may_have_verb(words) or is_adverb(words[-1]) or words[-1].endswith("est"))
     return event.is_question and not (is_read or is_a_thing)
@@ -107,6 +116,11 @@ def _relation(link: TemporalQuery) -> str:
 
 
 def _event(query: Query) -> str:
+    filmed = ", ".join(_STYLES.get(one, one.replace("_", " ")) for one in query.styles)
+    return filmed if query.is_only_style else query.named(_plain_event(query)) + f" ({filmed})" * bool(filmed)
+
+
+def _plain_event(query: Query) -> str:
     if query.is_activity:
         return "anything that moved or was heard"
     if query.exclusion:

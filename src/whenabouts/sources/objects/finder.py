@@ -1,7 +1,11 @@
 """Finds an event among the objects of one stretch of a fixed camera."""
 
+from collections.abc import Sequence
+from copy import copy
+
 import numpy as np
 
+from whenabouts.core.examples import Example, Examples, Mention, Role
 from whenabouts.core.types import Box, Floats, Moment, Span
 from whenabouts.query.actions import actions
 from whenabouts.query.changes import Change
@@ -12,9 +16,11 @@ from whenabouts.sources.objects.identity import identity, sort_odds
 from whenabouts.sources.objects.measures import measures_of
 from whenabouts.sources.objects.places import is_at, looks_of
 from whenabouts.sources.objects.presence import Matches, at_the_same_time, best_first, together
+from whenabouts.sources.objects.recognising import category_chances, chance_of_being, with_feedback
 from whenabouts.sources.objects.scorer import chances_from, luck
 from whenabouts.sources.objects.subject import subject_of
 from whenabouts.sources.objects.watched import Watched
+from whenabouts.sources.sameness import otherness
 
 SUREST = 0.95  # so that a search of many hours can stop once it has enough moments this sure
 CLIP_SECONDS = 300.0  # a longer video is a recording, whose scene does not set it apart
@@ -36,6 +42,26 @@ class ObjectFinder:
         self._is_fixed = watched.paths.objects.backgrounds >= 0
         self.is_always_fixed = bool(self._is_fixed.all())
         self._luck = luck(hours, scenes) + _UNDETECTED * (not watched.classes)
+        self._mentions: Sequence[Mention] = ()
+        self._examples = Examples()
+
+    def told(self, mentions: Sequence[Mention] = (), examples: Examples | None = None) -> "ObjectFinder":
+        """One that holds a query's subject to these names, and learns from these examples."""
+        finder = copy(self)
+        finder._mentions, finder._examples = mentions, examples or Examples()
+        return finder
+
+    def like(self, examples: Examples) -> list[Moment]:
+        """The objects that are what the examples show."""
+        paths, fits = self.watched.paths, category_chances(self.watched) if len(self.watched.paths) else {}
+        chances = np.zeros(len(paths))
+        for name in {one.category for one in examples.liked} if fits else ():
+            liked: tuple[Example, ...] = tuple(one for one in examples.liked if one.category == name)
+            fit = fits[name] if name else np.where(paths.is_scenery, 0.5, 1)
+            chances = np.maximum(
+                chances, fit * chance_of_being(self.watched, Examples(liked, examples.unliked), name, fit)
+            )
+        return together(Matches(paths, np.minimum(chances, SUREST), paths.starts, paths.ends, _DIP).one_by_one())
 
     def knows(self, query: ObjectQuery) -> bool:
         """Whether it is about what moves by itself, which the objects have if anything does."""
@@ -60,7 +86,7 @@ class ObjectFinder:
             found = matches.one_by_one()
         found = [one for one in found if query.seconds[0] <= one.span.length <= query.seconds[1]]
         for other in query.others:
-            found = best_first(at_the_same_time(together(found), self.in_view(other)))
+            found = best_first(at_the_same_time(together(found), self.told().in_view(other)))
         return found if is_count else together(found)
 
     def changes(self, change: Change) -> list[Moment]:
@@ -84,6 +110,12 @@ class ObjectFinder:
         else:
             measures = measures_of(self.watched, looks, subject)
             chances = chances * chances_from(measures, chances, self.watched.paths, self._luck, not actions(looks))
+        if self._examples:
+            chances = with_feedback(self.watched, chances, self._examples, subject)
+        for thing, role in self._mentions:
+            fit = identity(self.watched, sort := subject_of(thing.sort, self.watched.classes))
+            same = chance_of_being(self.watched, thing.examples, sort.category, fit)
+            chances = np.minimum(chances, same if role is Role.SUBJECT else otherness(same))
         return np.minimum(chances, SUREST)
 
     def prior(self, query: ObjectQuery) -> Floats:

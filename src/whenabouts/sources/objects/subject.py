@@ -11,7 +11,7 @@ from whenabouts.query.words import content_stems, is_content, split_words, stem
 from whenabouts.sources.shots.rivals import with_broader
 
 # The kinds that a category is told into, as camera sentences.
-_SORTS = {
+SORTS = {
     "person": ("a man", "a woman", "a child"),
     "vehicle": ("a car", "a van", "a lorry", "a bus", "a motorbike", "a bicycle", "a tractor", "a boat", "a train"),
     "animal": ("a dog", "a cat", "a bird", "a deer", "a fox", "a squirrel", "a horse", "a cow"),
@@ -53,7 +53,7 @@ def subject_of(looks: str, classes: tuple[str, ...]) -> Subject:
     tail = [word for word in words[words.index(noun) + 1 :] if is_content(word)] if noun in words else []
     companions = {at for word in (noun, *tail) for at in kinds_named(word, classes)} - set(kinds)
     companions = {at for at in companions if category_of_class(classes[at]) != own or not own}
-    sorts, broader = _SORTS.get(own or "", ()), with_broader({stem(noun)})
+    sorts, broader = SORTS.get(own or "", ()), with_broader({stem(noun)})
     very = _SYNONYMS.get(stem(noun)) or next((one for one in sorts if content_stems(one) == {stem(noun)}), None)
     sort = very or next((one for one in sorts if content_stems(one) <= broader), None)
     is_general, is_class = meaning_stems(looks) == {own}, any(is_named_by(classes[at], noun, True) for at in kinds)

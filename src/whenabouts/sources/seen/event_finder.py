@@ -1,6 +1,7 @@
 """Finds one event in one video: something that is in view, a change, or the absence of something."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +9,8 @@ import numpy as np
 from whenabouts.combining.constants import DEFAULT_MIN_SCORE
 from whenabouts.combining.leaving_out import without
 from whenabouts.combining.nms import nms, overlaps_with
+from whenabouts.core.examples import Mention, Role
+from whenabouts.core.odds import all_log_odds
 from whenabouts.core.types import Floats, Moment
 from whenabouts.encoders.encoder import Encoder
 from whenabouts.query.actions import actions
@@ -17,9 +20,14 @@ from whenabouts.query.parsing import Query, parse_query
 from whenabouts.query.subjects import category, is_category
 from whenabouts.sources.change_spans import changes_of
 from whenabouts.sources.objects.finder import CLIP_SECONDS, ObjectFinder
+from whenabouts.sources.objects.presence import best_first
 from whenabouts.sources.objects.whole_frames import SURE_ABSENCE, as_place, category_in_frames, over_the_scene
+from whenabouts.sources.shots import constants
+from whenabouts.sources.shots.named_things import chances_in_frames, held_to
+from whenabouts.sources.shots.relevance_feedback import leaning_of, leant
 from whenabouts.sources.shots.searched import Searched
 from whenabouts.sources.shots.shot_finder import ShotFinder
+from whenabouts.sources.shots.styles import chances_of, filmed_so, styled
 from whenabouts.sources.shots.timeline import Curves, Timeline
 from whenabouts.sources.shots.uncut import is_uncut, sharpened
 
@@ -42,6 +50,39 @@ class EventFinder(ShotFinder):
         self._objects, self._whole = objects, timeline.span(0, len(timeline.lengths))
 
     def moments(self, query: Query) -> list[Moment]:
+        if not (query.mentions or query.feedback):
+            return self._as_filmed(query)
+        of_subject = [one for one in query.mentions if one.role in (Role.SUBJECT, Role.OTHER_THAN)]
+        examples, told = query.feedback.examples if query.feedback else None, copy(self)
+        told._objects = self._objects and self._objects.told(of_subject, examples)
+        found, timeline = told._as_filmed(query), self._timeline
+        # The frames of one camera differ by little but their objects, which have had their say.
+        is_clip = self._whole.length <= constants.CLIP_SECONDS
+        if examples:
+            leaning = leaning_of(examples, query.words_to_see, self._searched, self._encoder)
+            shots = leant([one for one in found if is_clip or not one.paths], leaning, timeline.edges, timeline.vectors)
+            found = [*shots, *(one for one in found if one.paths and not is_clip)]
+        for thing, role in of_subject:
+            chances = chances_in_frames(thing, timeline, self._encoder)
+            shots = held_to([one for one in found if not one.paths], chances, timeline, role is Role.SUBJECT)
+            found = [*shots, *(one for one in found if one.paths)]
+        for thing in (thing for thing, role in query.mentions if role is Role.COMPANION):
+            there = self.moments(replace(parse_query(thing.sort), mentions=(Mention(thing, Role.SUBJECT),)))
+            found = [replace(one, score=min(one.score, _best_during(one, there))) for one in found]
+        return best_first(found)
+
+    def _as_filmed(self, query: Query) -> list[Moment]:
+        if not query.styles:
+            return self._of_words(query)
+        chances = self._style_chances(query)
+        if query.is_only_style:
+            return best_first(styled(chances, self._timeline))
+        return best_first(filmed_so(self._of_words(query), chances, self._timeline))
+
+    def _style_chances(self, query: Query) -> Floats:
+        return chances_of(query.styles, self._timeline, self._encoder)
+
+    def _of_words(self, query: Query) -> list[Moment]:
         """Unless a question asks when it happens, "a man falls into a pool" may caption a whole shot."""
         found: list[Moment]
         if query.is_unseen and self._objects:
@@ -62,7 +103,8 @@ class EventFinder(ShotFinder):
         return super().best_score(query) if is_quick else self.moments(query)[0].score
 
     def is_caption(self, query: Query) -> bool:
-        return not (self._objects or query.exclusion or is_category(query.event))
+        is_told = query.mentions or query.feedback or query.styles
+        return not (self._objects or query.exclusion or is_category(query.event) or is_told)
 
     def curves(self, event: str) -> Curves:
         curves = super().curves(event)
@@ -72,6 +114,8 @@ class EventFinder(ShotFinder):
 
     def curve(self, query: Query) -> Floats:
         """(frames,) to be shown beside its moments. For a change, it is of what changes."""
+        if query.is_only_style:
+            return all_log_odds(self._style_chances(query).clip(1e-2))
         if query.exclusion:
             return np.asarray(-np.max(list(map(self.curve, query.unwanted)), axis=0))
         sought = read_objects(query.change.state if query.change else query.event, query.is_literal)
@@ -125,7 +169,16 @@ class EventFinder(ShotFinder):
             wanted = [Moment(self._whole, SURE_ABSENCE)]
         else:
             wanted = self._as_place(event) or self._in_view(parse_query(event))
-        return without(wanted, [moment for one in unwanted for moment in self._in_view(one)])
+        plain = copy(self)
+        plain._objects = self._objects and self._objects.told()
+        return without(
+            wanted,
+            [
+                moment
+                for one in unwanted
+                for moment in (plain.moments if one.mentions or one.styles else plain._in_view)(one)
+            ],
+        )
 
     def _as_place(self, event: str) -> list[Moment]:
         """Nothing, unless it is what one fixed camera looks at."""
@@ -144,3 +197,9 @@ def _timed_by(shot: Moment, found: list[Moment]) -> list[Moment]:
 
 def _has_any(moments: list[Moment]) -> bool:
     return bool(moments) and moments[0].score >= DEFAULT_MIN_SCORE
+
+
+def _best_during(moment: Moment, others: Sequence[Moment]) -> float:
+    return max(
+        (one.score for one in others if one.start <= moment.end and moment.start <= one.end), default=_NO_EVIDENCE
+    )

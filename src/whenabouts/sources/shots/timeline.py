@@ -49,7 +49,7 @@ class Timeline:
         self.edges = track.edges  # (frames + 1,)
         self.lengths = np.maximum(np.diff(self.edges), 1e-3)  # (frames,)
         self.cuts = np.append(self.frame_stats.cuts, self.frame_stats.cuts[0])  # (frames + 1,): both ends are alike
-        self.mean_frame = track.vectors.mean(axis=0)
+        self.mean_frame, self.camerawork = track.vectors.mean(axis=0), track.camerawork
 
     def curve(self, sentence: Floats) -> Floats:
         """(frames,) how much better the sentence fits than unrelated ones do, in the encoder's logits."""

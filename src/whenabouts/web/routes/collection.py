@@ -5,10 +5,10 @@ from pathlib import Path
 
 from fastapi import APIRouter, Response
 
+from whenabouts.labels.line_file import Undo
 from whenabouts.web import schemas
 from whenabouts.web.served_videos import ServedVideos
 from whenabouts.web.stores.collection_store import Collected, CollectionStore
-from whenabouts.web.stores.line_file import Undo
 from whenabouts.web.stores.undo import UndoHistory
 
 

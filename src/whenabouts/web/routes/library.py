@@ -5,6 +5,7 @@ from pathlib import Path
 
 from fastapi import APIRouter
 
+from whenabouts.core.photos import is_photo
 from whenabouts.core.wording import distinct_names
 from whenabouts.export.text import one_line, path_text
 from whenabouts.search.filters import camera_names
@@ -50,6 +51,7 @@ def described(served: ServedVideos) -> list[schemas.Video]:
             error=entry.error and one_line(entry.error),
             is_quick=False,
             is_copying=entry.is_copying,
+            is_photo=is_photo(entry.path),
         )
         if entry.path not in places:
             return about

@@ -8,23 +8,21 @@ from fastapi import APIRouter, Body, Depends, Query, Response
 from fastapi.responses import HTMLResponse
 
 from whenabouts.core import limits
-from whenabouts.core.errors import InputError
 from whenabouts.core.replies import Reply
 from whenabouts.core.sorting import Sort, sort_matches
-from whenabouts.core.types import Floats, Match, Span, unit
+from whenabouts.core.types import Match
 from whenabouts.export.portraits import best_view
 from whenabouts.export.tables import as_record
 from whenabouts.export.text import one_line
 from whenabouts.loading import DEFAULT_MODEL
-from whenabouts.query.lists.steps import parse_steps
+from whenabouts.query.names import parse_with_names
 from whenabouts.query.parsing import parse_query
 from whenabouts.search.answers.asking import footage_of
 from whenabouts.search.filters import Filters
+from whenabouts.search.naming import named_things
 from whenabouts.search.narrowing import Narrowing
 from whenabouts.search.ranking import Results
-from whenabouts.search.step_placing import align_steps
 from whenabouts.web import schemas
-from whenabouts.web.pictures import Pictures
 from whenabouts.web.schemas import Probability, Seconds
 from whenabouts.web.searches import Searches
 
@@ -35,6 +33,7 @@ Region = Annotated[str | None, Query(description="X,Y,W,H in fractions of a fixe
 Without = Annotated[list[str] | None, Query(description="Leaves out the times when this is seen")]
 IsLiteral = Annotated[bool, Query(description="Reads no words as a question, an order, a change or an exclusion")]
 Sources = Annotated[str | None, Query(alias="in", description="Any of seen,said,written,heard")]
+Examples = Annotated[list[str] | None, Query(description="A picture's id, or VIDEO@START-END with @X,Y,W,H for a box")]
 Videos = Annotated[list[str] | None, Query(description="Only the videos with these ids")]
 When = Annotated[str | None, Query(description='ISO 8601, or words such as "yesterday 2am"')]
 
@@ -46,7 +45,7 @@ _CURVE_RANGE = 8.0  # logits: a curve is never stretched further, so that noise 
 
 def routes(searches: Searches) -> APIRouter:
     router, served, grounder = APIRouter(), searches.served, searches.pipeline.default.grounder
-    pictures = Pictures(grounder.encoder)
+    pictures = searches.pictures
 
     def filters_for_similar(
         since: When = None,
@@ -88,6 +87,7 @@ def routes(searches: Searches) -> APIRouter:
             understood=[schemas.Reading(**vars(one)) for one in reply.understood],
             moments=list(map(as_moment, sort_matches(reply.matches, sort))),
             best_guess=as_moment(results.best_guess) if results.best_guess else None,
+            doubtful=list(map(as_moment, reply.doubtful)),
             more=reply.more,
             searched=results.searched,
             problems=[one_line(str(one)) for one in problems],
@@ -100,8 +100,11 @@ def routes(searches: Searches) -> APIRouter:
 
     @router.get("/search")
     def find(
-        q: str,
         filters: Filtered,
+        q: str | None = None,
+        like: Examples = None,
+        unlike: Examples = None,
+        labels: Annotated[bool, Query(description="Learns from what is saved as right and wrong for `q`")] = True,
         model: str = DEFAULT_MODEL,
         top: Top = _TOP,
         min_score: Probability | None = None,
@@ -111,9 +114,9 @@ def routes(searches: Searches) -> APIRouter:
         sources: Sources = None,
         literal: IsLiteral = False,
     ) -> schemas.Found:
-        """When a sentence happens, in all the videos that are ready."""
+        """When a sentence happens, or what is like the examples, in all the videos that are ready."""
         narrowing, problems = Narrowing.of(region, without or (), sources or (), filters, literal), list[Exception]()
-        results = searches.find(q, model, top, min_score, narrowing, problems.append)
+        results = searches.find(q, model, top, min_score, narrowing, problems.append, like or (), unlike or (), labels)
         return as_found(results, sort, problems)
 
     @router.get("/activity")
@@ -140,11 +143,9 @@ def routes(searches: Searches) -> APIRouter:
         literal: IsLiteral = False,
     ) -> schemas.Found:
         """Other moments that look like this one."""
-        source, span = served.video(video), Span(*sorted((start, end)))
-        vector = _mean_vector(source.track().edges, source.track().vectors, span)
         narrowing, problems = Narrowing.of(None, without or (), (), filters, literal), list[Exception]()
-        own = source.path, (span.start + min(span.end, source.duration)) / 2
-        results = searches.like(source.path.name, vector, top, min_score, narrowing, problems.append, own)
+        like = [f"{served.entry(video).id}@{min(start, end):.3f}-{max(start, end):.3f}"]
+        results = searches.find(None, DEFAULT_MODEL, top, min_score, narrowing, problems.append, like)
         return as_found(results, sort, problems)
 
     @router.post("/pictures")
@@ -169,14 +170,15 @@ def routes(searches: Searches) -> APIRouter:
     ) -> schemas.Found:
         """The moments that look like it."""
         narrowing, problems = Narrowing.of(None, without or (), (), filters, literal), list[Exception]()
-        results = searches.like("a picture", pictures[picture].vector, top, min_score, narrowing, problems.append)
+        results = searches.find(None, DEFAULT_MODEL, top, min_score, narrowing, problems.append, [picture])
         return as_found(results, sort, problems)
 
     @router.get("/videos/{video}/curve")
     def curve(video: str, q: str, literal: IsLiteral = False) -> schemas.Curve:
         """How well the sentence's main event fits each moment, as the default grounder sees it."""
         limits.check_search(q, 1, 0)
-        source, main = served.video(video), parse_query(q, literal, footage_of(served.videos)).main
+        things = named_things(searches.names, grounder.encoder, [q])
+        source, main = served.video(video), parse_with_names(q, things, literal, footage_of(served.videos)).main
         main = parse_query("someone") if main.is_activity else main
         timeline, logits = grounder.timeline(source), grounder.finder(source).curve(main)
         firsts = np.arange(0, len(logits), -(-len(logits) // _CURVE_POINTS))
@@ -186,22 +188,14 @@ def routes(searches: Searches) -> APIRouter:
 
     @router.post("/align")
     def align(request: schemas.Steps) -> schemas.Chapters:
-        """When each step of a recipe or a script happens in one video."""
-        parsed = parse_steps(request.text)
-        limits.check_steps(parsed.steps)
-        with searches.using(request.model) as pipeline:
-            placed = align_steps(served.video(request.video), parsed.steps, pipeline, request.min_score)
+        """When each step of a recipe or a script happens in one video, or a shot for each line among them all."""
+        placed, skipped = searches.align(request.text, request.video, request.model, request.min_score)
         chapters = [
-            schemas.Chapter(step=match.query, moment=as_moment(match) if is_shown else None)
-            for match, is_shown in placed
+            schemas.Chapter(
+                step=match.query, moment=as_moment(match) if is_shown else None, takes=list(map(as_moment, takes))
+            )
+            for match, is_shown, takes in placed
         ]
-        return schemas.Chapters(chapters=chapters, skipped=list(parsed.skipped))
+        return schemas.Chapters(chapters=chapters, skipped=skipped)
 
     return router
-
-
-def _mean_vector(edges: Floats, vectors: Floats, span: Span) -> Floats:
-    shares = np.maximum(np.minimum(edges[1:], span.end + 1e-3) - np.maximum(edges[:-1], span.start), 0)
-    if not shares.any():
-        raise InputError("that moment is past the end of the video")
-    return unit(shares @ vectors)

@@ -7,9 +7,9 @@ from typing import Annotated, NamedTuple
 
 from pydantic import BaseModel, Field
 
+from whenabouts.labels.line_file import LineFile, Undo
 from whenabouts.research.datasets.reading import parse_own_json
 from whenabouts.web.schemas import MovedChapter
-from whenabouts.web.stores.line_file import LineFile, Undo
 
 FORMAT_VERSION = 1
 

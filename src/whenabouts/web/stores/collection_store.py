@@ -7,11 +7,11 @@ from typing import Annotated, NamedTuple
 
 from pydantic import BaseModel, Field
 
+from whenabouts.core.errors import ConflictError
 from whenabouts.core.types import Span
+from whenabouts.labels.line_file import LineFile, Undo
 from whenabouts.research.datasets.reading import parse_own_json
-from whenabouts.web.errors import ConflictError
 from whenabouts.web.schemas import Probability, Seconds, Sentence
-from whenabouts.web.stores.line_file import LineFile, Undo
 
 FORMAT_VERSION = 1
 

@@ -10,10 +10,9 @@ from pathlib import Path
 from threading import Lock
 from typing import Any
 
-from whenabouts.core.errors import StorageError
+from whenabouts.core.errors import NotFoundError, StorageError
 from whenabouts.core.files import write_atomically, writing_to
-from whenabouts.web.errors import NotFoundError
-from whenabouts.web.stores.line_file import LineFile, Undo
+from whenabouts.labels.line_file import LineFile, Undo
 
 log = logging.getLogger(__name__)
 

@@ -1,4 +1,4 @@
-"""Finds a served video again after it has been renamed or moved."""
+"""Finds a labelled video again after it has been renamed or moved."""
 
 import os
 from collections.abc import Iterable, Mapping
@@ -12,7 +12,7 @@ from whenabouts.store.indexed_video import IndexedVideo
 class Whereabouts:
     def __init__(self, videos: Iterable[IndexedVideo], last_seen: Mapping[Path, str]) -> None:
         """`last_seen` has the fingerprint of what used to be at a path."""
-        self._at, self._last_seen = {video.path: video for video in videos}, last_seen
+        self._at, self._last_seen = {Path(video.record.path): video for video in videos}, last_seen
         self._with = {video.id: video for video in sorted(self._at.values(), key=lambda video: not video.offline)}
 
     def content_at(self, path: Path) -> Content | None:
@@ -23,7 +23,7 @@ class Whereabouts:
         here = self._at.get(path)
         if here and here.id == fingerprint and not here.offline:
             return path
-        return video.path if (video := self._with.get(fingerprint or "")) else path
+        return Path(video.record.path) if (video := self._with.get(fingerprint or "")) else path
 
     def moved_to(self, path: Path, fingerprint: str | None) -> Path:
         """As `any_copy`, but a file that is merely not served keeps its place."""

@@ -1,4 +1,4 @@
-"""A JSON Lines file that the page changes.
+"""A JSON Lines file that is changed a line at a time.
 
 Each change reads the file, edits its lines and replaces the file, under a lock. So tabs and servers never write over
 each other's work, a crash leaves the old file or the new, and lines from elsewhere stay as they are.
@@ -11,10 +11,9 @@ from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from filelock import FileLock
 
-from whenabouts.core.errors import InputError, StorageError
+from whenabouts.core.errors import ConflictError, InputError, StorageError
 from whenabouts.core.files import write_atomically, writing_to
 from whenabouts.research.datasets.reading import read_text
-from whenabouts.web.errors import ConflictError
 
 
 class Undo(NamedTuple):
@@ -41,7 +40,7 @@ class LineFile(Generic[L]):
     def __init__(self, path: Path, parse: Callable[[str, str], L]) -> None:
         """`parse` takes a line, and its place for an error's message."""
         if path.suffix.lower() != ".jsonl":
-            raise InputError(f"the page saves JSON Lines, so the name of {path} must end in .jsonl")
+            raise InputError(f"what is saved is JSON Lines, so the name of {path} must end in .jsonl")
         self.path, self._parse = path.resolve(), parse
         self._parsed: dict[str, L] = {}  # by line, so that a change parses only what is new
 
