@@ -104,7 +104,7 @@ def test_the_page_works_again_when_the_server_comes_back(browser, sample, tmp_pa
         failed.get_by_role("searchbox").fill("a rocket on its launch pad")
         failed.keyboard.press("Enter")
         expect(failed.locator("#moments")).to_contain_text("The server does not answer")
-        by_picture.get_by_role("button", name="Search", exact=True).click()
+        by_picture.get_by_role("button", name="Leave out this example").click()
         by_picture.go_back()
 
         running.enter_context(serving([sample], tmp_path, encoder, port=client.base_url.port))

@@ -117,7 +117,9 @@ def test_one_label_that_is_corrected_twice_stays_one(page, server):
     expect(other.locator("#toast")).to_contain_text("changed or removed from elsewhere")
     assert saved_spans(server.folder) == [[[0, 1.9]]]
 
-    show_cats(page).locator("#accept", has_text="correction").click()
+    expect(show_cats(page).locator("#span")).to_contain_text("0:01.9")  # the search gives it as it was accepted
+    drag_end(page, "end", 2)
+    page.locator("#accept", has_text="correction").click()
     expect(page.locator("#accept")).to_contain_text("Accepted")
     assert saved_spans(server.folder) == [[[0, 3.9]]]
 

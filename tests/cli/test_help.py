@@ -36,7 +36,7 @@ def test_each_parameter_is_shown_with_its_help_and_no_type(name):
 
 def test_the_options_of_find_are_grouped():
     shown = sections(help_of("find"))
-    assert "--since WHEN" in shown["Where and when to look"] and "--sounds" in shown["Speech, text and sounds"]
+    assert "--since WHEN" in shown["Where and when to look"] and "--sounds" in shown["Speech, text, sounds and photos"]
     assert "[default: score]" in shown["Options"]
     assert all(rows.count("\n  --") < 8 for rows in shown.values())
     assert shown["Examples"].splitlines() == [f"  whenabouts {one}" for one in EXAMPLES["find"]]

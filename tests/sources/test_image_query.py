@@ -28,7 +28,11 @@ def test_a_picture_that_is_not_there_is_not_found(run, base, sample, tmp_path):
 
 
 def test_what_is_no_picture_is_named(run, base, tmp_path):
-    for picture, cause in ((base, "not JPEG, PNG"), (tmp_path / "none.png", "No such file")):
+    for picture, cause in (
+        (base, "give a moment of it"),
+        (__file__, "not JPEG, PNG"),
+        (tmp_path / "none.png", "No such file"),
+    ):
         result = run("find", "--like", picture, base)
         assert result.status == 2 and cause in result.err
     assert "say what to look for" in run("find").err

@@ -45,7 +45,8 @@ def test_an_assistant_searches_looks_reads_and_exports_only_what_it_was_given(ba
                 return result.content[0].text if result.is_error else result.structured_content or result.content[0]
 
             tools = {tool.name: tool.annotations.read_only_hint for tool in (await client.list_tools()).tools}
-            assert len(tools) == 8 and [name for name, reads in tools.items() if not reads] == ["report", "export"]
+            assert len(tools) == 12
+            assert [name for name, reads in tools.items() if not reads] == ["judge", "teach", "report", "export"]
             (moment,) = (await call("search", query="a red screen", camera="hall", since="2026-03-01"))["moments"]
             assert (moment["video"], round(moment["start"])) == (str(video), 12)
             assert not (await call("search", query="a cat", sources=["seen"], min_score=0.8))["moments"]

@@ -9,7 +9,7 @@ from rich.text import Text
 from whenabouts import api
 from whenabouts.api.forgotten_query import names_a_path
 from whenabouts.cli import columns, export_options, inputs, options, terminal
-from whenabouts.cli.help_page import FILTERS, OUTPUT
+from whenabouts.cli.help_page import FILTERS, LEARNING, OUTPUT
 from whenabouts.combining.constants import DEFAULT_MIN_SCORE
 from whenabouts.core import limits
 from whenabouts.core.errors import InputError
@@ -36,14 +36,20 @@ def run(
     like: Annotated[
         list[str] | None,
         typer.Option(
-            metavar="EXAMPLE", help="A picture, or VIDEO@TIME, to look for. QUERY may be left out. Repeatable."
+            metavar="EXAMPLE",
+            help="A picture, or VIDEO@TIME, to look for. QUERY may be left out. Repeatable.",
+            rich_help_panel=LEARNING,
         ),
     ] = None,
     unlike: Annotated[
-        list[str] | None, typer.Option(metavar="EXAMPLE", help="An example of what is not wanted. Repeatable.")
+        list[str] | None,
+        typer.Option(metavar="EXAMPLE", help="An example of what is not wanted. Repeatable.", rich_help_panel=LEARNING),
     ] = None,
     labels: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Learn from the moments that were judged for this query.")
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Learn from the moments that were judged for this query.", rich_help_panel=LEARNING
+        ),
     ] = None,
     top: Annotated[
         int | None,

@@ -6,7 +6,8 @@ from typing import Any
 from typer.core import TyperCommand
 
 FILTERS = "Where and when to look"
-SOURCES = "Speech, text and sounds"
+LEARNING = "Examples and verdicts"
+SOURCES = "Speech, text, sounds and photos"
 MODELS = "Slower models"
 LABELS = "Labels"
 OUTPUT = "Output"
@@ -24,9 +25,12 @@ EXAMPLES = {
         'find "happy birthday" party.mp4 --speech --clips birthday/',
         'find "the day after tomorrow" films/ --literal',
         "find --like kite.jpg holiday/ --export kites.xml",
+        'find "a cat" holiday/ --labels whenabouts-labels.jsonl',
     ),
+    "judge": ('judge "a cat" --right garden.mp4@0:42-0:50 --wrong park.mp4@1:03-1:10',),
+    "teach": ("teach Rex --like rex1.jpg --at garden.mp4@0:42", 'teach "our van" --at drive.mp4@2:10@0.5,0.4,0.3,0.3'),
     "report": ("report door/ --since yesterday --out day.html",),
-    "align": ("align recipe.txt cooking.mp4 --export steps.srt",),
+    "align": ("align recipe.txt cooking.mp4 --export steps.srt", "align shots.txt holiday/ --export cut.xml"),
     "chapters": ("chapters lecture.mp4 --ocr --export chapters.txt",),
     "transcript": ("transcript lecture.mp4 --export lecture.srt",),
     "activity": ('activity door/ --since "last night" --picture moved.png',),

@@ -18,7 +18,9 @@ def without(moments: Iterable[Moment], unwanted: Sequence[Moment]) -> list[Momen
     overlaps, scores = overlaps_with(unwanted), np.array([one.score for one in unwanted])
     kept = []
     for moment in moments:
-        parts = [part for part in _gaps(moment.span, seen) if part.length >= min(_SHORTEST_SECONDS, moment.span.length)]
+        parts = [
+            part for part in gaps_in(moment.span, seen) if part.length >= min(_SHORTEST_SECONDS, moment.span.length)
+        ]
         for part in parts:
             doubt = (scores * overlaps(part)).max(initial=0) / max(part.length, 1e-3)
             kept.append(replace(moment, span=part, score=round(float(moment.score * (1 - doubt)), 6)))
@@ -28,7 +30,7 @@ def without(moments: Iterable[Moment], unwanted: Sequence[Moment]) -> list[Momen
     return sorted(kept, key=lambda moment: -moment.score)
 
 
-def _gaps(span: Span, taken: Sequence[Span]) -> Iterator[Span]:
+def gaps_in(span: Span, taken: Sequence[Span]) -> Iterator[Span]:
     start = span.start
     for other in (one for one in taken if one.overlap(span)):
         if other.start > start:

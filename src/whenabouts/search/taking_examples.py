@@ -9,7 +9,7 @@ import numpy as np
 from whenabouts.core.errors import InputError, VideoError
 from whenabouts.core.examples import WHOLE_VIDEO, Example, Examples, Feedback, Spot, Verdict
 from whenabouts.core.times import format_time
-from whenabouts.core.types import Box, Floats, Pixels, Span
+from whenabouts.core.types import Box, Floats, Pixels, Span, unit
 from whenabouts.encoders.encoder import Encoder
 from whenabouts.query.object_query import read_objects
 from whenabouts.query.parsing import Query
@@ -20,7 +20,7 @@ from whenabouts.sources.objects.pictures import Pictures
 from whenabouts.sources.objects.recognising import crops_of, sightings_at
 from whenabouts.sources.seen.grounder import SimilarityGrounder
 from whenabouts.sources.shots.constants import CLIP_SECONDS
-from whenabouts.sources.shots.relevance_feedback import picture_of
+from whenabouts.sources.shots.relevance_feedback import mean_frame, picture_of
 from whenabouts.store.indexed_video import IndexedVideo
 
 MOST_EXAMPLES = 32
@@ -42,7 +42,7 @@ def example_at(
     if span.start > video.duration:
         raise InputError(f"{format_time(span.start)} is past the end of {video.path.name}")
     track = video.track()
-    picture = picture_of(track.edges, track.vectors, span)
+    picture = unit((picture_of if query else mean_frame)(track.edges, track.vectors, span))
     if len(run := object_at(grounder, video, span, box, query)):
         is_part = not query and (bool(box) or video.duration > CLIP_SECONDS)
         return Example(picture, *crops_of(grounder.watched(track), run), is_part)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from whenabouts.combining.leaving_out import gaps_in
 from whenabouts.core.examples import Feedback, Verdict
 from whenabouts.core.odds import log_odds
 from whenabouts.core.types import Match, Moment, Span
@@ -16,6 +17,7 @@ from whenabouts.sources.shots.relevance_feedback import picture_of
 MOST_DOUBTFUL = 4
 
 _SAME = 0.5  # of the shorter of two spans
+_SHORTEST_REST, _REST_SHARE = 5.0, 1.5  # seconds, and times the accepted span
 _MOST_DOUBT, _LEAST_SCORE = 0.5, 0.005
 _CANDIDATES = 12
 _PER_COSINE = 8.0  # log odds: a verdict on one moment also tells of those that look like it
@@ -41,14 +43,24 @@ def with_verdicts(moments: Sequence[Moment], verdicts: Sequence[Verdict]) -> Seq
     """An accepted span takes the place of what was found there, and is sure. What is wrong is left out."""
     if not verdicts:
         return moments
-    accepted = []
-    for span in _joined([one.spot.span for one in verdicts if one.is_right]):
+    spans, kept = _joined([one.spot.span for one in verdicts if one.is_right]), []
+    for span in spans:
         found = next((one for one in moments if _is_same(one.span, span)), Moment(span, 1.0))
-        paths = tuple(
-            filter(None, (tuple(at for at in one if span.start <= at.time <= span.end) for one in found.paths))
+        kept.append(replace(_within(found, span), score=1.0))
+    for moment in moments:
+        own = [span for span in spans if _is_same(moment.span, span)]
+        # Ends that were trimmed are no moment, but a long one goes on past the part that was accepted.
+        least = max(_SHORTEST_REST, _REST_SHARE * max((one.length for one in own), default=0))
+        kept += (
+            [_within(moment, rest) for rest in gaps_in(moment.span, own) if rest.length >= least] if own else [moment]
         )
-        accepted.append(replace(found, span=span, score=1.0, paths=paths))
-    return [*accepted, *(one for one in moments if not any(_is_about(verdict, one) for verdict in verdicts))]
+    wrong = [one for one in verdicts if not one.is_right]
+    return [*kept[: len(spans)], *(one for one in kept[len(spans) :] if not any(_is_about(own, one) for own in wrong))]
+
+
+def _within(moment: Moment, span: Span) -> Moment:
+    paths = (tuple(at for at in one if span.start <= at.time <= span.end) for one in moment.paths)
+    return replace(moment, span=span, paths=tuple(filter(None, paths)))
 
 
 def most_telling(found: Found, chunks: Sequence[Chunk], query: Query) -> list[Match]:

@@ -163,17 +163,21 @@ class Paths:
         first = self.firsts[number := self.owners[sighting]]
         return np.arange(first, first + self.counts[number], dtype=np.intp)
 
+    def boxes_at(self, now: Floats | float) -> Floats:
+        """Each moved towards the sighting before or after it."""
+        is_later = now > self.times
+        others = np.where(is_later[:, None], self.after(self.boxes), self.before(self.boxes))
+        apart = np.where(is_later, self.after(self.times), self.before(self.times)) - self.times
+        share = np.where((apart != 0) & (np.abs(apart) < _LONGEST_STEP), (now - self.times) / (apart + 1e-9), 0)
+        return np.asarray(self.boxes + share.clip(0, 1)[:, None] * (others - self.boxes))
+
     def in_region(self, region: Box) -> tuple[Mask, Floats, Floats]:
         """Whether it is there, and from when to when. It may cross a strip between two pictures."""
         shares = (np.arange(_STEPS) + 0.5) / _STEPS
         times = self.starts[:, None] + shares * (self.ends - self.starts)[:, None]
         is_there = np.zeros(times.shape, bool)
         for step, now in enumerate(times.T):
-            is_later = now > self.times
-            others = np.where(is_later[:, None], self.after(self.boxes), self.before(self.boxes))
-            apart = np.where(is_later, self.after(self.times), self.before(self.times)) - self.times
-            share = np.where((apart != 0) & (np.abs(apart) < _LONGEST_STEP), (now - self.times) / (apart + 1e-9), 0)
-            is_there[:, step] = region.meets(self.boxes + share.clip(0, 1)[:, None] * (others - self.boxes))
+            is_there[:, step] = region.meets(self.boxes_at(now))
         length = (self.ends - self.starts) / _STEPS
         starts = self.starts + length * is_there.argmax(axis=1)
         return np.asarray(is_there.any(axis=1)), starts, self.ends - length * is_there[:, ::-1].argmax(axis=1)

@@ -15,9 +15,10 @@ from whenabouts.sources.objects.watched import Watched
 from whenabouts.sources.sameness import NEAR_REACH, distances, far_reach, sameness, unless_nearer
 
 _SAME_CROP, _SAME_CAMERA = 0.9995, 0.85  # cosines
-_OWN_PATH = 3.0  # log odds: a tracker seldom passes from one object to another
-_PER_LOG_CROWD = 1.6  # where many pass, some look alike
+_OWN_PATH = 1.0  # log odds: a tracker seldom passes from one object to another
+_PER_LOG_CROWD = 1.6  # where many pass, some look alike, and a crop shows the neighbours too
 _STEADYING = 4  # times that a sighting is blended with its neighbours
+_AROUND = 3.0  # seconds
 _IN_THE_BOX = 0.3  # IoU
 _LIKELY = 0.2
 _MOST_CROPS = 12
@@ -36,12 +37,16 @@ def sightings_at(watched: Watched, span: Span, box: Box | None, chances: Floats 
     if box:
         drawn = np.array(box)
         # A moment's box holds the whole of a path, and a drawn one fits a single sighting.
-        weights = geometry.inside(paths.boxes, drawn) if span.length else geometry.iou(paths.boxes, drawn)
+        weights = (
+            geometry.inside(paths.boxes, drawn) if span.length else geometry.iou(paths.boxes_at(span.start), drawn)
+        )
         weights = weights * (weights >= _IN_THE_BOX) * (1 if chances is None else chances)
     else:
         chances = np.max(list(category_chances(watched).values()), axis=0) if chances is None else chances
         weights = chances * (chances >= min(_LIKELY, chances[is_there].max())) * np.where(paths.is_scenery, 0.1, 1)
     totals = np.bincount(paths.owners, weights * is_there * np.sqrt(paths.sizes))
+    if not span.length:  # one picture says little of how it looks
+        is_there = (paths.starts <= span.end + _AROUND) & (paths.ends > span.start - _AROUND) & watched.has_crop
     return np.flatnonzero(is_there & (paths.owners == totals.argmax()) & (totals.max() > 0))
 
 
@@ -72,7 +77,8 @@ def chance_of_being(watched: Watched, examples: Examples, category: str | None, 
     is_own = on_their_paths(watched, examples.liked) & ~on_their_paths(watched, examples.unliked)
     pairs = [np.concatenate(one) for one in zip(*paths.pairs(is_likely, is_likely), strict=True)]
     ours, theirs = pairs or (np.zeros(0, np.intp),) * 2
-    odds += np.where(is_own, _OWN_PATH, -_PER_LOG_CROWD * np.log1p(len(ours) / max(is_likely.sum(), 1)))
+    crowd = _PER_LOG_CROWD * np.log1p(len(ours) / max(is_likely.sum(), 1))
+    odds += np.where(is_own, _OWN_PATH + crowd, -crowd)
     # It cannot be in two places at once.
     odds -= np.log1p(np.bincount(ours, np.exp(odds[theirs].clip(max=20)), len(paths)))
     return np.asarray(probabilities(odds) * watched.has_crop)

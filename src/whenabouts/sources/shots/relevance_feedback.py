@@ -18,7 +18,7 @@ from whenabouts.sources.shots import constants
 from whenabouts.sources.shots.searched import Searched
 
 # Log odds, fitted to the keywords of `reels-train`: for a cosine of 1 to the examples, and for each logit of the words.
-_PER_LIKED, _PER_UNLIKED, _PER_LOGIT = 5.2, 7.2, 0.6
+_PER_LIKED, _PER_UNLIKED, _PER_LOGIT = 8.0, 7.0, 0.6
 _EXPECTED_FIT = 0.7  # of the examples' own fit to the words: a moment with that much neither gains nor loses
 _LEAST_SPREAD = 0.1
 
@@ -49,12 +49,16 @@ def leaning_of(examples: Examples, words: str, searched: Searched, encoder: Enco
     return Leaning(direction.astype(np.float32), float(mean @ direction) + expected)
 
 
-def picture_of(edges: Floats, vectors: Floats, span: Span) -> Floats:
-    """The mean frame of a span. A short clip is about one thing, so all of it counts too."""
+def mean_frame(edges: Floats, vectors: Floats, span: Span) -> Floats:
     first = min(max(int(np.searchsorted(edges, span.start, "right")) - 1, 0), len(vectors) - 1)
     stop = min(max(int(np.searchsorted(edges, span.end)), first + 1), len(vectors))
     shares = np.diff(edges[first : stop + 1].clip(span.start, span.end)) + 1e-6
-    own = (shares / shares.sum()).astype(np.float32) @ vectors[first:stop]
+    return np.asarray((shares / shares.sum()).astype(np.float32) @ vectors[first:stop])
+
+
+def picture_of(edges: Floats, vectors: Floats, span: Span) -> Floats:
+    """What a verdict on a span is about. A short clip is about one thing, so all of it counts too."""
+    own = mean_frame(edges, vectors, span)
     return unit(own + vectors.mean(axis=0) if edges[-1] <= constants.CLIP_SECONDS else own)
 
 

@@ -20,13 +20,14 @@ async function call(address, options) {
 
 // A file's name keeps its letter case.
 export const sentence = (text) => `${/^[a-z]+[ ,:]/.test(text) ? text[0].toUpperCase() + text.slice(1) : text}${text.endsWith(".") ? "" : "."}`;
-export const url = (path, parameters = {}) => `/api/${path}?${new URLSearchParams(parameters)}`;
+const pairs = (parameters) => Object.entries(parameters).flatMap(([name, value]) => [value].flat().map((one) => [name, one]));
+export const url = (path, parameters = {}) => `/api/${path}?${new URLSearchParams(pairs(parameters))}`;
 export const request = (path, parameters) => call(url(path, parameters));
 export const get = async (path, parameters) => (await request(path, parameters)).json();
 
-export function send(path, body, signal) {
+export function send(path, body, signal, parameters) {
   const type = body instanceof Blob ? "application/octet-stream" : "application/json";
-  return call(url(path), { method: "POST", headers: { "Content-Type": type }, body: body instanceof Blob ? body : JSON.stringify(body), signal });
+  return call(url(path, parameters), { method: "POST", headers: { "Content-Type": type }, body: body instanceof Blob ? body : JSON.stringify(body), signal });
 }
 
 export const post = async (path, body) => (await send(path, body)).json();

@@ -1,8 +1,11 @@
-// Parts of the picture: a moment's box, its objects' paths, and the region that the user draws to search in.
+// Parts of the picture: a moment's box, its objects' paths, and what the user draws: a region to search in, or an example.
 import { navigate } from "./address.js";
 import { $ } from "./dom.js";
+import { asExample, lookFor } from "./examples.js";
 import { isRegionOf } from "./filters.js";
 import { clamp } from "./format.js";
+import { setPlaying } from "./player.js";
+import { fileAt } from "./recordings.js";
 import { NO_SELECTION } from "./selection.js";
 import { state, watch } from "./state.js";
 
@@ -55,12 +58,17 @@ function pointAt({ clientX, clientY }) {
   return [clamp(x / svg.viewBox.baseVal.width, 0, 1), clamp(y / svg.viewBox.baseVal.height, 0, 1)];
 }
 
-function setDrawing(isOn) {
-  $("boxes").classList.toggle("drawing", isOn);
-  $("draw-region").textContent = isOn ? "Drag over the picture" : "Draw a region";
+const TOOLS = { "draw-region": "Draw a region", "draw-example": "Draw an example" };
+let tool = null;
+
+function setTool(chosen) {
+  tool = chosen;
+  $("boxes").classList.toggle("drawing", Boolean(tool));
+  for (const [id, label] of Object.entries(TOOLS)) $(id).textContent = id === tool ? "Drag over the picture" : label;
+  if (tool === "draw-example") setPlaying(false);
 }
 
-$("draw-region").onclick = () => setDrawing(!$("boxes").classList.contains("drawing"));
+for (const id of Object.keys(TOOLS)) $(id).onclick = () => setTool(id === tool ? null : id);
 $("boxes").onpointerdown = (down) => {
   const [left, top] = pointAt(down);
   $("boxes").setPointerCapture(down.pointerId);
@@ -71,10 +79,14 @@ $("boxes").onpointerdown = (down) => {
   };
 };
 $("boxes").onlostpointercapture = () => {
-  const region = drawn;
+  const [region, used] = [drawn, tool];
   [drawn, $("boxes").onpointermove] = [null, null];
-  setDrawing(false);
+  setTool(null);
   if (!region || Math.min(region[2], region[3]) < SMALLEST) return draw();
+  if (used === "draw-example") {
+    const { file, start } = fileAt(state.selected.moment.video, state.position);
+    return lookFor(asExample({ video: file.id, start: state.position - start, end: state.position - start, box: region }));
+  }
   // With no sentence to look for there, the region shows what moved in it.
   const view = state.address.q && state.address.view !== "activity" ? null : "activity";
   navigate({ region: region.map((one) => +one.toFixed(2)).join(","), region_of: state.selected?.moment.video, view, ...NO_SELECTION, top: null });

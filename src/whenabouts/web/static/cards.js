@@ -10,6 +10,7 @@ import { state, watch } from "./state.js";
 const STILL_RETRIES = 2;
 
 const isCurrent = (id) => String(id === (state.selected?.origin.listedAs ?? state.selected?.moment.id));
+const when = (moment) => (state.videos.get(moment.video)?.is_photo ? "Photo" : times(moment));
 const where = (moment) => [placeOf(moment), recordedAt(moment.video, moment.start), state.videos.get(moment.video)?.content];
 
 export function still(video, time) {
@@ -34,7 +35,7 @@ const retryStills = (isBack) => document.querySelectorAll("span.still").forEach(
 watch("library", () => retryStills(false));
 watch("comebacks", () => retryStills(true));
 
-function framed(moment) {
+export function framed(moment) {
   const time = moment.shown_at ?? (moment.start + moment.end) / 2;
   const image = still(moment.video, time);
   image.onload = () => image.after(overlay({ moment, time }, image.naturalWidth, image.naturalHeight));
@@ -62,7 +63,7 @@ export const card = (moment, verdict) =>
     const [place, recorded] = where(moment);
     const score = text("score", verdict ?? `${Math.round(100 * moment.score)}%`);
     if (!verdict) score.title = "How likely it is that this is what you asked for";
-    const head = element("span", { className: "row spread" }, text("times", times(moment)), score);
+    const head = element("span", { className: "row spread" }, text("times", when(moment)), score);
     const said = matchedWords(moment) && text("said", matchedWords(moment));
     const copies = copiesOf(moment) && Object.assign(text("dim name", copiesOf(moment)), { title: copiesOf(moment) });
     const picture = moment.box ? framed(moment) : middle(moment);
@@ -76,8 +77,8 @@ const item = (body, buttons) =>
 export const row = (moment, ...buttons) =>
   entry(moment.id, [moment, where(moment), isCutShort(moment)], () => {
     const [place, recorded] = where(moment);
-    const facts = text("dim name", [times(moment), recorded, place].filter(Boolean).join(" · "));
-    const fault = moment.is_changed ? text("note", "Its file has changed since it was collected.") : isCutShort(moment) && text("note", "The file that it ends in is gone.");
+    const facts = text("dim name", [when(moment), recorded, place].filter(Boolean).join(" · "));
+    const fault = moment.fault ? text("wrong", moment.fault) : moment.is_changed ? text("note", "Its file has changed since it was collected.") : isCutShort(moment) && text("note", "The file that it ends in is gone.");
     return item(opener(moment.id, "", middle(moment), lines(text("", moment.query), facts, fault)), buttons);
   });
 

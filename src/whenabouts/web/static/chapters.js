@@ -1,10 +1,10 @@
-// A recipe or a script, placed in one video; or that video's own chapters. The server keeps the ends that are moved.
+// A recipe or a script in one video, a shot list in all of them, or a video's own chapters. The server keeps the ends that are moved.
 import { bind, navigate } from "./address.js";
 import { download, get, post } from "./api.js";
-import { plainRow, row } from "./cards.js";
+import { plainRow, row, still } from "./cards.js";
 import { collect } from "./collection.js";
-import { $, action, element, entry, fill, paragraph } from "./dom.js";
-import { count, overlap, span } from "./format.js";
+import { $, action, element, entry, fill, paragraph, text } from "./dom.js";
+import { count, overlap, sameSpan, span, times } from "./format.js";
 import { listVideosIn, versionOf } from "./library.js";
 import { keepLoaded } from "./loading.js";
 import { nameOf } from "./recordings.js";
@@ -15,18 +15,20 @@ import { state, update, watch } from "./state.js";
 import { reporting } from "./toast.js";
 
 const OPEN_LINES = 12;
+const ALL = "all"; // in the place of a video
 const DRAFT = "whenabouts-steps";
 
 const { change, bringUpToDate } = savedList("movedChapters", "chapters", async (response) => ({ videos: await response.json() }));
 
 async function fromList(video, text, model) {
-  const { chapters, skipped } = await post("align", { video, text, model });
-  const times = new Map();
-  const steps = chapters.map(({ step: query, moment }) => ({ ...moment, query, isSentence: true, step: times.set(query, (times.get(query) ?? 0) + 1).get(query) }));
+  const { chapters, skipped } = await post("align", { video: video === ALL ? null : video, text, model });
+  const seen = new Map();
+  const steps = chapters.map(({ step: query, moment, takes }) => ({ ...moment, takes, query, isSentence: true, step: seen.set(query, (seen.get(query) ?? 0) + 1).get(query) }));
   return { steps, skipped, text, note: `Found ${steps.filter((step) => step.video).length} of ${count(steps.length, "step")}.` };
 }
 
 async function withoutList(video) {
+  if (video === ALL) throw new Error("Give a shot list, with a shot on each line, or choose one video.");
   const { chapters, notes } = await get(`videos/${video}/chapters`);
   const steps = chapters.map(({ start, end, title }) => ({ video, start, end, query: title, score: 1 }));
   return { steps, note: [`Found ${count(steps.length, "chapter")}.`, ...notes].join(" ") };
@@ -34,7 +36,7 @@ async function withoutList(video) {
 
 function wanted() {
   const { chapters: video, steps } = state.address;
-  return video ? { subject: [encodeURIComponent(video), steps, steps && model()], details: versionOf(video) } : null;
+  return video ? { subject: [encodeURIComponent(video), steps, steps && model()], details: video === ALL ? state.revision : versionOf(video) } : null;
 }
 
 const submit = keepLoaded("foundChapters", wanted, async ([video, text, model]) => ({ video, ...(await (text?.trim() ? fromList(video, text, model) : withoutList(video))) }));
@@ -44,9 +46,32 @@ const withMove = (step, video, moved) => ({ score: 1, ...step, video, ...span(mo
 // A step is known by its words, so it keeps its ends when the list around it is edited.
 function stepsWithMoves(steps, video, moves) {
   return steps.map((step) => {
-    const moved = moves.find((one) => one.step === step.step && one.title === step.query);
-    return moved ? withMove(step, video, moved) : step;
+    const isOfItsShot = (one) => video !== ALL || (one.video === step.video && sameSpan(one.found, step));
+    const moved = moves.find((one) => one.step === step.step && one.title === step.query && isOfItsShot(one));
+    return moved ? withMove(step, moved.video, moved) : step;
   });
+}
+
+// The takes that were chosen are in the address, each as its line's number and its own id.
+const takeId = ({ video, start }, at) => `${at + 1}:${video}:${start}`;
+const chosenTakes = () => state.address.takes?.split(" ") ?? [];
+const isOneShot = (one, other) => one.video === other.video && overlap(one, other) > 0;
+
+function withTakes(steps) {
+  const taken = steps.map((step, at) => {
+    const take = step.takes?.find((one) => chosenTakes().includes(takeId(one, at)));
+    return take ? { ...step, ...take, takes: [...(step.video ? [step] : []), ...step.takes.filter((one) => one !== take)] } : step;
+  });
+  return taken.map((step) => ({ ...step, takes: step.takes?.filter((take) => !taken.some((one) => isOneShot(one, take))) }));
+}
+
+function takeRow({ takes, id }, at) {
+  const choose = (take) => navigate({ takes: [...chosenTakes().filter((one) => !one.startsWith(`${at + 1}:`)), takeId(take, at)].join(" "), moment: id, ends: null }, "replace");
+  const option = (take) => {
+    const title = `Use this take: ${nameOf(take.video)}, ${times(take)}`;
+    return element("button", { type: "button", className: "take", title, ariaLabel: title, onclick: () => choose(take) }, still(take.video, (take.start + take.end) / 2));
+  };
+  return takes?.length > 0 && entry(`${id}:takes`, takes.map((one) => takeId(one, at)), () => element("div", { className: "row takes" }, text("dim", "Other takes"), ...takes.map(option)));
 }
 
 // The video's own chapters are known by where they were found. One that is no longer found is still the user's.
@@ -60,16 +85,20 @@ function chaptersWithMoves(chapters, video, moves) {
   return all.sort((one, other) => (one.found ?? one).start - (other.found ?? other).start);
 }
 
-watch("foundChapters movedChapters", () => {
+let takesShown;
+watch("address", () => takesShown !== (takesShown = state.address.takes) && place());
+watch("foundChapters movedChapters", place);
+
+function place() {
   const { steps: found, video, text } = state.foundChapters;
   if (!found || !state.movedChapters.videos) {
     const { error } = state.movedChapters;
     return update({ chapters: found ? { moments: [], isLoading: !error, error } : state.foundChapters });
   }
-  const moves = state.movedChapters.videos.filter((one) => one.video === video).flatMap((one) => one.moved);
-  const steps = (text ? stepsWithMoves : chaptersWithMoves)(found, video, moves).map((step, at) => ({ found: span(step), ...step, id: `chapters:${at + 1}`, text }));
+  const moves = state.movedChapters.videos.filter((one) => [one.video, ALL].includes(video)).flatMap((one) => one.moved.map((own) => ({ ...own, video: one.video })));
+  const steps = (text ? stepsWithMoves : chaptersWithMoves)(withTakes(found), video, moves).map((step, at) => ({ found: span(step), ...step, id: `chapters:${at + 1}`, text }));
   update({ chapters: { ...state.foundChapters, steps, moments: steps.filter((step) => step.video) } });
-});
+}
 
 function move({ video, text, query, step, found }, ends, done, gesture) {
   return change(() => ({ body: { video, steps: text, chapter: { title: query, step, found, ...span(ends) } }, done, gesture }));
@@ -98,7 +127,8 @@ watch("chapters address videos beingSaved", () => {
   const { steps = [], skipped = [], moments, isLoading, note, error } = state.chapters;
   $("chapters-note").textContent = isLoading ? "Looking for the chapters…" : (error ?? state.movedChapters.error ?? note ?? "");
   $("collect-chapters").hidden = $("download-chapters").hidden = !moments.length;
-  fill($("chapters"), steps.map(chapterRow));
+  $("cut-format").hidden = !moments.length || state.address.chapters !== ALL;
+  fill($("chapters"), steps.flatMap((step, at) => [chapterRow(step), takeRow(step, at)]));
   fill($("kept-chapters"), state.address.chapters ? [] : keptLists());
   $("skipped").hidden = !skipped.length;
   $("skipped").querySelector("summary").textContent = `Not taken as steps: ${count(skipped.length, "line")}`;
@@ -109,7 +139,7 @@ watch("foundChapters", () => {
   fill($("chapters-warnings"), []);
 });
 
-listVideosIn($("steps-video"), "chapters");
+listVideosIn($("steps-video"), "chapters", [ALL, "All videos, as a shot list"]);
 // What is typed but not yet submitted outlasts a reload too.
 const draft = sessionStorage.getItem(DRAFT);
 let isLoaded = false;
@@ -122,10 +152,10 @@ $("steps").oninput = () => sessionStorage.setItem(DRAFT, $("steps").value);
 $("align").onsubmit = (event) => {
   event.preventDefault();
   sessionStorage.removeItem(DRAFT);
-  submit(() => navigate({ chapters: $("steps-video").value, steps: $("steps").value, ...NO_SELECTION }));
+  submit(() => navigate({ chapters: $("steps-video").value, steps: $("steps").value, takes: null, ...NO_SELECTION }));
 };
 $("collect-chapters").onclick = reporting(() => collect(chapters()));
 $("download-chapters").onclick = reporting(async () => {
   await bringUpToDate();
-  fill($("chapters-warnings"), (await download(chapters(), "txt")).map((warning) => paragraph("note", warning)));
+  fill($("chapters-warnings"), (await download(chapters(), state.address.chapters === ALL ? $("cut-format").value : "txt")).map((warning) => paragraph("note", warning)));
 });

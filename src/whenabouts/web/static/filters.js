@@ -12,7 +12,7 @@ const ALL = [...FIELDS, "camera", "within", "folder", "literal"];
 export function filters(...names) {
   const { within, ...rest } = pick("since", "until", "camera", "within", "folder", ...names);
   if (rest.region && state.address.region_of) rest.camera_of = state.address.region_of;
-  return within ? { ...rest, [names.includes("within") ? "within" : "video"]: within } : rest;
+  return within ? { ...rest, video: within } : rest;
 }
 
 export function typedFilters() {
@@ -51,7 +51,7 @@ let drawn;
 watch("address videos", () => {
   const { within, folder, camera = "" } = state.address;
   $("filters").hidden = !["moments", "activity", "report"].includes(view());
-  const isLikeness = view() === "moments" && !state.address.q && Boolean(state.address.picture ?? state.address.video);
+  const isLikeness = view() === "moments" && !state.address.q && Boolean(state.address.like);
   $("without").hidden = $("literal-choice").hidden = view() !== "moments";
   $("in").hidden = $("region").hidden = isLikeness || view() === "report";
   $("filters-count").textContent = Object.keys(pick(...ALL)).length || "";

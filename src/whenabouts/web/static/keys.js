@@ -16,6 +16,7 @@ const STAGE_KEYS = {
   i: () => moveEnd("start", player.position()),
   o: () => moveEnd("end", player.position()),
   a: press("accept"),
+  w: press("wrong"),
   x: press("absent"),
   c: press("collect"),
   m: press("similar"),
@@ -31,7 +32,7 @@ function actionFor(event) {
 }
 
 addEventListener("keydown", (event) => {
-  const action = !event.defaultPrevented && !$("keys").open && actionFor(event);
+  const action = !event.defaultPrevented && !document.querySelector("dialog[open]") && actionFor(event);
   if (!action) return;
   event.preventDefault();
   action(event);

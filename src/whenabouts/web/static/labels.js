@@ -15,21 +15,31 @@ let readings = 0;
 let own = { reading: 0 }; // the labels after this tab's last change
 
 async function read(response) {
-  const rows = (await response.json()).flatMap(({ video, query, spans, ids, contexts }) => {
-    const moments = spans.map(([start, end], at) => ({ id: `labels:${ids[at]}`, key: ids[at], start, end, context: contexts[at], score: 1, isSentence: true }));
+  const rows = (await response.json()).flatMap(({ video, query, spans, ids, contexts, is_wrong: isWrong }) => {
+    const moments = spans.map(([start, end], at) => ({ id: `labels:${ids[at]}`, key: ids[at], start, end, context: contexts[at], score: 1, isSentence: true, isWrong }));
     return (moments.length ? moments : [{ isAbsent: true }]).map((one) => ({ ...one, video, query }));
   });
   const [moments, unserved] = [rows.filter((one) => !one.isAbsent), +response.headers.get("Whenabouts-Unserved")];
   return { rows, moments, unserved, byEvent: Map.groupBy(rows, eventOf), reading: ++readings };
 }
 
-const { change } = savedList("labels", "labels", read, (labels) => (own = labels));
+const { change } = savedList("labels", "labels", read, (labels) => (own = labels), { wrong: true });
 
 const labelsOf = (moment, labels = state.labels) => labels.byEvent?.get(eventOf(moment)) ?? [];
 const subject = ({ video, query }) => ({ video, query });
 
-export const savedSpans = (moment, labels) => labelsOf(moment, labels).filter((one) => !one.isAbsent);
+export const savedSpans = (moment, labels) => labelsOf(moment, labels).filter((one) => !one.isAbsent && !one.isWrong);
 export const isAbsent = (moment) => labelsOf(moment).some((one) => one.isAbsent);
+export function markedWrong(moment) {
+  const labels = partsOf(moment).flatMap((part) => labelsOf({ ...moment, ...part }).filter((one) => one.isWrong && sameSpan(one, part)));
+  return labels.length ? labels : null;
+}
+
+// Changes when the search for this sentence has something new to learn from.
+export function verdictsOn(query) {
+  const words = (text) => text.trim().replace(/\s+/g, " ").toLowerCase().replace(/[.?! ]+$/, "");
+  return (state.labels.rows ?? []).filter((one) => words(one.query) === words(query)).map((one) => one.key ?? one.video);
+}
 
 const matching = (moment, labels, test) => partsOf(moment).map((part) => savedSpans({ ...moment, ...part }, labels).filter((label) => test(label, part)));
 
@@ -73,6 +83,9 @@ export const accept = ({ moment, visit }) =>
 
 export const markAbsent = (moment) => change(() => !isAbsent(moment) && { body: { action: "absent", ...subject(moment) }, done: "Saved: it is not in this video." });
 
+export const markWrong = (moment) =>
+  change(() => !markedWrong(moment) && { body: { action: "wrong", ...subject(moment), span: span(moment), box: moment.box }, done: "Saved: that is wrong." });
+
 // `chosen` gives the labels once the changes before are saved.
 export const removeLabels = (chosen) =>
   change(() => {
@@ -82,7 +95,7 @@ export const removeLabels = (chosen) =>
 
 function labelRow(label) {
   const remover = ["✕", "Remove", reporting(() => removeLabels(() => [label]))];
-  return label.isAbsent ? plainRow(eventOf(label), label.query, `Not in ${nameOf(label.video)}`, remover) : row(label, remover);
+  return label.isAbsent ? plainRow(eventOf(label), label.query, `Not in ${nameOf(label.video)}`, remover) : row({ ...label, fault: label.isWrong && "Marked as wrong" }, remover);
 }
 
 let shown = PAGE;
@@ -91,7 +104,7 @@ function draw() {
   const { rows = [], unserved, error } = state.labels;
   const where = rows.length > 0 && `Newest first. Saved in ${state.library.labels_file}, which “whenabouts train” and “eval” can read.`;
   const others = unserved > 0 && `The file also has ${count(unserved, "label")} of videos that are not served.`;
-  const nothing = empty("No labels yet", "Accept a moment, or mark it as not in its video. A model can then be trained on those.");
+  const nothing = empty("No labels yet", "Accept a moment, or mark it as wrong. That search learns from it at once, and a model can be trained on it.");
   $("labels-count").textContent = error ? "!" : rows.length || "";
   fill($("labels-notes"), error ? [] : [where, others].map((note) => note && paragraph("dim", note)));
   fill($("labels"), error ? [empty("The labels cannot be read", error)] : rows.length ? rows.slice(-shown).reverse().map(labelRow) : [nothing]);

@@ -43,14 +43,14 @@ function showVideos(listed) {
   update({ videos, ...(revision !== state.revision && { revision }) });
 }
 
-// `name` is the part of the address that the menu sets.
-export function listVideosIn(menu, name) {
+// `name` is the part of the address that the menu sets. `last` are the choices after the videos, if there are several.
+export function listVideosIn(menu, name, ...last) {
   let asked, drawn;
   watch("videos address", () => {
     if (drawn?.videos === state.videos && drawn.video === state.address[name]) return; // a drag changes the address too
     drawn = { videos: state.videos, video: state.address[name] };
     const ready = [...state.videos.values()].filter((video) => video.duration).map(({ id, title }) => [id, title]);
-    fillMenu(menu, ready, state.address[name] === asked ? menu.value : state.address[name]);
+    fillMenu(menu, ready.length > 1 ? [...ready, ...last] : ready, state.address[name] === asked ? menu.value : state.address[name]);
     if (menu.value === state.address[name]) asked = menu.value;
   });
 }

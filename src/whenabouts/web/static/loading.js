@@ -5,7 +5,7 @@ import { state, update, watch } from "./state.js";
 // With new details it stays until the new one is there.
 // A list has what it was `asked` for, and the `revision` that it is right for. One that failed is loaded again when it may succeed.
 // Gives a function for a form to submit through, which loads the list again if it asks for the same subject.
-export function keepLoaded(name, wanted, load) {
+export function keepLoaded(name, wanted, load, dependsOn = "") {
   let [subject, details, underWay] = ["null", undefined, null];
 
   async function run() {
@@ -30,7 +30,7 @@ export function keepLoaded(name, wanted, load) {
     run();
   }
 
-  watch("address revision", run);
+  watch(`address revision ${dependsOn}`, run);
   watch("comebacks", () => state[name].error && again());
   return (changeAddress) => {
     const before = JSON.stringify(wanted()?.subject);

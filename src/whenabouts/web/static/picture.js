@@ -1,12 +1,12 @@
-// Search by a picture that is dropped, pasted or chosen.
+// Search by pictures that are dropped, pasted or chosen.
 import { post } from "./api.js";
 import { $ } from "./dom.js";
-import { search } from "./results.js";
+import { lookFor } from "./examples.js";
 import { reporting } from "./toast.js";
 
 const LONGEST_SIDE = 1024; // a photograph is larger than a request may be
 
-async function searchBy(file) {
+async function sent(file) {
   const picture = await createImageBitmap(file).catch(() => {
     const advice = file.type.startsWith("video/") ? "To add a video, put it in the served folder." : "Use a JPEG, PNG or WebP file.";
     throw new Error(`${file.name} is not a picture that this browser can read. ${advice}`);
@@ -16,17 +16,13 @@ async function searchBy(file) {
   const pen = Object.assign(canvas.getContext("2d"), { fillStyle: "white", imageSmoothingQuality: "high" });
   pen.fillRect(0, 0, canvas.width, canvas.height);
   pen.drawImage(picture, 0, 0, canvas.width, canvas.height);
-  const { id } = await post("pictures", await canvas.convertToBlob({ type: "image/jpeg", quality: 0.95 }));
-  search({ picture: id });
+  return (await post("pictures", await canvas.convertToBlob({ type: "image/jpeg", quality: 0.95 }))).id;
 }
 
 function take(event, files) {
   if (!files.length) return;
   event.preventDefault();
-  reporting(() => {
-    if (files.length > 1) throw new Error("Give one picture at a time.");
-    return searchBy(files[0]);
-  })();
+  reporting(async () => lookFor(...(await Promise.all([...files].map(sent)))))();
 }
 
 const showDropZone = (isOn) => document.body.classList.toggle("dropping", isOn);

@@ -1,14 +1,15 @@
-// Searching by a sentence, by a moment or by a picture.
+// Searching by a sentence, by examples, or by both.
 import { bind, navigate, pick } from "./address.js";
-import { get, url } from "./api.js";
+import { get } from "./api.js";
 import { card } from "./cards.js";
 import { $, action, empty, fill, fillMenu } from "./dom.js";
+import { describe, examples } from "./examples.js";
 import { filters, regionNote, typedFilters } from "./filters.js";
-import { count, times } from "./format.js";
+import { count } from "./format.js";
+import { verdictsOn } from "./labels.js";
 import { isPending } from "./library.js";
 import { keepLoaded } from "./loading.js";
 import { notesOf, scopeOf, whyNothing } from "./reasons.js";
-import { nameOf } from "./recordings.js";
 import { NO_SELECTION, spanId } from "./selection.js";
 import { state, watch } from "./state.js";
 
@@ -17,31 +18,38 @@ const MOST = 500;
 
 export const model = () => state.address.model ?? state.library?.models[0];
 
-// `asked` has `q`, or `picture`, or a `video` with its `start` and `end`.
+// `asked` has `q`, or examples in `like` and `unlike`. Those that it does not name stay.
 export function search(asked) {
-  const earlier = { q: null, picture: null, video: null, start: null, end: null, min_score: null, top: null, view: null };
-  submit(() => navigate({ ...earlier, ...typedFilters(), ...NO_SELECTION, ...asked }));
+  submit(() => navigate({ q: null, min_score: null, top: null, view: null, ...typedFilters(), ...NO_SELECTION, ...asked }));
 }
 
 function subject() {
-  const { q, picture, video } = state.address;
-  if (q?.trim()) return ["search", { q, model: model(), ...filters("literal", "without", "region", "in", "min_score") }];
-  if (picture) return [`pictures/${encodeURIComponent(picture)}/similar`, filters("literal", "without", "min_score")];
-  return video && ["similar", filters("within", "literal", "without", "min_score", "video", "start", "end")];
+  const [{ q }, shown] = [state.address, { like: examples("like"), unlike: examples("unlike") }];
+  if (q?.trim()) return { q, model: model(), ...shown, ...filters("literal", "without", "region", "in", "min_score") };
+  return shown.like.length ? { ...shown, ...filters("literal", "without", "min_score") } : null;
+}
+
+// Until the labels and the names have been read, the search is made with what the server has.
+function learnt() {
+  const { q } = state.address;
+  const names = state.names.some(({ name }) => q?.toLowerCase().includes(name.toLowerCase())) && state.namesRevision;
+  return q ? [verdictsOn(q), names] : [];
 }
 
 const submit = keepLoaded(
   "found",
-  () => (subject() ? { subject: subject(), details: [pick("top", "sort"), state.revision] } : null),
-  async ([path, parameters], [more]) => {
-    const found = await get(path, { ...parameters, ...more });
-    return { ...found, moments: found.moments.map((one) => ({ ...one, id: spanId("found", one), isSentence: path === "search" && one.query === parameters.q, literal: parameters.literal })) };
+  () => (subject() ? { subject: subject(), details: [pick("top", "sort"), state.revision, learnt()] } : null),
+  async (parameters, [more]) => {
+    const found = await get("search", { ...parameters, ...more });
+    const listed = (one) => ({ ...one, id: spanId("found", one), isSentence: one.query === parameters.q, literal: parameters.literal });
+    return { ...found, moments: found.moments.map(listed), doubtful: found.doubtful.map(listed) };
   },
+  "labels names",
 );
 
 function summary({ moments, answer }) {
-  const { q, picture, video, start, end } = state.address;
-  const like = q ? "" : picture ? " like the picture" : ` like ${nameOf(video)}, ${times({ start: +start, end: +end })},`;
+  const [{ q }, [first, ...others]] = [state.address, examples("like")];
+  const like = q ? "" : ` like ${others.length ? "the examples" : describe(first)}`;
   return answer ? count(moments.length, "moment") : `${count(moments.length, "moment")}${like} in ${scopeOf(state.found)}`;
 }
 
@@ -60,12 +68,9 @@ function nothing() {
 const showMore = () => navigate({ top: Math.min(+(state.address.top ?? PAGE) + PAGE, MOST) }, "replace");
 
 watch("found videos", () => {
-  const { moments, isLoading, more, error } = state.found;
-  const picture = !error && !state.address.q && state.address.picture;
-  $("summary").textContent = isLoading ? "Searching…" : moments.length ? summary(state.found) : "";
+  const { moments, isLoading, more } = state.found;
+  $("summary").textContent = isLoading ? "Searching…" : moments.length && subject() ? summary(state.found) : "";
   $("sort").hidden = moments.length < 2;
-  $("asked-picture").hidden = !picture;
-  if (picture) $("asked-picture").src = url(`pictures/${encodeURIComponent(picture)}`);
   fill($("moments-notes"), [state.address.q && regionNote(), ...notesOf(state.found)]);
   fill($("moments"), moments.length ? moments.map((one) => card(one, one.query === state.address.q || !state.address.q ? undefined : one.query)) : [nothing()]);
   fill($("moments-end"), [more && moments.length < MOST && action("Show more", showMore)]);
@@ -86,8 +91,4 @@ $("search").onsubmit = (event) => {
   event.preventDefault();
   $("query").blur(); // so that the keys work
   search({ q: $("query").value.trim() });
-};
-$("similar").onclick = () => {
-  const { video, start, end } = state.selected.moment;
-  search({ video, start, end });
 };

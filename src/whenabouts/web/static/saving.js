@@ -5,12 +5,12 @@ import { toast } from "./toast.js";
 import { remember } from "./undo.js";
 
 // `read` turns a reply into the list that the state holds. `onOwn` is given each list that comes of this tab's own doing.
-export function savedList(name, route, read, onOwn = () => {}) {
+export function savedList(name, route, read, onOwn = () => {}, parameters = {}) {
   const show = (list, isOwn) => {
     if (isOwn) onOwn(list);
     update({ [name]: list });
   };
-  const fetchList = (isOwn) => request(route).then(read).then((list) => show(list, isOwn), (error) => show({ ...state[name], error: error.message }));
+  const fetchList = (isOwn) => request(route, parameters).then(read).then((list) => show(list, isOwn), (error) => show({ ...state[name], error: error.message }));
   const load = () => inTurn(() => fetchList(false));
 
   async function takeBack(token) {
@@ -23,7 +23,7 @@ export function savedList(name, route, read, onOwn = () => {}) {
   async function change(plan) {
     const { path = route, body, done, gesture, then } = plan() || {};
     if (!body) return;
-    const response = await send(path, body).catch(async (error) => {
+    const response = await send(path, body, undefined, parameters).catch(async (error) => {
       await fetchList(error.status === 409); // it was changed from elsewhere, and now the user is told
       throw error;
     });

@@ -66,8 +66,8 @@ function originOf(id) {
   const marked = { id, video, query: state.address.q ?? "", score: 1, isSentence: true };
   // With the last query, so that a moment which the search missed can be marked by hand.
   if (list === "videos") return { ...marked, start: 0, end: state.videos.get(video)?.duration };
-  const { moments = [], revision, asked } = state[list] ?? {};
-  const same = moments.find((one) => followMoves(one.id) === id);
+  const { moments = [], doubtful = [], revision, asked } = state[list] ?? {};
+  const same = [...moments, ...doubtful].find((one) => followMoves(one.id) === id);
   const held = last && followMoves(last.origin.id) === id ? last.origin : null;
   if (same || !SEARCHES.includes(list)) return same ?? held;
   // The full pass over a video, or its camera's next file, moves a result's ends.

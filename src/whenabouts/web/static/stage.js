@@ -5,7 +5,7 @@ import { matchedWords, step } from "./cards.js";
 import { collect, collected, uncollect } from "./collection.js";
 import { $, line } from "./dom.js";
 import { times } from "./format.js";
-import { accept, accepted, corrected, isAbsent, markAbsent, removeLabels } from "./labels.js";
+import { accept, accepted, corrected, isAbsent, markAbsent, markedWrong, markWrong, removeLabels } from "./labels.js";
 import { titleOf } from "./moves.js";
 import * as player from "./player.js";
 import { placeOf, recordedAt } from "./recordings.js";
@@ -49,8 +49,9 @@ function draw() {
   line("stage-warning", video.warnings.map(sentence).join(" "));
   mark("collect", Boolean(collected(moment)), "Collect", "Collected");
   mark("accept", Boolean(accepted(moment)), saved.length ? "Accept as a correction" : "Accept", "Accepted");
+  mark("wrong", Boolean(markedWrong(moment)), "Wrong", "Marked wrong");
   mark("absent", isAbsent(moment), "Not in this video", "Not in this video");
-  for (const id of ["accept", "absent"]) $(id).parentNode.hidden = !moment.query || !moment.isSentence; // a label needs a sentence
+  for (const id of ["accept", "wrong", "absent"]) $(id).parentNode.hidden = !moment.query || !moment.isSentence; // a label needs a sentence
 }
 
 watch("selected labels collection address videos", draw);
@@ -63,6 +64,8 @@ onPress("collect", ({ moment }) => collect([moment]));
 onPress("uncollect", ({ moment }) => uncollect([collected(moment)]));
 onPress("accept", accept);
 onPress("unaccept", ({ moment }) => removeLabels(() => accepted(moment)));
+onPress("wrong", ({ moment }) => markWrong(moment));
+onPress("unwrong", ({ moment }) => removeLabels(() => markedWrong(moment)));
 onPress("absent", ({ moment }) => markAbsent(moment));
 onPress("unabsent", ({ moment: { video, query } }) => removeLabels(() => [{ video, query }]));
 

@@ -14,6 +14,8 @@ export const state = {
   movedChapters: {},
   words: { moments: [] },
   labels: { moments: [] },
+  names: [],
+  namesRevision: "", // changes when a name could be found elsewhere
   collection: { moments: [] },
   beingSaved: new Map(), // the new ends of collected moments and chapters, by id, until the server has them
   selected: null, // follows from the address and the lists; see selection.js

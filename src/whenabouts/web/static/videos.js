@@ -6,7 +6,7 @@ import { clock } from "./format.js";
 import { state, watch } from "./state.js";
 
 function statusOf(video) {
-  if (video.duration) return [clock(video.duration), video.offline && "offline", video.is_quick && "quick pass only"].filter(Boolean).join(" · ");
+  if (video.duration) return [video.is_photo ? "Photo" : clock(video.duration), video.offline && "offline", video.is_quick && "quick pass only"].filter(Boolean).join(" · ");
   return video.is_copying ? "Still being written" : { indexing: "Indexing…", waiting: "Waiting to be indexed" }[video.state];
 }
 
