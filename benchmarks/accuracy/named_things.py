@@ -2,7 +2,7 @@
 
 python benchmarks/run.py named-things SETS [GT]
 
-GT is `gt/gt.txt` of MOTChallenge's PETS09-S2L1, the annotators' boxes of `pedestrians`. F1 is by time. On `pedestrians`,
+GT is `gt/gt.txt` of MOTChallenge's PETS09-S2L1, the annotators' boxes of `pedestrians`. F1 is by time. There
 the box must be that person's too. "Plain" takes the half of the frames that are most like the stretch, by their cosine.
 The blind guess is that every person or vehicle is the one.
 """

@@ -6,13 +6,17 @@ from whenabouts.api import (
     align,
     ask,
     chapters,
+    evaluate,
     find,
     forget,
     index,
     judge,
+    load_dataset,
     names,
     report,
+    reproduce,
     teach,
+    train,
     transcript,
     watch,
     watch_videos,
@@ -24,12 +28,14 @@ from whenabouts.core.replies import Reading, Reply
 from whenabouts.core.types import Answer, Box, Line, Match, Moment, Part, Request, Span, Task, Track
 from whenabouts.export.portraits import still
 from whenabouts.export.saving import save, save_clips
+from whenabouts.research.datasets.dataset import Dataset
 from whenabouts.search.naming import Name
 from whenabouts.sources.speech.choice import Speech
 
 __all__ = [
     "Answer",
     "Box",
+    "Dataset",
     "Grounder",
     "Indexed",
     "InputError",
@@ -56,16 +62,20 @@ __all__ = [
     "align",
     "ask",
     "chapters",
+    "evaluate",
     "find",
     "forget",
     "index",
     "judge",
+    "load_dataset",
     "names",
     "report",
+    "reproduce",
     "save",
     "save_clips",
     "still",
     "teach",
+    "train",
     "transcript",
     "watch",
     "watch_videos",

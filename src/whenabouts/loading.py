@@ -3,7 +3,7 @@
 import inspect
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,7 @@ from whenabouts.core.protocols import Grounder, VisionLanguageModel
 from whenabouts.encoders import DEFAULT_ENCODER
 from whenabouts.encoders.converted_models import converted
 from whenabouts.encoders.encoder import Encoder
-from whenabouts.encoders.originals import fetch, identify
+from whenabouts.encoders.originals import MODEL_FILES, fetch, identify
 from whenabouts.encoders.runtimes import Runtime, parse_runtime
 from whenabouts.research.models.vlm import DEFAULT_CONCURRENCY, DEFAULT_VLM, SERVED_NAME
 from whenabouts.search.pipeline import Pipeline
@@ -127,6 +127,20 @@ def model_hash(model: str | None) -> str | None:
         return None
     folder = _folder(model)
     return identify(folder) if folder else fingerprint(Path(inspect.getfile(_import_class(model))))
+
+
+def may_be_checkpoint(name: str) -> bool:
+    """Without asking the hub."""
+    return (Path(name) / "config.json").is_file() or _is_hub_name(name)
+
+
+def model_files(*names: str | None) -> Iterator[Path]:
+    for name in filter(None, names):
+        if Path(name).is_dir():
+            yield from (path for pattern in MODEL_FILES for path in Path(name).glob(pattern))
+        elif parts := IMPORT_NAME.fullmatch(name):
+            module = parts["module"]
+            yield Path(module if module.endswith(".py") else module.replace(".", "/") + ".py")
 
 
 @lru_cache(maxsize=3)

@@ -12,6 +12,7 @@ from whenabouts.core.limits import check_min_score, check_steps
 from whenabouts.core.progress import Progress
 from whenabouts.core.protocols import Grounder
 from whenabouts.core.types import Match
+from whenabouts.export.notebook import Matches
 from whenabouts.indexing.job import Pass
 from whenabouts.loading import StrPath, encoder_for, load_encoder, load_pipeline
 from whenabouts.query.lists.steps import parse_steps
@@ -44,7 +45,7 @@ def align(
     """
     settings = index_dir, encoder, runtime, on_progress, on_error
     placed = place_steps(steps, video, min_score, photos, model, options, *settings)
-    return [one.match if one.is_shown else None for one in placed]
+    return Matches(one.match if one.is_shown else None for one in placed)
 
 
 def place_steps(

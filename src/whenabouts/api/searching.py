@@ -25,6 +25,7 @@ from whenabouts.core.replies import Reply
 from whenabouts.core.sorting import parse_sort, sort_matches
 from whenabouts.core.types import SEEN, Match
 from whenabouts.encoders.encoder import Encoder
+from whenabouts.export.notebook import Matches
 from whenabouts.indexing.job import Pass
 from whenabouts.loading import DEFAULT_MODEL, StrPath, encoder_for, load_encoder, load_pipeline
 from whenabouts.query.dates import When
@@ -90,7 +91,7 @@ def find(
     reply = _ask(SimpleNamespace(**locals()), tells_of_more=False)
     if reply.text and not reply.is_answered:
         log.warning("%s", reply.text)
-    return list(reply.matches)
+    return Matches(reply.matches)
 
 
 def ask(
@@ -223,7 +224,7 @@ def activity(
         fixed = [video for video in narrowing.filters.choose(videos)[0] if video.has_objects]
         moved = [one for one in results.matches if SEEN in one.sources]
         write_picture(drawn, fixed, moved)
-    return results.matches
+    return Matches(results.matches)
 
 
 def _filters(

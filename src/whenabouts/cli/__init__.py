@@ -25,6 +25,7 @@ from whenabouts.cli import (
     prune,
     recipes,
     report,
+    reproduce,
     serve,
     status,
     teach,
@@ -74,6 +75,7 @@ def create_app() -> typer.Typer:
         "temporal-words": tempo.count,
         "train": train.run,
         "recipes": recipes.run,
+        "reproduce": reproduce.run,
     }
     for name, run in commands.items():
         app.command(name, cls=Command, short_help=_first_sentence(run))(run)

@@ -11,6 +11,7 @@ from whenabouts.cli.help_page import OUTPUT
 from whenabouts.core.types import SEEN, Match
 from whenabouts.export.saving import check_exports
 from whenabouts.export.tables import as_record
+from whenabouts.loading import model_files
 from whenabouts.sources.registry import Options
 
 
@@ -41,7 +42,7 @@ def run(
     """List what moved before a fixed camera, and what was heard. It needs no query."""
 
     def files_read() -> Iterator[Path]:
-        yield from [*inputs.videos_searched(paths, index), *inputs.model_files(encoder)]
+        yield from [*inputs.videos_searched(paths, index), *model_files(encoder)]
 
     exports = export_options.Exports(export or (), clips, padding, overwrite, files_read)
     exports.check()

@@ -13,6 +13,7 @@ from whenabouts.core.errors import InputError
 from whenabouts.core.sorting import Sort, sort_key
 from whenabouts.core.types import Match
 from whenabouts.export.tables import as_record
+from whenabouts.loading import model_files
 from whenabouts.sources.registry import Options
 from whenabouts.store.store import Store
 
@@ -58,7 +59,7 @@ def run(
     def files_read() -> Iterator[Path]:
         Store(index)  # from here on, the guard knows its videos
         videos = list(inputs.videos_at(paths))
-        yield from [steps, *videos, *inputs.subtitles_of(videos), *inputs.model_files(model, encoder)]
+        yield from [steps, *videos, *inputs.subtitles_of(videos), *model_files(model, encoder)]
 
     exports = export_options.Exports(export or (), clips, padding, overwrite, files_read)
     exports.check()

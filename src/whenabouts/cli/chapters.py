@@ -5,6 +5,7 @@ from rich.text import Text
 
 from whenabouts import api
 from whenabouts.cli import columns, export_options, inputs, options, terminal
+from whenabouts.loading import model_files
 from whenabouts.sources.registry import Options
 from whenabouts.store.store import Store
 
@@ -25,7 +26,7 @@ def run(
 
     def files_read() -> Iterator[Path]:
         Store(index)  # from here on, the guard knows its videos
-        yield from [*inputs.videos_at([video]), *inputs.subtitles_of([video]), *inputs.model_files(encoder)]
+        yield from [*inputs.videos_at([video]), *inputs.subtitles_of([video]), *model_files(encoder)]
 
     exports = export_options.Exports(export or (), clips, 0.0, overwrite, files_read)
     exports.check()

@@ -21,6 +21,7 @@ from whenabouts.core.types import Match
 from whenabouts.encoders.cache import cache_folder
 from whenabouts.export.portraits import line_up
 from whenabouts.export.tables import as_record
+from whenabouts.loading import model_files
 from whenabouts.query.questions.question import Ask
 from whenabouts.query.spots import format_spot
 from whenabouts.sources.registry import Options
@@ -119,7 +120,7 @@ def run(
                 labels,
                 *map(Path, [*(like or ()), *(unlike or ())]),
                 *videos,
-                *inputs.model_files(model, enricher, encoder),
+                *model_files(model, enricher, encoder),
             ],
         )
         yield from inputs.subtitles_of(videos)

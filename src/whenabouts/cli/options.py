@@ -155,3 +155,12 @@ SplitOption = Annotated[
         rich_help_panel=LABELS,
     ),
 ]
+CaptionerOption = Annotated[
+    str, typer.Option(metavar="MODEL", help="Rewrites the queries: a hub name, a folder or MODEL@URL.")
+]
+WriterOption = Annotated[
+    str | None,
+    typer.Option(metavar="MODEL", help="Writes questions, paraphrases and negatives.", show_default="the captioner"),
+]
+VerifierOption = Annotated[str, typer.Option(metavar="MODEL", help="Answers the questions.")]
+ConcurrencyOption = Annotated[int, typer.Option(metavar="N", min=1, max=256, help="Calls at once to a server.")]

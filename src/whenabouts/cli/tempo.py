@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from whenabouts.cli import inputs, options, terminal
+from whenabouts.cli import options, terminal
 from whenabouts.cli.help_page import OUTPUT
 from whenabouts.core import wording
 from whenabouts.core.errors import InputError
@@ -31,10 +31,10 @@ def generate(
     """Join adjacent moments with before, after and then, as TEMPO-TL does."""
     from whenabouts.research.datasets import labels as labels_file
     from whenabouts.research.datasets.formats import read_dataset
-    from whenabouts.research.evaluation.video_folder import VideoFolder
+    from whenabouts.research.evaluation.video_folder import VideoFolder, dataset_files
 
     dataset = read_dataset(labels, format, split=split, training=True)
-    check_outputs([Output(out)], inputs.dataset_files(dataset, videos), overwrite)
+    check_outputs([Output(out)], dataset_files(dataset, videos), overwrite)
     made = list(template_rows(dataset.rows, gap))
     if not made:
         raise InputError(f"{labels} has no moment that begins within {gap:g} s of another's end; try a larger --gap")

@@ -1,5 +1,3 @@
-import os
-from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,8 +10,8 @@ from whenabouts.core.extras import require_extra
 
 if TYPE_CHECKING:
     from whenabouts.research.evaluation.results import Results
+    from whenabouts.research.training.outcome import Outcome
     from whenabouts.research.training.recipe import Recipe
-    from whenabouts.research.training.runner import Outcome
 
 
 def run(
@@ -43,9 +41,7 @@ def run(
 
     from whenabouts.research.training.runner import train
 
-    is_main = os.environ.get("RANK", "0") == "0"
-    progress = terminal.counting_progress if is_main else lambda title, unit: nullcontext(lambda done, count: None)
-    if outcome := train(settings, out, restart, index, progress, recipe_files):
+    if outcome := train(settings, out, restart, index, terminal.counting_progress, recipe_files):
         _show(outcome, out, as_json)
     return None
 
@@ -61,19 +57,19 @@ def _describe(recipe: "Recipe") -> None:
 
 def _show(outcome: "Outcome", out: Path, as_json: bool) -> None:
     if as_json:
-        held_out = {name: results.to_json() for name, results in outcome.held_out.items()}
-        return terminal.print_json({"steps": outcome.steps, "kept_step": outcome.kept_step, "held_out": held_out})
-    for name, results in outcome.held_out.items():
+        return terminal.print_json(outcome.to_json())
+    held_out = {name: one.results for name, one in outcome.held_out.items()}
+    for name, results in held_out.items():
         terminal.out.print(
-            terminal.printable(f"Held out from {name if outcome.held_out.keys() - {name} else results.dataset.path}:")
+            terminal.printable(f"Held out from {name if held_out.keys() - {name} else results.dataset.path}:")
         )
         print_results(results)
-    if outcome.held_out:
+    if held_out:
         terminal.note("These queries also chose which step to keep, so they flatter the model a little.")
     if outcome.steps and not outcome.kept_step:
         terminal.note("Training did not clearly beat the untrained model. More labels may help.")
     terminal.note(f"Kept step {outcome.kept_step:,} of {outcome.steps:,}. Use it with --model {out}")
-    for results in outcome.held_out.values():
+    for results in held_out.values():
         if losses := _losses_to_default(results):
             terminal.note(
                 f"On {results.dataset.path.name} this model is worse than the default grounder: {losses}."

@@ -1,7 +1,16 @@
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
 from whenabouts.core.types import SEEN
+
+# Takes a title and a unit, and gives a function of what is done and of how much.
+Counting = Callable[[str, str], AbstractContextManager[Callable[[int, int], None]]]
+
+
+def uncounted(title: str, unit: str) -> AbstractContextManager[Callable[[int, int], None]]:
+    return nullcontext(lambda done, count: None)
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ _WEIGHTS = "model*.safetensors"
 _OTHER_PRECISIONS = "model.*.safetensors"  # such as model.fp32-00001-of-00002.safetensors
 _SETTINGS = ("*config.json", "*.index.json", "*token*.json", "*.model", "*.jinja", "vocab.json", "merges.txt")
 MODEL_FILES = (_WEIGHTS, *_SETTINGS)
+_HUB_FILE = re.compile(r"(?P<repository>\w[\w.-]*/[\w.-]+)/(?P<file>[\w.-]+)")
 _IF_UNKNOWN = "There is no folder of that name either. Check the name and the network, or give a folder instead."
 
 
@@ -42,6 +43,29 @@ def fetch_intact(name: str) -> Path:
 def fetch_settings(name: str) -> Path:
     """As `fetch`, but the weights may be missing."""
     return _folder(name, _SETTINGS)
+
+
+def fetch_file(name: str) -> Path:
+    """A file here, or OWNER/REPOSITORY/FILE on the hub."""
+    from huggingface_hub import constants, hf_hub_download
+
+    if (path := Path(name).expanduser()).is_file():
+        return path
+    if not (parts := _HUB_FILE.fullmatch(name)) or Path(path.parts[0]).exists():  # a mistyped path is not sent there
+        raise ModelError(f"{name} is no file, and no OWNER/REPOSITORY/FILE on the hub")
+    with asking_hub(name, Path(constants.HF_HUB_CACHE), "Check the name and the network, or give a file instead."):
+        return Path(hf_hub_download(parts["repository"], parts["file"]))
+
+
+def is_downloaded(name: str) -> bool:
+    """Of what `fetch` or `fetch_file` takes. The network is not used."""
+    from huggingface_hub import try_to_load_from_cache
+
+    if Path(name).expanduser().exists():
+        return True
+    if parts := _HUB_FILE.fullmatch(name):
+        return isinstance(try_to_load_from_cache(parts["repository"], parts["file"]), str)
+    return in_hub_cache(name) is not None
 
 
 def in_hub_cache(name: str) -> Path | None:

@@ -1,7 +1,7 @@
 """What every reader gives: a row for each query, which become samples as the task groups them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -32,15 +32,19 @@ class Row:
     quirks: tuple[str, ...] = ()  # those that only its reader can see
     content: Content | None = None  # of the video when it was labelled
 
+    @property
+    def spans(self) -> tuple[Span, ...]:
+        return self.target.spans
+
 
 @dataclass(frozen=True)
 class Dataset:
     path: Path
     format: str
-    rows: tuple[Row, ...]  # in the file's order
+    rows: tuple[Row, ...] = field(repr=False)  # in the file's order
     split: str | None = None
     is_published: bool = False
-    files: tuple[Path, ...] = ()  # all that were read, companions too
+    files: tuple[Path, ...] = field(default=(), repr=False)  # all that were read, companions too
 
     @cached_property
     def videos(self) -> list[str]:
@@ -49,6 +53,10 @@ class Dataset:
     @cached_property
     def samples(self) -> list[Sample]:
         return [to_sample(group) for group in self.groups()]
+
+    def of_videos(self, videos: Iterable[str]) -> "Dataset":
+        wanted = set(videos)
+        return replace(self, rows=tuple(row for row in self.rows if row.video in wanted))
 
     def groups(self) -> list[list[Row]]:
         """The rows that are asked together, in the order that they are asked."""

@@ -35,6 +35,12 @@ class Predictions:
     durations: dict[str, float] = field(default_factory=dict)  # by video, as the run found them
     settings: dict[str, Any] = field(default_factory=dict)  # the model, its options and our version
 
+    @classmethod
+    def merged(cls, parts: Sequence["Predictions"]) -> "Predictions":
+        """Of one run, whose processes shared the videos."""
+        answers = {id_: answer for part in parts for id_, answer in part.answers.items()}
+        return cls(answers, {video: at for part in parts for video, at in part.durations.items()}, parts[0].settings)
+
 
 @dataclass
 class PredictionLine:

@@ -25,10 +25,10 @@ Answered = tuple[float, list[tuple[Row, Answer]]]  # with the video's duration
 
 def shard(dataset: Dataset, number: int, count: int) -> Dataset:
     """Every `count`th video. Shards may be numbered from 0 or from 1."""
-    videos = set(sorted(dataset.videos)[number % count :: count])
+    videos = sorted(dataset.videos)[number % count :: count]
     if not videos:
         raise InputError(f"shard {number}/{count} is empty: there are only {len(dataset.videos)} videos")
-    return replace(dataset, rows=tuple(row for row in dataset.rows if row.video in videos))
+    return dataset.of_videos(videos)
 
 
 def predict(

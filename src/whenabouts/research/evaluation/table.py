@@ -1,6 +1,6 @@
 """Results as rows of text and a few sentences, for the terminal and the report alike."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -30,6 +30,19 @@ def table_rows(results: Results) -> Iterator[TableRow]:
         yield from _rows(system, names, system.name, "system", "+" if system is results.gain else "")
     for system in results.baselines:
         yield from _rows(system, names, f"blind: {system.name}", "baseline", "")
+
+
+def aligned(names: Sequence[str], rows: Iterable[TableRow]) -> str:
+    lines = [["", *(name.replace("_", " ") for name in names)]]
+    lines += (["  " * (row.kind in ("interval", "section")) + row.title, *row.cells] for row in rows)
+    first, *rest = (max(map(len, column)) for column in zip(*lines, strict=True))
+    return "\n".join("  ".join([title.ljust(first), *map(str.rjust, cells, rest)]).rstrip() for title, *cells in lines)
+
+
+def as_markdown(results: Results) -> str:
+    names = [name.replace("_", " ") for name in columns(results)]
+    lines = [["", *names], ["---"] * (1 + len(names)), *([row.title, *row.cells] for row in table_rows(results))]
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
 
 
 def notes(results: Results) -> Iterator[str]:

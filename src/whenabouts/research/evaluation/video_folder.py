@@ -1,7 +1,7 @@
 """Opens the video files that labels name."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from whenabouts.indexing.lazy_video import LazyVideo
 from whenabouts.indexing.library import Library
 from whenabouts.media.discovery.video_files import VIDEO_SUFFIXES
 from whenabouts.research.datasets.dataset import Dataset
+from whenabouts.research.datasets.features import feature_files
 from whenabouts.research.datasets.finder import Finder, files_under
 from whenabouts.research.evaluation.moved_videos import moved_videos
 
@@ -54,3 +55,11 @@ class VideoFolder:
     @cached_property
     def _finder(self) -> Finder:
         return Finder(files_under(self._folder, VIDEO_SUFFIXES), self._dataset.videos)
+
+
+def dataset_files(dataset: Dataset, videos: Path | None, *features: Path | None) -> Iterator[Path | None]:
+    """All that a run on it reads, so that no output replaces one."""
+    yield from dataset.files
+    yield from map(VideoFolder(dataset, videos).find, dataset.videos)
+    for source in filter(None, features):
+        yield from (source / name for name in feature_files(source)) if source.is_dir() else [source]

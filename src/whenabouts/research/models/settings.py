@@ -41,6 +41,21 @@ class ModelSettings(Settings):
         """Whether it never needs the encoder that made them, such as VGG, which has no text half."""
         return False
 
+    @property
+    def pretrained_parts(self) -> tuple[str, ...]:
+        """The models that it loads by name, besides the encoder."""
+        return ()
+
+    @property
+    def first_weights(self) -> str | None:
+        """A published file that its trained parts start from."""
+        return None
+
+    @property
+    def files_read(self) -> tuple[Path, ...]:
+        """When it is first built, under the recipe's root."""
+        return ()
+
     def check_trusted(self, checkpoint: Path) -> None:
         """Refuse settings from a checkpoint that would run code."""
 

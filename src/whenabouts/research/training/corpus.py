@@ -35,9 +35,7 @@ class Corpus:
 def read_corpus(
     name: str, source: Source, recipe: Recipe, encoder: str, library: Callable[[], Library], training: bool
 ) -> Corpus:
-    def place(path: Path) -> Path:
-        return recipe.root.expanduser() / path.expanduser()
-
+    place = recipe.place
     dataset = read_dataset(place(source.labels), source.format, source.task, source.split, training)
     rows = [
         row if source.transcript else replace(row, transcript=()) for row in dataset.rows if not row.target.withheld

@@ -3,7 +3,15 @@
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
+from pydantic import (
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    field_validator,
+    model_validator,
+)
 
 from whenabouts.core.types import Task
 from whenabouts.research.models.registry import AnyModelSettings
@@ -61,9 +69,23 @@ class TrainingSettings(Settings):
     gradient_checkpointing: bool = False
     workers: NonNegativeInt = 0  # threads that prepare examples ahead
     save_minutes: NonNegativeFloat = 5
+    trackers: list[str] = Field(default=["tensorboard"])  # as accelerate names them
+
+    @field_validator("trackers", mode="before")
+    @classmethod
+    def _listed(cls, names: object) -> object:
+        return names.replace(",", " ").split() if isinstance(names, str) else names or []
 
 
-MAY_CHANGE_ON_RESUME = {"micro_batch", "precision", "use_gpu", "gradient_checkpointing", "workers", "save_minutes"}
+MAY_CHANGE_ON_RESUME = {
+    "micro_batch",
+    "precision",
+    "use_gpu",
+    "gradient_checkpointing",
+    "workers",
+    "save_minutes",
+    "trackers",
+}
 
 
 class Recipe(Settings):
@@ -79,6 +101,14 @@ class Recipe(Settings):
     validation_videos: PositiveInt = 1  # the fewest, if `held_out` allows as many
     compare_with_default: bool = True
     training: TrainingSettings = TrainingSettings()
+
+    @property
+    def identity(self) -> str:
+        """All that decides what is learnt."""
+        return self.model_dump_json(exclude={"training": MAY_CHANGE_ON_RESUME}, exclude_defaults=True)
+
+    def place(self, path: Path) -> Path:
+        return self.root.expanduser() / path.expanduser()
 
     @model_validator(mode="after")
     def _suits_the_model(self) -> Self:

@@ -1,6 +1,7 @@
 """Reads a recipe: its YAML file, the files that it extends, and overrides from the command line."""
 
 import difflib
+import os
 from collections.abc import Iterator, Sequence
 from functools import reduce
 from importlib.resources import files
@@ -30,8 +31,9 @@ def built_in() -> dict[str, str]:
     }
 
 
-def read_recipe(name: str, overrides: Sequence[str] = ()) -> Recipe:
-    tree = reduce(_merged, map(_override, overrides), _read(name, Path(), ()))
+def read_recipe(name: str, overrides: Sequence[str] = (), settings: Tree | None = None) -> Recipe:
+    """`settings` come last, and are as a recipe's file would have them."""
+    tree = reduce(_merged, [*map(_override, overrides), _expanded(_plain(settings or {}))], _read(name, Path(), ()))
     try:
         return Recipe.model_validate(tree)
     except ValidationError as error:
@@ -71,6 +73,12 @@ def _override(text: str) -> Tree:
     for part in reversed(key.strip().split(".")):
         tree = {part: tree}
     return _expanded(tree)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _plain(one) for key, one in value.items()}
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
 def _expanded(tree: Tree) -> Tree:

@@ -19,12 +19,13 @@ from whenabouts.outputs import Output, check_outputs
 from whenabouts.research.datasets.reading import read_json, read_text
 from whenabouts.research.models import weights
 from whenabouts.research.models.checkpoint import CONFIG, WEIGHTS, CheckpointConfig
+from whenabouts.research.training.model_card import CARD_OPENING
 from whenabouts.research.training.recipe import Recipe
 
 log = logging.getLogger(__name__)
 
 FORMAT_VERSION = 1
-RESUME, RECIPE, LOGS = "resume.safetensors", "recipe.yaml", "logs"
+RESUME, RECIPE, CARD, LOGS = "resume.safetensors", "recipe.yaml", "README.md", "logs"
 
 
 @dataclass
@@ -86,6 +87,13 @@ class RunFolder:
             elif read_text(self.path / RECIPE) != as_yaml(recipe):
                 log.info("%s is an input, so it stays as it is, without this run's other settings.", self.path / RECIPE)
 
+    def write_card(self, text: str) -> None:
+        """A README that is not a model card of ours stays."""
+        card = self.path / CARD
+        is_free = not card.exists() or (card.is_file() and card.read_bytes().startswith(CARD_OPENING.encode()))
+        if self._is_writer and is_free:
+            write_atomically(card, text.encode(errors="replace"))
+
     def keep(self, network: nn.Module, config: CheckpointConfig) -> None:
         trained = weights.trained_weights(network)
         if self._is_writer:
@@ -116,3 +124,7 @@ class RunFolder:
 
 def as_yaml(recipe: Recipe) -> str:
     return yaml.safe_dump(recipe.model_dump(mode="json"), sort_keys=False, allow_unicode=True)
+
+
+def is_finished(folder: Path) -> bool:
+    return (folder / CONFIG).exists() and not (folder / RESUME).exists()

@@ -1,8 +1,7 @@
 """A whole run of a recipe, from its labels to the held-out results of the checkpoint that was kept."""
 
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
-from dataclasses import dataclass
+import logging
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
@@ -10,10 +9,13 @@ import torch
 from accelerate import Accelerator
 
 from whenabouts import loading
+from whenabouts.core import wording
 from whenabouts.core.errors import InputError, ModelError
 from whenabouts.core.files import short_hash
+from whenabouts.core.progress import Counting, uncounted
 from whenabouts.core.protocols import Grounder
 from whenabouts.indexing.library import Library
+from whenabouts.research.evaluation.evaluation import Evaluation
 from whenabouts.research.evaluation.predictions import Predictions
 from whenabouts.research.evaluation.results import Results, evaluate
 from whenabouts.research.models import weights
@@ -24,34 +26,36 @@ from whenabouts.research.training import validation
 from whenabouts.research.training.builder import Builder
 from whenabouts.research.training.corpus import Corpus, hold_out_of_all, read_corpus, readable
 from whenabouts.research.training.loop import Loop
+from whenabouts.research.training.model_card import model_card
+from whenabouts.research.training.outcome import Outcome
 from whenabouts.research.training.processes import joined
-from whenabouts.research.training.recipe import MAY_CHANGE_ON_RESUME, Recipe, TrainingSettings
+from whenabouts.research.training.recipe import Recipe, TrainingSettings
 from whenabouts.research.training.run_folder import RunFolder, RunState
 from whenabouts.research.training.stream import Stream
+from whenabouts.research.training.trackers import check_trackers
 from whenabouts.store.store import Store
 
-# Takes a title and a unit, and gives a function of what is done and of how much.
-Progress = Callable[[str, str], AbstractContextManager[Callable[[int, int], None]]]
-
-
-@dataclass(frozen=True)
-class Outcome:
-    steps: int
-    kept_step: int
-    held_out: dict[str, Results]  # by data set
+log = logging.getLogger(__name__)
 
 
 def train(
-    recipe: Recipe, out: Path, restart: bool, index: Path | None, progress: Progress, recipe_files: Sequence[Path] = ()
+    recipe: Recipe, out: Path, restart: bool, index: Path | None, progress: Counting, recipe_files: Sequence[Path] = ()
 ) -> Outcome | None:
     """None in all processes but the main one. `recipe_files` are those that the recipe was read from."""
     if not any(recipe.data.values()):
         raise InputError("the recipe has no data; add labels=FILE")
+    if recipe.start_from and not loading.may_be_checkpoint(recipe.start_from):
+        raise InputError(
+            f"start_from={recipe.start_from} is no checkpoint. Give start_from=FOLDER, such as one that"
+            " `train pretrain` wrote, or start_from=null to train without one"
+        )
+    check_trackers(recipe.training.trackers)
     start = Path(recipe.start_from, WEIGHTS) if recipe.start_from else None
     RunFolder(out, False, recipe_files).check(restart, inputs=[start])
     with joined(recipe.training) as (accelerator, compute):
+        shown = progress if accelerator.is_main_process else uncounted
         try:
-            return _Run(recipe, index, accelerator, compute, progress).train(out, restart, recipe_files)
+            return _Run(recipe, index, accelerator, compute, shown).train(out, restart, recipe_files)
         except torch.OutOfMemoryError as error:
             raise ModelError(
                 "the GPU is out of memory; lower training.micro_batch, or set training.gradient_checkpointing=true"
@@ -68,7 +72,7 @@ def _with_sure_gain(settings: TrainingSettings, held_out: Sequence[Corpus]) -> T
 
 class _Run:
     def __init__(
-        self, recipe: Recipe, index: Path | None, accelerator: Accelerator, compute: Compute, progress: Progress
+        self, recipe: Recipe, index: Path | None, accelerator: Accelerator, compute: Compute, progress: Counting
     ) -> None:
         self._recipe, self._accelerator, self._progress = recipe, accelerator, progress
         self._builder = Builder(recipe, compute)
@@ -78,6 +82,8 @@ class _Run:
     def train(self, out: Path, restart: bool, recipe_files: Sequence[Path]) -> Outcome | None:
         recipe, accelerator, builder = self._recipe, self._accelerator, self._builder
         corpora, validation_set = self._read_labels()
+        queries = wording.count(sum(len(one.dataset.rows) for one in corpora), "label")
+        log.info("Read %s. Loading the model, for %s.", queries, accelerator.device.type.upper())
         # Built first if it can be, so that a wrong name is told before hours of indexing.
         model = None if recipe.model.is_shaped_by_features else builder.initial(config := builder.config(corpora))
         corpora, held_out = self._split([self._readable(one) for one in corpora], validation_set)
@@ -85,8 +91,7 @@ class _Run:
         stream = Stream(model, corpora, recipe.foreign_queries, recipe.training.seed, recipe.training.group)
 
         folder = RunFolder(out, accelerator.is_main_process, recipe_files)
-        settings = recipe.model_dump_json(exclude={"training": MAY_CHANGE_ON_RESUME}, exclude_defaults=True)
-        run = short_hash(settings + stream.id)
+        run = short_hash(recipe.identity + stream.id)
         state = (None if restart else folder.unfinished(run)) or RunState(run)
 
         validated: dict[float | None, list[Predictions]] = {}  # by their score, so the kept step is not asked again
@@ -107,6 +112,7 @@ class _Run:
         if not state.step:
             loop.save(state)  # first, since it marks the folder as an unfinished run
         folder.describe(recipe)
+        folder.write_card(model_card(recipe, config, corpora, None))
         with self._progress("Training", "steps") as on_progress:
             loop.run(stream, state, on_progress)
 
@@ -116,8 +122,10 @@ class _Run:
             kept = builder.loaded(config, weights.read_weights(out / WEIGHTS), out)
             validated[state.best_score] = self._predict(held_out, kept.grounder(), "Scoring")
         results = self._results(held_out, validated.get(state.best_score, []), str(out))
+        outcome = Outcome(out, state.step, state.best_step, {name: Evaluation(one) for name, one in results.items()})
+        folder.write_card(model_card(recipe, config, corpora, outcome))
         folder.finish()
-        return Outcome(state.step, state.best_step, results) if accelerator.is_main_process else None
+        return outcome if accelerator.is_main_process else None
 
     def _read_labels(self) -> tuple[list[Corpus], Corpus | None]:
         recipe, where = self._recipe, (self._recipe, self._builder.encoder_name, self._library)

@@ -22,11 +22,7 @@ def predict_shared(
     videos = set(corpus.dataset.videos[accelerator.process_index :: accelerator.num_processes])
     share = corpus.only(row for row in corpus.dataset.rows if row.video in videos)
     own = predict(share.dataset, share.open, grounder, lambda error: log.warning("%s", error), on_progress)
-    whole = Predictions()
-    for part in gather_object([own]):
-        whole.answers |= part.answers
-        whole.durations |= part.durations
-    return whole
+    return Predictions.merged(gather_object([own]))
 
 
 def score(corpora: Sequence[Corpus], predictions: Sequence[Predictions]) -> float | None:

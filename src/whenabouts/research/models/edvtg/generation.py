@@ -69,7 +69,7 @@ class ConstrainedGeneration:
         if not self._enriches:
             return query
         logits = self._word_logits(buffer.states[begin - 1 :])
-        agreed, token = (self._extension if self._settings.extends_query else self._departure)(query, logits)
+        agreed, token = self._departure(query, logits)
         text = list(query[:agreed])
         buffer.rewind(begin + agreed)
         while token not in self._stops and len(text) < min(len(query) + _MOST_ADDED, MAX_QUERY_TOKENS):
@@ -85,18 +85,21 @@ class ConstrainedGeneration:
         return query
 
     def _departure(self, query: Ids, logits: Tensor) -> tuple[int, int]:
-        """How many of the query's tokens are kept, and the token after them."""
-        chosen = logits.argmax(dim=-1).tolist()
-        agreed = next((at for at, token in enumerate(query) if chosen[at] != token), len(query))
-        return agreed, chosen[agreed]
+        """How many of the query's tokens are kept, and the token after them.
 
-    def _extension(self, query: Ids, logits: Tensor) -> tuple[int, int]:
-        """As `_departure`. All are kept, and more is added unless the query as it stands is the likelier answer."""
-        plain = [*query, self._endings[0]]
-        if logits.float().log_softmax(dim=-1)[range(len(plain)), plain].sum().exp() > 0.5:
+        The plain query is weighed against all enrichments together. Token by token it would meet only one of them,
+        and win whenever their chance is split among several details.
+        """
+        plain, chances = [*query, self._endings[0]], logits.float().softmax(dim=-1)
+        kept = chances[range(len(plain)), plain].cumprod(dim=0)
+        if kept[-1] > 0.5:
             return len(query), plain[-1]
-        joining = self._vocabulary.joining_words
-        return len(query), joining[int(logits[-1, joining].argmax())]
+        if self._settings.extends_query:
+            joining = self._vocabulary.joining_words
+            return len(query), joining[int(chances[-1, joining].argmax())]
+        at = int(kept.diff(prepend=kept.new_ones(1)).argmin())
+        chances[at, plain[at]] = 0
+        return at, int(chances[at].argmax())
 
     def _word_logits(self, states: Tensor) -> Tensor:
         with kernels_for(len(states)):

@@ -12,12 +12,14 @@ from whenabouts.core.types import Sample
 from whenabouts.encoders.encoder import Encoder
 from whenabouts.research.models.compute import Compute
 from whenabouts.research.models.edvtg.examples import Example, draw_example
+from whenabouts.research.models.edvtg.front_ends import QFormers
 from whenabouts.research.models.edvtg.grounder import EdVtgGrounder, one_query
 from whenabouts.research.models.edvtg.inputs import InputBuilder
 from whenabouts.research.models.edvtg.network import Network
 from whenabouts.research.models.edvtg.objective import Objective
 from whenabouts.research.models.edvtg.packing import Batch, pack
 from whenabouts.research.models.edvtg.settings import TRACK, EdVtgSettings
+from whenabouts.research.models.edvtg.video_llama import load_video_llama
 from whenabouts.research.models.edvtg.vocabulary import Vocabulary
 from whenabouts.research.models.pretrained import load_tokenizer
 from whenabouts.research.models.settings import TrainingData, absolute_if_folder
@@ -76,6 +78,10 @@ class EdVtg(Trainable):
 
     def collate(self, examples: Sequence[Example]) -> Batch:
         return pack(examples, self.vocabulary, self.network.front_end.token_count, self._settings)
+
+    def initialise(self) -> None:
+        if (start := self._settings.video.video_llama) and isinstance(self.network.front_end, QFormers):
+            load_video_llama(self.network.front_end, start)
 
     def freeze(self) -> None:
         if self._settings.merge_lora:

@@ -46,6 +46,7 @@ class VideoSettings(Settings):
     video_qformer: QFormerSettings = QFormerSettings()
     window: PositiveInt = 32
     stride: PositiveInt = 32
+    video_llama: str | None = None  # the checkpoint that a new model's Q-Formers and linear map start from
 
     side: PositiveInt = 256  # these two are the connector's
     tokens_per_frame: PositiveInt = 4
@@ -54,6 +55,8 @@ class VideoSettings(Settings):
     def _fits(self) -> Self:
         if math.isqrt(self.tokens_per_frame) ** 2 != self.tokens_per_frame:
             raise ValueError("tokens_per_frame must be a square: 1, 4, 9 and so on")
+        if self.video_llama and self.front_end != "qformer":
+            raise ValueError("video_llama needs front_end=qformer")
         if self.stride > self.window:
             raise ValueError("a stride longer than the window would skip frames")
         return self
@@ -125,6 +128,15 @@ class EdVtgSettings(ModelSettings):
     @property
     def enriches(self) -> bool:
         return self.enrichment in ("always", "mil")
+
+    @property
+    def pretrained_parts(self) -> tuple[str, ...]:
+        has_tower = self.video.front_end == "qformer" and self.video.encoder != TRACK
+        return self.language_model, *[self.video.encoder] * has_tower
+
+    @property
+    def first_weights(self) -> str | None:
+        return self.video.video_llama
 
     def check_trusted(self, checkpoint: Path) -> None:
         if (decoder := self.decoder.kind) not in DECODERS and os.environ.get(TRUSTED_DECODER) != decoder:

@@ -71,6 +71,10 @@ class MllcSettings(ModelSettings):
         return ("rgb", self.second_stream) if self.second_stream else ("rgb",)
 
     @property
+    def files_read(self) -> tuple[Path, ...]:
+        return (self.text.glove,) if self.text.glove else ()
+
+    @property
     def takes_any_features(self) -> bool:
         return not self.curves
 

@@ -3,7 +3,9 @@
 model:
   language_model: meta-llama/Llama-2-7b-chat-hf
   prompt: "<s>[INST] <Video>{video}</Video>{instruction} [/INST]"
-  video: {encoder: Salesforce/blip2-opt-2.7b}
+  video:
+    encoder: Salesforce/blip2-flan-t5-xxl  # the one that Video-LLaMA is built on
+    video_llama: DAMO-NLP-SG/Video-LLaMA-2-7B-Finetuned/VL_LLaMA_2_7B_Finetuned.pth
   losses: {language: 2, l1: 1, giou: 1}
 held_out: 0.05
 compare_with_default: false

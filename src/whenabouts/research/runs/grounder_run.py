@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from whenabouts import loading
-from whenabouts.cli import terminal
 from whenabouts.core import cluster
 from whenabouts.core.errors import InputError, VideoError
 from whenabouts.core.files import short_hash
+from whenabouts.core.progress import Counting, uncounted
 from whenabouts.core.protocols import Grounder
 from whenabouts.encoders.cache import cache_folder
 from whenabouts.encoders.encoder import Encoder
@@ -37,24 +37,29 @@ _NAMED_FAILURES = 5
 @dataclass
 class GrounderRun:
     dataset: Dataset
-    model: str | None
-    enrich: str | bool
-    options: Options
-    videos: Path | None
-    features: Path | None
-    flow: Path | None
-    fps: float | None
-    index: Path | None
-    encoder: str | None
-    runtime: str | None
-    shard: str | None
-    ray: str | None
+    model: str | Grounder | None = None
+    enrich: str | bool = False
+    options: Options = field(default_factory=dict)
+    videos: Path | None = None
+    features: Path | None = None
+    flow: Path | None = None
+    fps: float | None = None
+    index: Path | None = None
+    encoder: str | None = None
+    runtime: str | None = None
+    shard: str | None = None
+    ray: str | None = None
+    progress: Counting = uncounted
     _failures: list[VideoError] = field(default_factory=list)
     _journal: AnswerJournal | None = None
 
     @property
     def name(self) -> str:
-        return (self.model or "default grounder") + ", enriching" * bool(self.enrich)
+        return (self._model_name or "default grounder") + ", enriching" * bool(self.enrich)
+
+    @property
+    def _model_name(self) -> str | None:
+        return self.model if isinstance(self.model, str | None) else type(self.model).__name__
 
     @cached_property
     def folder(self) -> VideoFolder:
@@ -66,7 +71,7 @@ class GrounderRun:
             return training
         source = self._features(self.features, training) if self.features else VideoFolder(training, self.videos)
         lengths = {}
-        with terminal.counting_progress("Reading lengths", "videos") as on_progress:
+        with self.progress("Reading lengths", "videos") as on_progress:
             for done, name in enumerate(training.videos):
                 on_progress(done, len(training.videos))
                 with suppress(VideoError):
@@ -79,10 +84,10 @@ class GrounderRun:
         run, settings = self._runner(), self._settings()
         key = short_hash(repr((settings, [(row.target.id, row.video, row.query) for row in self.dataset.rows])))[:12]
         self._journal = AnswerJournal(Path(f"{save or cache_folder() / 'evaluations' / 'run'}.{key}.unfinished"))
-        if restart:
+        if restart or not isinstance(self.model, str | None):  # nothing tells whether an object has changed since
             self._journal.discard()
 
-        with terminal.counting_progress("Grounding", "videos") as on_progress:
+        with self.progress("Grounding", "videos") as on_progress:
             predictions = collect(self.dataset, run, self._skip, on_progress, self._journal)
         if not predictions.answers:
             raise InputError("none of the videos could be read, so nothing was scored")
@@ -92,7 +97,7 @@ class GrounderRun:
     def predict_contexts(self) -> context.ContextRuns:
         runs = []
         for title, derive in (("Given contexts", context.with_context_given), ("Fragments", context.context_fragments)):
-            with terminal.counting_progress(title, "videos") as on_progress:
+            with self.progress(title, "videos") as on_progress:
                 runs.append(collect(derive(self.dataset), self._runner(), self._skip, on_progress).answers)
         return context.ContextRuns(*runs)
 
@@ -104,7 +109,7 @@ class GrounderRun:
     def _runner(self) -> Callable[[dict[str, Groups]], Iterable[tuple[str, Answered | VideoError]]]:
         if self.ray is None:
             return partial(cluster.one_by_one, self._start())
-        unstarted = replace(self, index=Store(self.index).folder, _journal=None)
+        unstarted = replace(self, index=Store(self.index).folder, progress=uncounted, _journal=None)
         return partial(cluster.spread, self.ray, unstarted._start)
 
     def _start(self) -> Callable[[Groups], Answered]:
@@ -125,8 +130,8 @@ class GrounderRun:
     def _settings(self) -> dict[str, Any]:
         return {
             "whenabouts": version("whenabouts"),
-            "model": self.model or loading.DEFAULT_MODEL,
-            "model_hash": loading.model_hash(self.model),
+            "model": self._model_name or loading.DEFAULT_MODEL,
+            "model_hash": loading.model_hash(self.model) if isinstance(self.model, str) else None,
             "enricher": loading.enricher_name(self.enrich),
             "prompt_frames": os.environ.get(loading.FRAMES_VARIABLE),
             **{option: (asked is True or repr(asked)) if asked else None for option, asked in self.options.items()},

@@ -1,0 +1,1 @@
+"""Whole runs of `eval` and `label`, for the commands, for Python and for `reproduce`."""
