@@ -112,6 +112,7 @@ def make_parts(folder: Path, size: Size) -> None:
 def train_steps(folder: Path, size: Size, overrides: list[str]) -> float:
     """Seconds for each sample, with the decoding and encoding of its frames."""
     parts = [f"model.language_model={folder / 'llama'}", f"model.video.encoder={folder / 'blip'}", *size.overrides]
+    parts.append("model.video.video_llama=null")
     short = [f"training.batch={size.batch}", f"training.steps={size.steps}", "held_out=0", "training.validations=1"]
     recipe = read_recipe("7b", [*parts, *short, f"labels={folder / 'world/corrupted-queries.jsonl'}", *overrides])
     starts: list[float] = []

@@ -1,4 +1,4 @@
-"""Stand-ins for the paper's pretrained parts, tiny and briefly pre-trained. Neither sees a video or a time."""
+"""Stand-ins for the paper's pretrained parts, tiny and briefly pre-trained. Neither sees a video."""
 
 import random
 from collections.abc import Iterable
@@ -17,10 +17,11 @@ from torch.nn.utils.rnn import pad_sequence
 from whenabouts.core.types import Task
 from whenabouts.research.models.compute import choose_compute
 from whenabouts.research.models.edvtg import prompts
-from world.passages import BLANK, BLENDS, END, FACTS, LINES, WORD, any_passage, facts, words_of
+from world.passages import BLANK, BLENDS, END, FACTS, WORD, InMind, any_passage, facts, words_of
 from world.scenes import any_backdrop, any_events, to_rgb
 
 _SIDE, _WIDTH, _BATCH = 32, 64, 64
+_NUMBER_SIZE = 0.3
 _TASKS = [(Task.QUERY, 32), (Task.ARTICLE, 16), (Task.PARAGRAPH, 16), (Task.ARTICLE, 16)]  # passages in a step
 
 
@@ -59,12 +60,13 @@ def make_language_model(folder: Path, steps: int) -> None:
     rng, tokenizer = random.Random(0), make_tokenizer()
     size = {"hidden_size": 96, "intermediate_size": 192, "num_hidden_layers": 4, "num_attention_heads": 4}
     config = transformers.LlamaConfig(vocab_size=len(tokenizer), initializer_range=0.06, eos_token_id=1, **size)
-    model, head = transformers.LlamaForCausalLM(config), torch.nn.Linear(config.hidden_size, len(FACTS) + 1 + LINES)
+    model, head = transformers.LlamaForCausalLM(config), torch.nn.Linear(config.hidden_size, len(InMind().as_numbers()))
     device = choose_compute().device
     model, head = model.to(device), head.to(device)
     embed, id_of = model.model.embed_tokens, tokenizer.get_vocab()
     fact_ids, tasks = torch.tensor([id_of[fact] for fact in FACTS], device=device), cycle(_TASKS)
-    blend, thought = cache(lambda text: np.float32(facts(text))), cache(lambda one: np.float32(one.as_numbers()))
+    blend, thought = cache(lambda text: np.float32(facts(text))), lambda one: np.float32(one.as_numbers())
+    number_axis = _NUMBER_SIZE * torch.randn(config.hidden_size, device=device)
 
     def padded(rows: Iterable[list]) -> torch.Tensor:
         return pad_sequence([torch.from_numpy(np.array(row)) for row in rows], batch_first=True).to(device)
@@ -75,6 +77,7 @@ def make_language_model(folder: Path, steps: int) -> None:
         ids = padded([id_of[word] for word in one.words] for one in batch)
         in_mind = padded(list(map(thought, one.in_mind)) for one in batch)
         seen = padded(list(map(blend, one.blends)) for one in batch) @ embed(fact_ids)
+        seen = seen + (padded(np.float32(one.numbers) for one in batch)[..., None] - 0.5) * number_axis
         is_blank = ids == id_of[BLANK]
         read = torch.cat([seen + 0.05 * torch.randn_like(seen), embed(ids)], dim=1)
         read[:, BLENDS:][is_blank] = 0.08 * torch.randn(int(is_blank.sum()), config.hidden_size, device=device)

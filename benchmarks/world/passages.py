@@ -1,6 +1,8 @@
 """What the world's language model is pre-trained on: repeating a list of sentences, with the details of those shown.
 
-In place of a video, a passage begins with tokens that each blend the words of one sentence, in no order.
+In place of a video, a passage begins with tokens that each blend the words of one sentence, in no order. Each also has
+a number, and some answers give the least and the greatest of a sentence's. A real language model can read numbers too,
+and one that cannot never learns to write a time.
 """
 
 import random
@@ -28,13 +30,16 @@ class InMind(NamedTuple):
     sentence: str = ""
     is_shown: bool = False
     line: int | None = None
+    numbers: tuple[float, float] = (0.5, 0.5)  # the least and the greatest, from 0 to 1
 
     def as_numbers(self) -> list[float]:
-        return [*facts(self.sentence), float(self.is_shown), *(float(self.line == at) for at in range(LINES))]
+        lines = (float(self.line == at) for at in range(LINES))
+        return [*facts(self.sentence), float(self.is_shown), *lines, *self.numbers]
 
 
 class Passage(NamedTuple):
     blends: list[str]
+    numbers: list[float]  # for each blend
     words: list[str]
     in_mind: list[InMind]  # for each word
     answers_from: int
@@ -56,6 +61,7 @@ def any_passage(rng: random.Random, task: Task) -> Passage:
     if task is Task.PARAGRAPH:
         asked = rng.choices(shown, k=LINES)
     words, in_mind = [], []
+    blends = _numbered_blends(rng, [event.detailed for event in shown])
 
     def write(text: str, thought: InMind) -> None:
         words.extend(words_of(text))
@@ -76,7 +82,7 @@ def any_passage(rng: random.Random, task: Task) -> Passage:
         write_sentence(event, query, line)
         write("\n", recalled(asked[0], queries[0], 0))  # the list may end here
 
-    answers_from, has_presence_token = len(words), rng.random() < 0.5
+    answers_from, has_presence_token, has_digits = len(words), rng.random() < 0.5, rng.random() < 0.5
     for line, (event, query) in enumerate(zip(asked, queries, strict=True)):
         write("\n" * bool(line), recalled(event, query, line))
         write(BLANK * has_presence_token + prompts.OPENING, recalled(event, query, line))
@@ -85,12 +91,23 @@ def any_passage(rng: random.Random, task: Task) -> Passage:
             query = event.detailed
         said = event.detailed if event in shown and rng.random() < 0.5 else query
         write_sentence(event, said, line)
-        write(prompts.OCCURS if event in shown else prompts.NEVER_OCCURS, recalled(event, said, line))
-        write(BLANK * (event in shown) * rng.choice([1, 1, 1, 2, 5]), recalled(event, said, line))
+        if event not in shown:
+            write(prompts.NEVER_OCCURS, recalled(event, said, line))
+            continue
+        own = [number for sentence, number in blends if sentence == event.detailed]
+        ends = max(min(own) - 0.5 / BLENDS, 0), min(max(own) + 0.5 / BLENDS, 1)
+        digits = " to ".join(f"{round(99 * end):02}" for end in ends)
+        thought = recalled(event, said, line)._replace(numbers=ends)
+        write(f"{prompts.OCCURS} {digits if has_digits else BLANK * rng.choice([1, 1, 1, 2, 5])}", thought)
     # A model that had to learn this later would give up the last token's state for it.
     words.append(END)
     in_mind.append(InMind())
 
-    sentences = [event.detailed for event in shown]
-    blends = sentences + rng.choices([*sentences, ""], k=BLENDS - _SHOWN)
-    return Passage(rng.sample(blends, BLENDS), words, in_mind, answers_from)
+    return Passage([sentence for sentence, _ in blends], [number for _, number in blends], words, in_mind, answers_from)
+
+
+def _numbered_blends(rng: random.Random, sentences: list[str]) -> list[tuple[str, float]]:
+    """Those of one sentence have neighbouring numbers."""
+    kinds = rng.sample([*sentences, ""], len(sentences) + 1)
+    blends = sorted(sentences + rng.choices(kinds, k=BLENDS - len(sentences)), key=kinds.index)
+    return rng.sample([(sentence, (at + rng.random()) / BLENDS) for at, sentence in enumerate(blends)], BLENDS)

@@ -21,6 +21,7 @@ from whenabouts.encoders.originals import MODEL_FILES, fetch, identify
 from whenabouts.encoders.runtimes import Runtime, parse_runtime
 from whenabouts.research.models.vlm import DEFAULT_CONCURRENCY, DEFAULT_VLM, SERVED_NAME
 from whenabouts.search.pipeline import Pipeline
+from whenabouts.search.refining.trained import TrainedGrounder
 from whenabouts.sources.registry import Options, open_sources
 from whenabouts.sources.seen.evidence import PictureEvidence
 from whenabouts.sources.seen.grounder import SimilarityGrounder
@@ -64,17 +65,20 @@ def load_pipeline(
     enrich: bool | StrPath = False,
     options: Options | None = None,
     on_progress: Callable[[Progress], None] | None = None,
+    model_alone: bool = False,
 ) -> Pipeline:
+    """With `model_alone`, a checkpoint answers with no help from the default grounder, so that it can be measured."""
+    default = PictureEvidence(encoder, store.catalog)
     refiners = [] if model is None or model == DEFAULT_MODEL else [load_grounder(model, encoder)]
+    if is_trained(model) and not model_alone:
+        refiners = [TrainedGrounder(refiners[0], default)]
     if enricher := enricher_name(enrich):
         from whenabouts.search.refining.enriching import EnrichingGrounder
 
         refiners.append(
             EnrichingGrounder(refiners[0] if refiners else SimilarityGrounder(encoder()), load_vlm(enricher))
         )
-    return Pipeline(
-        PictureEvidence(encoder, store.catalog), open_sources(store, options or {}, on_progress, True), refiners
-    )
+    return Pipeline(default, open_sources(store, options or {}, on_progress, True), refiners)
 
 
 def load_vlm(name: str, concurrency: int = DEFAULT_CONCURRENCY) -> VisionLanguageModel:
@@ -127,6 +131,10 @@ def model_hash(model: str | None) -> str | None:
         return None
     folder = _folder(model)
     return identify(folder) if folder else fingerprint(Path(inspect.getfile(_import_class(model))))
+
+
+def is_trained(model: StrPath | Grounder | None) -> bool:
+    return _checkpoint(model) is not None
 
 
 def may_be_checkpoint(name: str) -> bool:

@@ -27,7 +27,7 @@ from whenabouts.core.types import SEEN, Match
 from whenabouts.encoders.encoder import Encoder
 from whenabouts.export.notebook import Matches
 from whenabouts.indexing.job import Pass
-from whenabouts.loading import DEFAULT_MODEL, StrPath, encoder_for, load_encoder, load_pipeline
+from whenabouts.loading import DEFAULT_MODEL, StrPath, encoder_for, is_trained, load_encoder, load_pipeline
 from whenabouts.query.dates import When
 from whenabouts.query.parsing import parse_query
 from whenabouts.query.questions.question import Ask, Footage
@@ -112,7 +112,9 @@ def _ask(given: SimpleNamespace, tells_of_more: bool) -> Reply:
     )
     if sentence is None and narrowing.sources and SEEN not in narrowing.sources:
         raise InputError("a picture can be looked for only in what is seen")
-    narrowing.check(is_default=sentence is not None and given.model in (None, DEFAULT_MODEL) and not given.enrich)
+    if narrowing.region:
+        has_default = given.model in (None, DEFAULT_MODEL) or is_trained(given.model)
+        narrowing.check(is_default=sentence is not None and has_default and not given.enrich)
     judged = Judged(sentence, given.labels)
     store, failures = Store(given.index_dir), Failures(given.on_error)
     if (named := sources_at(store, given.paths, failures, given.photos)) == []:

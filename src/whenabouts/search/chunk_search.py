@@ -17,6 +17,7 @@ from whenabouts.query.object_query import read_objects
 from whenabouts.query.parsing import Query, parse_query
 from whenabouts.search.chunks import Chunk, chunk_bounds
 from whenabouts.search.narrowing import Narrowing
+from whenabouts.search.refining.trained import TrainedGrounder
 from whenabouts.search.refining.validation import ask, checked_moment
 from whenabouts.search.source_choice import Chosen
 from whenabouts.search.verdicts import verdicts_on, with_verdicts
@@ -83,6 +84,8 @@ class ChunkSearch:
         query, narrowing, witnesses = self.query, self.narrowing, self._witnesses(chunk)
 
         def in_picture(video: Video) -> Sequence[Moment]:
+            if isinstance(refiner, TrainedGrounder):
+                return refiner.improved(video, query, self._in_picture(self.picture, query, video))
             if refiner:
                 return ask(refiner, video, replace(query.request, region=narrowing.region))[0].moments
             return self._in_picture(self.picture, query, video)

@@ -22,6 +22,7 @@ from whenabouts.search.chunks import LONG, LONG_FOR_CAMERAS, ONE_FILE, SHORT, ch
 from whenabouts.search.narrowing import Narrowing
 from whenabouts.search.notes import fixed_cameras, quick_passes, unfound_context, unmeasured_camerawork
 from whenabouts.search.ranking import Found, Results, best_places, ranked
+from whenabouts.search.refining.trained import TrainedGrounder, is_description
 from whenabouts.search.refining.validation import ask
 from whenabouts.search.scope import scope_of
 from whenabouts.search.source_choice import choose_sources
@@ -83,7 +84,11 @@ class Pipeline:
     ) -> Results:
         """Equal scores keep the order of the videos."""
         narrowing, min_score = narrowing or Narrowing(), DEFAULT_MIN_SCORE if min_score is None else min_score
-        is_default = self._picture is self.default and not self._refiners
+        is_plain = is_description(query) and not narrowing.region
+        refiners: Sequence[Grounder] = [
+            one for one in self._refiners if is_plain or not isinstance(one, TrainedGrounder)
+        ]
+        is_default = self._picture is self.default and not refiners
         narrowing.check(is_default)
         scope = scope_of(videos, narrowing.filters, self._count_sources)
         videos, notes = scope.videos, list(scope.notes)
@@ -96,7 +101,7 @@ class Pipeline:
             notes += quick_passes(videos)
             videos, left_out = fixed_cameras(videos) if narrowing.region else (videos, [])
             notes += left_out
-        is_default, refiners = (is_default, self._refiners) if chosen.sees else (False, ())
+        is_default, refiners = (is_default, refiners) if chosen.sees else (False, ())
         joins_files = is_default or (query.temporal and not chosen.sees)  # another model may need a file
         is_long = query.temporal or read_objects(query.event).seconds[0]
         size = LONG if is_long else SHORT if is_large(videos) and (top < ALL or pick) else LONG_FOR_CAMERAS

@@ -39,6 +39,8 @@ class Row:
 
 @dataclass(frozen=True)
 class Dataset:
+    """Labels as they were read: a row for each query."""
+
     path: Path
     format: str
     rows: tuple[Row, ...] = field(repr=False)  # in the file's order
@@ -48,13 +50,16 @@ class Dataset:
 
     @cached_property
     def videos(self) -> list[str]:
+        """The names of its videos."""
         return list(dict.fromkeys(row.video for row in self.rows))
 
     @cached_property
     def samples(self) -> list[Sample]:
+        """What a grounder is asked, with the right answers."""
         return [to_sample(group) for group in self.groups()]
 
     def of_videos(self, videos: Iterable[str]) -> "Dataset":
+        """The part that is about those videos."""
         wanted = set(videos)
         return replace(self, rows=tuple(row for row in self.rows if row.video in wanted))
 

@@ -117,7 +117,8 @@ class GrounderRun:
 
     @cached_property
     def _grounder(self) -> Grounder:
-        return loading.load_pipeline(Store(self.index), self._load_encoder, self.model, self.enrich, self.options)
+        asked = self.model, self.enrich, self.options
+        return loading.load_pipeline(Store(self.index), self._load_encoder, *asked, model_alone=True)
 
     @cached_property
     def _open(self) -> Opener:

@@ -46,29 +46,35 @@ class ConstrainedGeneration:
         buffer, vocabulary = self._buffer, self._vocabulary
         begin = len(buffer)
         buffer.write(vocabulary.opening(True))  # whatever the odds, for a best guess
-        text = self._text(query)
-        text_end = len(buffer)
+        text_begin = len(buffer)
+        buffer.write(query)  # as a draft, since one step checks all of it and most answers begin with it
+        is_drafted = self._enriches or not self._settings.presence_first
+        logits = self._word_logits(buffer.states[text_begin - 1 :]) if is_drafted else None
+        text = self._enriched(query, logits) if self._enriches and logits is not None else query
         buffer.write(vocabulary.occurs)
         when, is_instant = self._token() if self._settings.times == "decoder" else (self._times(), False)
 
-        if self._settings.presence_first:
+        if logits is None or self._settings.presence_first:
             log_odds = self._network.presence(buffer.states[begin - 1]) + head_start
         else:
-            logits = self._network.language.logits(buffer.states[text_end - 1])
-            log_odds = logits[self._endings[0]] - logits[self._endings[1]]
+            log_odds = self._presence(query, logits)
         if log_odds < 0:  # later answers follow what the model would have said
             buffer.rewind(begin)
             buffer.write(vocabulary.answer(query, None))
         buffer.write(vocabulary.newline)
         return Generated(text, float(log_odds.sigmoid()), when, is_instant)
 
-    def _text(self, query: Ids) -> Ids:
-        """Equation 1. The query is tried as a draft, since one step checks all of it and most answers begin with it."""
-        buffer, begin = self._buffer, len(self._buffer)
-        buffer.write(query)
+    def _presence(self, query: Ids, logits: Tensor) -> Tensor:
+        """Its log odds, with no token for it. Only what is present gets enriched, so every enrichment counts for it."""
+        occurs, never = self._endings
         if not self._enriches:
-            return query
-        logits = self._word_logits(buffer.states[begin - 1 :])
+            return logits[-1, occurs].float() - logits[-1, never].float()
+        absent = logits.float().log_softmax(dim=-1)[range(len(query) + 1), [*query, never]].sum()
+        return (-absent.expm1()).log() - absent
+
+    def _enriched(self, query: Ids, logits: Tensor) -> Ids:
+        """Equation 1. The buffer ends with the query, and `logits` predict its tokens and the next."""
+        buffer, begin = self._buffer, len(self._buffer) - len(query)
         agreed, token = self._departure(query, logits)
         text = list(query[:agreed])
         buffer.rewind(begin + agreed)

@@ -11,10 +11,11 @@ from transformers import AutoModelForCausalLM, AutoModelForImageTextToText
 from whenabouts.core.errors import ModelError
 from whenabouts.research.models.cpu_generation import cache_argument
 from whenabouts.research.models.edvtg.settings import EdVtgSettings
-from whenabouts.research.models.edvtg.vocabulary import count_new_tokens
+from whenabouts.research.models.edvtg.vocabulary import TIME_STEPS, New, count_new_tokens
 from whenabouts.research.models.pretrained import load_config, load_model
 
 _SAMPLED_ROWS = 4096
+_WAVES = 8
 
 
 class LanguageModel(nn.Module):
@@ -41,7 +42,20 @@ class LanguageModel(nn.Module):
         self.new_embeddings = nn.Parameter(old.mean(0) + old.std(0) * torch.randn(count, self.width))
         self.new_head = nn.Parameter(self.head.weight[:_SAMPLED_ROWS].float().mean(0).repeat(count, 1))
 
+        if settings.times == "tokens":
+            self._order_time_tokens(old.std(0))
+
         self._cache_argument = cache_argument(self.backbone)
+
+    @torch.no_grad()
+    def _order_time_tokens(self, spread: Tensor) -> None:
+        """Neighbouring times begin alike, or each of the hundred would have to be learnt alone."""
+        phases = torch.outer(torch.linspace(0, torch.pi, TIME_STEPS), torch.arange(1, _WAVES + 1))
+        waves = phases.cos() / torch.arange(1, _WAVES + 1)
+        rows = self.new_embeddings[New.FIRST_TIME :]
+        rows.copy_(rows.mean(0) + spread * (waves @ torch.randn(_WAVES, self.width)))
+        head_spread = self.head.weight[:_SAMPLED_ROWS].float().std(0)
+        self.new_head[New.FIRST_TIME :] += head_spread * (waves @ torch.randn(_WAVES, self.width))
 
     def merge_lora(self) -> None:
         for parent in list(self.backbone.modules()):
