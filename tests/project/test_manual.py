@@ -35,6 +35,8 @@ SHOWN = {
     "mcp": "stdio",
     "eval": "mIoU",
     "train": "my-model",
+    "teach": "Rex is a cat",
+    "reproduce": "7-small",
 }
 
 

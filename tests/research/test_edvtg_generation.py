@@ -9,6 +9,7 @@ from modelling import ARTICLE, SINGLE, SMOL_LM, build, clip, draw
 from torch.testing import assert_close
 
 from whenabouts.core.types import Line, Request, Span, Target, Task
+from whenabouts.research.models.edvtg.generation import ConstrainedGeneration
 from whenabouts.research.models.edvtg.prompts import INSTRUCTIONS
 from whenabouts.research.models.edvtg.settings import EdVtgSettings
 from whenabouts.research.models.edvtg.token_buffer import TokenBuffer
@@ -134,3 +135,19 @@ def test_a_blind_model_answers_the_same_for_every_video(world):
     blind, seeing = build(world, "model.blind=true").grounder(), build(world).grounder()
     assert blind.ground(clip(world, 0), SINGLE.request) == blind.ground(clip(world, 1), SINGLE.request)
     assert seeing.ground(clip(world, 0), SINGLE.request) != seeing.ground(clip(world, 1), SINGLE.request)
+
+
+def test_details_that_split_their_chance_still_outweigh_the_plain_query(world):
+    model = build(world)
+    vocabulary, query = model.vocabulary, model.vocabulary.query("the circle rises")
+    generation = ConstrainedGeneration(model.network, vocabulary, model._settings, None, may_enrich=True)
+    (small,), (large,) = map(vocabulary.query, ("small", "large"))
+
+    def departure(plain):
+        chances = torch.zeros(len(query) + 1, vocabulary.size)
+        chances[range(len(query) + 1), [*query, vocabulary.occurs[0]]] = 1
+        chances[1, [query[1], small, large]] = torch.tensor([plain, 0.45 * (1 - plain), 0.55 * (1 - plain)])
+        return generation._departure(query, chances.log())
+
+    assert departure(plain=0.4) == (1, large)
+    assert departure(plain=0.6) == (len(query), vocabulary.occurs[0])

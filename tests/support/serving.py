@@ -30,10 +30,10 @@ def listening(app, port=0):
 
 
 @contextmanager
-def serving(videos, folder, encoder, grounders=(), token=None, speech=None, port=0, **options):
+def serving(videos, folder, encoder, grounders=(), token=None, speech=None, port=0, photos=None, **options):
     """Gives a client. The index and `labels.jsonl` are in `folder`."""
     store, label_store = Store(folder / "index"), LabelStore(folder / "labels.jsonl")
-    served = ServedVideos(videos, store, encoder, {"speech": speech, **options})
+    served = ServedVideos(videos, store, encoder, {"speech": speech, **options}, photos=photos)
     models = dict(grounders) | {"default": None}
     pipelines = {name: load_pipeline(store, lambda: encoder, model) for name, model in models.items()}
     app = create_app(served, pipelines, label_store, token)

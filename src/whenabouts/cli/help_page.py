@@ -38,6 +38,7 @@ EXAMPLES = {
     "index": ("index holiday/ --quick", "index door/ --sounds --watch"),
     "eval": ("eval labels.csv --report report.html", "eval labels.csv --model my-model --save predictions.jsonl"),
     "label": ("label labels.csv --out enriched.jsonl",),
+    "reproduce": ("reproduce edvtg", "reproduce edvtg 7 --check", "reproduce mllc 6 --data data/"),
     "train": ("train laptop labels=labels.csv --out my-model",),
 }
 

@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import cache, partial
 from itertools import combinations, groupby
+from pathlib import Path
 
 import numpy as np
 
@@ -15,7 +17,7 @@ from whenabouts.search.guidance import Guidance, guided
 from whenabouts.search.narrowing import Narrowing
 from whenabouts.search.pipeline import Pipeline
 from whenabouts.search.step_placing import PlacedStep
-from whenabouts.sources.shots.constants import CLIP_SECONDS
+from whenabouts.sources.shots.constants import CLIP_SECONDS, STRONGEST_CUT_LEVEL
 from whenabouts.store.indexed_video import IndexedVideo
 from whenabouts.store.recordings import as_match
 from whenabouts.store.store import Store
@@ -41,10 +43,20 @@ def cut_from(
         return answer(own, line, videos, _CANDIDATES + repeats, 0, on_error, narrowing, tells_of_more=False)[0].matches
 
     found = {line: candidates(line, repeats) for line, repeats in Counter(lines).items()}
-    chosen = _assigned([[one for one in found[line] if one.score >= min_score] for line in lines])
+    by_address = {Path(video.record.path): video for video in videos}
+
+    @cache
+    def is_one_take(address: Path) -> bool:
+        video = by_address[address]
+        if video.duration > CLIP_SECONDS:
+            return False
+        return bool(pipeline.default.grounder.timeline(video).cuts[1:-1].max(initial=0) < STRONGEST_CUT_LEVEL)
+
+    is_one_shot = partial(_is_one_shot, is_one_take)
+    chosen = _assigned([[one for one in found[line] if one.score >= min_score] for line in lines], is_one_shot)
     used, placed = list(filter(None, chosen)), []
     for line, match in zip(lines, chosen, strict=True):
-        free = [one for one in found[line] if not any(_is_one_shot(one, other) for other in used)]
+        free = [one for one in found[line] if not any(is_one_shot(one, other) for other in used)]
         guess = match or next(iter(free), None) or as_match(videos[0], line, Moment(Span(0, 0), 0.0, sources=()))
         placed.append(
             PlacedStep(guess, bool(match), tuple(one for one in free[:_TAKES] if one.score >= _FAINTEST_TAKE))
@@ -52,7 +64,7 @@ def cut_from(
     return placed
 
 
-def _assigned(candidates: Sequence[Sequence[Match]]) -> list[Match | None]:
+def _assigned(candidates: Sequence[Sequence[Match]], is_one_shot: Callable[[Match, Match], bool]) -> list[Match | None]:
     """At most one for each line, such that the most lines can be expected to be right."""
     from scipy.optimize import Bounds, LinearConstraint, milp
     from scipy.sparse import csr_array
@@ -70,7 +82,7 @@ def _assigned(candidates: Sequence[Sequence[Match]]) -> list[Match | None]:
         same: dict[object, list[int]] = {}  # many lines may have the very same candidate
         for at in places:
             same.setdefault((pairs[at][1].address, pairs[at][1].span), []).append(at)
-        clashes = (a + b for a, b in combinations(same.values(), 2) if _is_one_shot(pairs[a[0]][1], pairs[b[0]][1]))
+        clashes = (a + b for a, b in combinations(same.values(), 2) if is_one_shot(pairs[a[0]][1], pairs[b[0]][1]))
         groups += [*same.values(), *clashes]
     rows = np.repeat(np.arange(len(groups)), list(map(len, groups)))
     at_most_one = LinearConstraint(csr_array((np.ones(len(rows)), (rows, np.concatenate(groups)))), ub=1)
@@ -83,11 +95,10 @@ def _assigned(candidates: Sequence[Sequence[Match]]) -> list[Match | None]:
     return chosen
 
 
-def _is_one_shot(one: Match, other: Match) -> bool:
-    """A short clip is one shot, whichever part of it is used."""
+def _is_one_shot(is_one_take: Callable[[Path], bool], one: Match, other: Match) -> bool:
+    """A short clip with no cut is one shot, whichever part of it is used."""
     return any(
-        ours.address == theirs.address
-        and (ours.video_duration <= CLIP_SECONDS or ours.span.overlap(theirs.span) > INSTANT)
+        ours.address == theirs.address and (ours.span.overlap(theirs.span) > INSTANT or is_one_take(ours.address))
         for ours in by_file([one])
         for theirs in by_file([other])
     )

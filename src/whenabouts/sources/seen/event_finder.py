@@ -24,7 +24,7 @@ from whenabouts.sources.objects.presence import best_first
 from whenabouts.sources.objects.whole_frames import SURE_ABSENCE, as_place, category_in_frames, over_the_scene
 from whenabouts.sources.shots import constants
 from whenabouts.sources.shots.named_things import chances_in_frames, held_to
-from whenabouts.sources.shots.relevance_feedback import leaning_of, leant
+from whenabouts.sources.shots.relevance_feedback import Leaning, leaning_of, leant
 from whenabouts.sources.shots.searched import Searched
 from whenabouts.sources.shots.shot_finder import ShotFinder
 from whenabouts.sources.shots.styles import chances_of, filmed_so, styled
@@ -48,6 +48,7 @@ class EventFinder(ShotFinder):
         self._is_uncut = is_uncut(timeline)  # then there are no cuts to fit ends to
         super().__init__(encoder, timeline, floor, refine and not self._is_uncut, searched)
         self._objects, self._whole = objects, timeline.span(0, len(timeline.lengths))
+        self._leaning: Leaning | None = None
 
     def moments(self, query: Query) -> list[Moment]:
         if not (query.mentions or query.feedback):
@@ -55,11 +56,11 @@ class EventFinder(ShotFinder):
         of_subject = [one for one in query.mentions if one.role in (Role.SUBJECT, Role.OTHER_THAN)]
         examples, told = query.feedback.examples if query.feedback else None, copy(self)
         told._objects = self._objects and self._objects.told(of_subject, examples)
+        told._leaning = leaning_of(examples, query.words_to_see, self._searched, self._encoder) if examples else None
         found, timeline = told._as_filmed(query), self._timeline
         # The frames of one camera differ by little but their objects, which have had their say.
         is_clip = self._whole.length <= constants.CLIP_SECONDS
-        if examples:
-            leaning = leaning_of(examples, query.words_to_see, self._searched, self._encoder)
+        if leaning := told._leaning:
             shots = leant([one for one in found if is_clip or not one.paths], leaning, timeline.edges, timeline.vectors)
             found = [*shots, *(one for one in found if one.paths and not is_clip)]
         for thing, role in of_subject:
@@ -108,6 +109,8 @@ class EventFinder(ShotFinder):
 
     def curves(self, event: str) -> Curves:
         curves = super().curves(event)
+        if self._leaning and not self._is_uncut:  # or a shot that only the examples pick out would not be proposed
+            curves = replace(curves, location=curves.location + self._leaning.odds(self._timeline.vectors))
         return (
             replace(curves, location=sharpened(curves.location, self._timeline.vectors)) if self._is_uncut else curves
         )

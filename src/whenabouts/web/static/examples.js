@@ -19,7 +19,7 @@ function momentOf(example) {
 
 export function describe(example) {
   const moment = momentOf(example);
-  return moment ? `${nameOf(moment.video)}, ${times(moment)},` : "the picture";
+  return moment ? `${nameOf(moment.video)}, ${moment.end > moment.start ? times(moment) : times(moment).split(" ")[0]},` : "the picture";
 }
 
 const without = (example) => Object.fromEntries(["like", "unlike"].map((kind) => [kind, examples(kind).filter((one) => one !== example).join(" ")]));
