@@ -9,6 +9,7 @@ from pathlib import Path
 
 from support.common import mean_and_spread, workers
 from support.results import table
+from world.aligning import make_video_llama
 from world.build import AS_PUBLISHED, TASKS, build
 from world.trial import run_trial
 
@@ -19,14 +20,15 @@ MAIN = {
     "Blind": ["model.blind=true"],
 }
 NO_MIL = "model.enrichment=always"
+# With no decoder, only the video's tokens can tell the time.
+WRITTEN = [NO_MIL, "model.video.token_times=true", "training.rate.factors.token_times=15", "training.steps=1400"]
 ABLATIONS = {
     "Detect only": ["model.enrichment=none"],
     "Offline enrichment": ["model.enrichment=offline"],
     "Enrich and detect": [NO_MIL],
     "With MIL": [],
-    "With MIL and our `mil_margin` of 0.1": ["model.mil_margin=0.1"],
-    "No MIL, times as text": [NO_MIL, "model.times=text"],
-    "No MIL, times as special tokens": [NO_MIL, "model.times=tokens"],
+    "No MIL, times as text, twice the steps": [*WRITTEN, "model.times=text"],
+    "No MIL, times as special tokens, twice the steps": [*WRITTEN, "model.times=tokens"],
     "No MIL, L1 only": [NO_MIL, "model.losses.giou=0"],
     "No MIL, gIoU only": [NO_MIL, "model.losses.l1=0"],
 }
@@ -67,6 +69,8 @@ def main() -> None:
     if arguments.published:
         name, variants, columns, tasks = "edvtg-published", {"As published": []}, QUERY_COLUMNS, ("query",)
         common += [*AS_PUBLISHED, "task=query", "training.steps=2000"]
+    sizes, file = (AS_PUBLISHED, "published.pth") if arguments.published else ([], "video-llama.pth")
+    common += [f"model.video.video_llama={make_video_llama(world / file, world / 'world.yaml', sizes)}"]
     with workers(arguments.jobs) as pool:
 
         def start(overrides: list[str]):

@@ -18,7 +18,7 @@ AS_PUBLISHED = [
 ]
 
 
-def build(folder: Path, training_videos: int = 4000, test_videos: int = 150, pretraining_steps: int = 2000) -> Path:
+def build(folder: Path, training_videos: int = 4000, test_videos: int = 150, pretraining_steps: int = 3000) -> Path:
     """Gives the recipe. What is already there is kept."""
     if not (folder / "frame-encoder").exists():
         parts.make_frame_encoder(folder / "frame-encoder", min(pretraining_steps, _ENCODER_STEPS))

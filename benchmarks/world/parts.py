@@ -11,7 +11,7 @@ import torch
 import transformers
 from PIL import Image
 from tokenizers import Regex, Tokenizer, models, pre_tokenizers
-from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy, l1_loss
 from torch.nn.utils.rnn import pad_sequence
 
 from whenabouts.core.types import Task
@@ -49,7 +49,7 @@ def make_frame_encoder(folder: Path, steps: int = 800) -> None:
         read = model.qformer(query_embeds=model.query_tokens.expand(_BATCH, -1, -1), encoder_hidden_states=patches)
         return binary_cross_entropy_with_logits(head(read.last_hidden_state[:, 0]), truth[drawn])
 
-    _fit([*model.parameters(), *head.parameters()], loss, steps)
+    fit([*model.parameters(), *head.parameters()], loss, steps)
     model.save_pretrained(folder)
     transformers.BlipImageProcessorPil(image_mean=[0.5] * 3, image_std=[0.5] * 3).save_pretrained(folder)
 
@@ -86,9 +86,12 @@ def make_language_model(folder: Path, steps: int) -> None:
         is_answer = padded([at >= one.answers_from for at in range(len(one.words))] for one in batch)
         taught = (is_answer & ~is_blank)[:, 1:]
         words = cross_entropy(model.lm_head(states[:, :-1][taught]), ids[:, 1:][taught])
-        return 2 * words + 20 * binary_cross_entropy_with_logits(head(states[ids > 0]), in_mind[ids > 0])
+        told, meant = head(states[ids > 0]), in_mind[ids > 0]
+        is_shown = meant[:, len(FACTS)] > 0
+        numbers = l1_loss(told[is_shown, -2:], meant[is_shown, -2:] - 0.5)
+        return 2 * words + 20 * binary_cross_entropy_with_logits(told[:, :-2], meant[:, :-2]) + 6 * numbers
 
-    _fit([*model.parameters(), *head.parameters()], loss, steps)
+    fit([*model.parameters(), *head.parameters()], loss, steps)
     model.save_pretrained(folder)
     tokenizer.save_pretrained(folder)
 
@@ -102,7 +105,7 @@ def make_tokenizer() -> transformers.PreTrainedTokenizerFast:
     return transformers.PreTrainedTokenizerFast(tokenizer_object=tokenizer, unk_token="<unk>", eos_token=END)
 
 
-def _fit(parameters: list, loss, steps: int) -> None:
+def fit(parameters: list, loss, steps: int) -> None:
     optimiser = torch.optim.AdamW(parameters)
     for step in range(steps):
         optimiser.param_groups[0]["lr"] = 3e-3 * min((step + 1) / 30, 1 - step / steps)

@@ -68,7 +68,10 @@ def any_passage(rng: random.Random, task: Task) -> Passage:
         in_mind.extend([thought] * len(words_of(text)))
 
     def recalled(event: Event, said: str, line: int) -> InMind:
-        return InMind(event.detailed if event in shown else said, event in shown, line)
+        if event not in shown:
+            return InMind(said, line=line)
+        own = [number for sentence, number in blends if sentence == event.detailed]
+        return InMind(event.detailed, True, line, (max(min(own) - 0.5 / BLENDS, 0), min(max(own) + 0.5 / BLENDS, 1)))
 
     def write_sentence(event: Event, said: str, line: int) -> None:
         *opening, last = said.split()
@@ -94,10 +97,8 @@ def any_passage(rng: random.Random, task: Task) -> Passage:
         if event not in shown:
             write(prompts.NEVER_OCCURS, recalled(event, said, line))
             continue
-        own = [number for sentence, number in blends if sentence == event.detailed]
-        ends = max(min(own) - 0.5 / BLENDS, 0), min(max(own) + 0.5 / BLENDS, 1)
-        digits = " to ".join(f"{round(99 * end):02}" for end in ends)
-        thought = recalled(event, said, line)._replace(numbers=ends)
+        thought = recalled(event, said, line)
+        digits = " to ".join(f"{round(99 * end):02}" for end in thought.numbers)
         write(f"{prompts.OCCURS} {digits if has_digits else BLANK * rng.choice([1, 1, 1, 2, 5])}", thought)
     # A model that had to learn this later would give up the last token's state for it.
     words.append(END)

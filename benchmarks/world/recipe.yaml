@@ -19,6 +19,6 @@ training:
   warmup_epochs: 0.02
   batch: 16
   micro_batch: 10
-  rate: {start: 1e-4, peak: 1e-3, end: 1e-5, factors: {front_end: 1.5, to_language: 0.15, lora: 0.2, new_: 3}}
+  rate: {start: 1e-4, peak: 1e-3, end: 1e-5, factors: {front_end: 1.5, to_language: 0.15, lora: 0.6, new_: 3}}
   validations: 2
   precision: fp32

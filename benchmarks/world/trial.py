@@ -2,13 +2,13 @@
 
 import json
 from collections.abc import Sequence
-from contextlib import nullcontext
 from pathlib import Path
 from statistics import fmean
 
 import numpy as np
 import torch
 
+from whenabouts.core.progress import uncounted
 from whenabouts.research.datasets.formats import read_dataset
 from whenabouts.research.evaluation.results import evaluate
 from whenabouts.research.evaluation.running import predict
@@ -27,7 +27,7 @@ def run_trial(world: Path, out: Path, overrides: list[str], tasks: Sequence[str]
     if not (figures := out / "figures.json").exists():
         if not (out / "config.json").exists() or (out / "resume.safetensors").exists():
             recipe = read_recipe(str(world / "world.yaml"), overrides)
-            train(recipe, out, False, None, lambda title, unit: nullcontext(lambda done, count: None))
+            train(recipe, out, False, None, uncounted)
         figures.write_text(json.dumps(measure(world, out, tasks)))
     return json.loads(figures.read_text())
 

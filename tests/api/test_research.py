@@ -110,5 +110,4 @@ def test_the_example_notebook_runs(tmp_path, encoder, monkeypatch):
     NotebookClient(notebook, timeout=300, resources={"metadata": {"path": EXAMPLES}}).execute()
     outputs = [one.get("data", {}) for cell in notebook.cells for one in cell.get("outputs", ())]
     cats, table, _, after = (one["text/html"] for one in outputs if "text/html" in one)
-    Path("/tmp/p35/nb.html").write_text("<meta charset=utf-8>" + cats + table + after)
     assert cats.count("data:image/jpeg") == 2 and "blind: whole video" in table and after.count("<img") == 1

@@ -23,11 +23,9 @@ def server(tmp_path_factory, sample, base, encoder):
 
 
 @pytest.fixture
-def page(browser, server, request):
+def page(browser, server):
     with opened(browser, str(server.base_url), server.folder) as page:
         yield show_cats(page)
-        page.wait_for_timeout(800)
-        page.screenshot(path=f"/tmp/p35/{request.node.name[5:15]}.png")
 
 
 def test_a_wrong_moment_is_saved_and_stays_away(page, server):

@@ -88,6 +88,7 @@ class QFormers(nn.Module):
             parameter.data *= 2 * word_size  # tokens much larger than a word's would pass through the layers unread
         self._starts = range(0, max(settings.frames - settings.window, 0) + settings.stride, settings.stride)
         self.token_count = len(self._starts) * settings.video_qformer.queries
+        self.token_times = nn.Parameter(torch.zeros(language_width)) if settings.token_times else None
 
     def forward(self, features: Tensor) -> VideoTokens:
         # features: (videos, frames, patches, width)
@@ -101,7 +102,10 @@ class QFormers(nn.Module):
         is_real = (members < count).repeat_interleave(frames.shape[2], dim=1).repeat(videos, 1)
         is_partial = self._starts[-1] + self._window > count
         read = self.video(windows.flatten(0, 1).flatten(1, 2), is_real if is_partial else None)
-        return VideoTokens(self.to_language(read.reshape(videos, -1, read.shape[-1])), frames.mean(dim=2))
+        tokens = self.to_language(read.reshape(videos, -1, read.shape[-1]))
+        if self.token_times is not None:
+            tokens = tokens + torch.linspace(-1, 1, self.token_count, device=tokens.device)[:, None] * self.token_times
+        return VideoTokens(tokens, frames.mean(dim=2))
 
 
 class Connector(nn.Module):

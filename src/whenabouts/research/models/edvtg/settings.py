@@ -46,6 +46,7 @@ class VideoSettings(Settings):
     video_qformer: QFormerSettings = QFormerSettings()
     window: PositiveInt = 32
     stride: PositiveInt = 32
+    token_times: bool = False  # ours: each video token gains a learnt direction, by how late it is
     video_llama: str | None = None  # the checkpoint that a new model's Q-Formers and linear map start from
 
     side: PositiveInt = 256  # these two are the connector's
