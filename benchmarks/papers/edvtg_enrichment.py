@@ -6,13 +6,13 @@ FOLDER keeps the finished runs and their predictions.
 """
 
 import argparse
+import json
 from pathlib import Path
 
-from support.common import best_blind, evaluate, paired_gain, with_interval
+from support.common import WHENABOUTS, best_blind, evaluate, paired_gain, run, with_interval
 from support.results import table
 from support.zeroed_state import state_zeroed
 
-from papers.edvtg_features import train
 from whenabouts.indexing.library import Library
 from whenabouts.loading import load_encoder
 from whenabouts.research.datasets.formats import read_dataset
@@ -24,6 +24,14 @@ from whenabouts.store.store import Store
 
 MODELS = {"none": "Detect only", "offline": "Offline enrichment", "always": "Enrich and detect", "mil": "With MIL"}
 LABELS = "vague", "labels"
+
+
+def train(recipe: str, out: Path, *settings: str) -> Path:
+    if not (out / "config.json").exists() or (out / "resume.safetensors").exists():
+        done = run(*WHENABOUTS, "train", recipe, *settings, "--out", out, "--json")
+        report = json.loads(done.out)
+        print(f"{out.name}: kept step {report['kept_step']} of {report['steps']}, in {done.seconds:.0f} s", flush=True)
+    return out
 
 
 def remembering(generate):

@@ -50,6 +50,11 @@ def test_a_fixed_camera_s_track_keeps_its_objects(version, index_dir, run):
     assert whenabouts.find("a cat")[0].span.iou(moved.span) > 0.7
 
 
+def test_a_version_5_track_keeps_the_camera_s_moves(index_dir):
+    shutil.copytree(STORED / "index-v5", index_dir, dirs_exist_ok=True)
+    assert [len(whenabouts.find(f"the camera pans {way}")) for way in ("right", "left")] == [1, 0]
+
+
 def test_a_version_1_checkpoint_answers_as_it_did(index_v1, tmp_path):
     """A tiny `features` model, trained for a few steps on the sample's labels."""
     config = shutil.copytree(STORED / "checkpoint-v1", tmp_path / "checkpoint") / "config.json"

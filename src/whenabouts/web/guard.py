@@ -18,7 +18,9 @@ STATIC = Path(__file__).with_name("static")
 _COOKIE = "whenabouts_token"
 _FOR_THE_LOCKED_PAGE = "/static/style.css", "/static/icon.svg"
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
+    "Content-Security-Policy": (
+        "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+    ),
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
