@@ -49,7 +49,8 @@ def test_the_list_of_commands_cuts_no_sentence_short():
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_the_examples_are_accepted(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "recipe.txt").touch()
+    for steps in ("recipe.txt", "shots.txt"):
+        (tmp_path / steps).touch()
     for example in EXAMPLES[name]:
         first, *arguments = shlex.split(example)
         assert first == name

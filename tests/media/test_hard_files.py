@@ -316,7 +316,6 @@ def test_a_playlist_opens_no_connection(name, text, tmp_path, run):
 def test_folder_clutter_is_skipped_quietly(video, tmp_path, run):
     (tmp_path / "._b.mp4").write_bytes(b"\0\5\26\7" + bytes(4092))
     (tmp_path / "notes.txt").write_text("take two was better\n" * 400)
-    Image.fromarray(plain(RED)).save(tmp_path / "c.jpg")
     result = run("find", QUERY, tmp_path, "--json")
     assert [row["video"] for row in result.rows] == [str(video)]
     assert (result.status, result.err) == (0, "Indexing b.mp4\n")
@@ -328,7 +327,7 @@ def test_folder_clutter_is_skipped_quietly(video, tmp_path, run):
         ("empty.mp4", lambda path, base: path.touch(), "the file is empty"),
         ("text.mp4", lambda path, base: path.write_text("not a video\n" * 700), "not a video"),
         ("notes.txt", lambda path, base: path.write_text("not a video\n" * 700), "this is text"),
-        ("c.jpg", lambda path, base: Image.fromarray(plain(RED)).save(path), "still picture"),
+        ("c.bmp", lambda path, base: Image.fromarray(plain(RED)).save(path), "still picture"),
         ("sound.mp4", lambda path, base: filming.sound_only(path), "sound only"),
         ("m.m4a", lambda path, base: filming.sound_only(path, with_cover=True), "sound only"),
         ("a.braw", lambda path, base: path.write_bytes(b"raw"), "proxies"),

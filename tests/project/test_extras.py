@@ -64,7 +64,7 @@ def test_only_the_research_modules_import_an_optional_library():
         ".".join(file.relative_to(PROJECT / "src").with_suffix("").parts).removesuffix(".__init__")
         for file in (PROJECT / "src").rglob("*.py")
     ]
-    research = r"__main__|\.training|\.models\.(?!vlm\.served)|\.pytorch\."
+    research = r"__main__|\.training|\.reproduction\.(?!papers)|\.models\.(?!vlm\.served)|\.pytorch\."
     imports = "; ".join(f"import {one}" for one in sorted(modules) if not re.search(research, one))
     subprocess.run([sys.executable, "-c", f"{PLAIN.partition('; from')[0]}; {imports}"], check=True)
 

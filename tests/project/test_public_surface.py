@@ -9,7 +9,9 @@ import whenabouts
 
 def test_nothing_that_was_released_has_gone():
     assert len(released()) > 500
-    assert sorted(released() - surface()) == []
+    today = surface()
+    needs = [line.removesuffix(")") for line in today if " needs (" in line]  # an argument may become optional
+    assert [line for line in sorted(released() - today) if not any(map(line.startswith, needs))] == []
 
 
 def test_only_what_the_docs_set_as_code_is_promised():

@@ -39,11 +39,12 @@ def test_training_ends_with_held_out_accuracy_beside_the_default_grounders(train
 
 
 def test_find_align_and_eval_take_a_checkpoint_and_show_the_enriched_query(model, run, sample, tmp_path, monkeypatch):
-    def enrich(self, query):  # two steps of training teach no enrichment
+    def enrich(self, query, logits):  # two steps of training teach no enrichment
+        self._buffer.rewind(len(self._buffer) - len(query))
         self._buffer.write(text := self._vocabulary.query("an espresso on a saucer"))
         return text
 
-    monkeypatch.setattr("whenabouts.research.models.edvtg.generation.ConstrainedGeneration._text", enrich)
+    monkeypatch.setattr("whenabouts.research.models.edvtg.generation.ConstrainedGeneration._enriched", enrich)
     (found,) = run("find", "a cup of coffee", sample, "--model", model, "--json").rows
     assert (found["start"], found["end"]) == pytest.approx((4, 8), abs=0.5)
     assert found["enriched"] == "an espresso on a saucer"
@@ -55,14 +56,13 @@ def test_find_align_and_eval_take_a_checkpoint_and_show_the_enriched_query(model
     assert "an espresso on a saucer" in (tmp_path / "p").read_text()
 
 
-def test_a_question_gets_the_question_instruction(model, sample, monkeypatch):
-    tasks, real = [], Vocabulary.prompt
+def test_the_model_is_asked_a_question_s_event(model, sample, monkeypatch):
+    requests, real = [], Vocabulary.prompt
     monkeypatch.setattr(
-        Vocabulary, "prompt", lambda self, asked, *rest: tasks.append(asked.task) or real(self, asked, *rest)
+        Vocabulary, "prompt", lambda self, asked, *rest: requests.append(asked) or real(self, asked, *rest)
     )
-    for query in ("what is in the cup? ", "a cup"):
-        whenabouts.find(query, sample, model=model)
-    assert tasks == [Task.QUESTION, Task.QUERY]
+    whenabouts.find("when is there a cup?", sample, model=model)
+    assert {(one.queries, one.task) for one in requests} == {(("a cup",), Task.QUERY)}
 
 
 def test_a_checkpoint_loads_from_the_hub(model, sample, monkeypatch):
@@ -83,7 +83,7 @@ def test_an_offline_video_is_reported_and_the_rest_are_searched(model, run, samp
     run("index", shutil.move(video, tmp_path / "drive"), *index)
     shutil.rmtree(tmp_path / "drive")
     result = run("find", "a rocket", "--model", model, "--json", *index)
-    assert [row["video"] for row in result.rows] == [str(sample)]
+    assert {row["video"] for row in result.rows} == {str(sample)}
     assert "b.mp4" in result.err
 
 

@@ -63,7 +63,7 @@ def test_json_lines_may_have_a_bom_blank_lines_and_capitals(read):
         ("l.jsonl", LINE + LINE.replace("[[1, 2]]", "[1, 2]"), r"line 2: .*\[\[start, end\], ...\]"),
         ("l.jsonl", LINE + LINE.replace("a cat", " "), 'line 2: "query"'),
         ("l.jsonl", 2 * LINE.replace("{", '{"id": "x", '), "line 2: the id 'x' is already on line 1"),
-        ("l.jsonl", LINE.replace("{", '{"version": 2, '), '"version"'),
+        ("l.jsonl", LINE.replace("{", '{"version": 3, '), '"version"'),
         ("l.jsonl", "\n", "has no labels"),
     ],
 )

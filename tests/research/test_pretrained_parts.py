@@ -130,7 +130,7 @@ def test_the_7b_recipes_build_on_the_meta_device(tmp_path):
     transformers.Blip2Config().save_pretrained(tmp_path / "blip2")
     parts = [f"model.language_model={tmp_path / 'llama'}", f"model.video.encoder={tmp_path / 'blip2'}"]
     recipes = [
-        read_recipe(name, parts) for name in built_in() if not name.startswith(("laptop", "features", "mllc", "tempo"))
+        read_recipe(name, parts) for name in built_in() if not name.startswith(("laptop", "feature", "mllc", "tempo"))
     ]
     for recipe in {one.model.model_dump_json(include={"video", "times"}): one for one in recipes}.values():
         counts = count_parameters(recipe)

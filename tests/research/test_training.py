@@ -129,7 +129,13 @@ def test_a_checkpoint_reloads_to_the_same_answers(world, train, tmp_path, monkey
     moved = shutil.move(tmp_path / "model", tmp_path / "moved")
     assert load_grounder(moved, None).ground(clip(world), ARTICLE.request) == answers
     assert all("lora_" in name or "new_" in name for name in weights(moved) if name.startswith("language"))
-    assert {path.name for path in moved.iterdir()} == {"config.json", "model.safetensors", "recipe.yaml", "logs"}
+    assert {path.name for path in moved.iterdir()} == {
+        "config.json",
+        "model.safetensors",
+        "recipe.yaml",
+        "README.md",
+        "logs",
+    }
 
 
 def test_merged_lora_gives_the_same_answers(world):

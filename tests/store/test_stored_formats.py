@@ -91,7 +91,7 @@ def test_a_record_from_a_newer_release_is_refused_and_left_alone(index_v1, run):
 
 def test_a_track_from_a_newer_release_is_refused_and_left_alone(index_v1, sample, run):
     (track,) = index_v1.glob("tracks/*")
-    save_file({"other": np.zeros(1)}, track, {"version": "5"})
+    save_file({"other": np.zeros(1)}, track, {"version": "6"})
     before = track.read_bytes()
     assert "newer Whenabouts" in run("index", sample).err
     assert track.read_bytes() == before

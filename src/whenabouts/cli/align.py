@@ -28,7 +28,7 @@ def run(
             metavar="STEPS", exists=True, dir_okay=False, help="A text file: a recipe, a script or a shot list."
         ),
     ],
-    paths: Annotated[
+    video: Annotated[
         list[Path], typer.Argument(metavar="PATH", readable=False, help="One video, or the folders to take shots from.")
     ],
     min_score: Annotated[
@@ -58,17 +58,17 @@ def run(
 
     def files_read() -> Iterator[Path]:
         Store(index)  # from here on, the guard knows its videos
-        videos = list(inputs.videos_at(paths))
+        videos = list(inputs.videos_at(video))
         yield from [steps, *videos, *inputs.subtitles_of(videos), *model_files(model, encoder)]
 
     exports = export_options.Exports(export or (), clips, padding, overwrite, files_read)
     exports.check()
     if steps.stat().st_size > _MAX_BYTES:
         raise InputError(f"{steps} is too large for a list of steps; the steps come first, then the video")
-    bad_files, is_library = terminal.BadFiles(), len(paths) > 1 or paths[0].is_dir()
+    bad_files, is_library = terminal.BadFiles(), len(video) > 1 or video[0].is_dir()
     with terminal.indexing_progress() as on_progress:
         settings = index, encoder, runtime, on_progress, bad_files.report
-        placed = api.place_steps(read_text(steps), paths, min_score, photos, model, asked, *settings)
+        placed = api.place_steps(read_text(steps), video, min_score, photos, model, asked, *settings)
     numbered = list(enumerate(placed, 1))
     if sort:
         numbered.sort(

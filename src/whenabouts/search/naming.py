@@ -54,6 +54,7 @@ class Name:
 
     @classmethod
     def of(cls, stored: StoredName) -> "Name":
+        """The one that a stored name is shown as."""
         like, unlike = (tuple(one.source for one in stored.examples if one.is_liked == own) for own in (True, False))
         return cls(stored.name, stored.sort, like, unlike)
 

@@ -50,8 +50,8 @@ class LanguageModel(nn.Module):
     @torch.no_grad()
     def _order_time_tokens(self, spread: Tensor) -> None:
         """Neighbouring times begin alike, or each of the hundred would have to be learnt alone."""
-        phases = torch.outer(torch.linspace(0, torch.pi, TIME_STEPS), torch.arange(1, _WAVES + 1))
-        waves = phases.cos() / torch.arange(1, _WAVES + 1)
+        turns, times = torch.arange(1, _WAVES + 1), torch.arange(TIME_STEPS) * torch.pi / (TIME_STEPS - 1)
+        waves = (times[:, None] * turns).cos() / turns
         rows = self.new_embeddings[New.FIRST_TIME :]
         rows.copy_(rows.mean(0) + spread * (waves @ torch.randn(_WAVES, self.width)))
         head_spread = self.head.weight[:_SAMPLED_ROWS].float().std(0)
