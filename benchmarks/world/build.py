@@ -14,7 +14,7 @@ AS_PUBLISHED = [
     "model.video={positions: false, frames: 16, window: 2, stride: 2, video_qformer: {queries: 1}}",
     "model.decoder={frame_tokens: false, pointer: false}",
     "model={presence_first: false, constrained: false, losses: {language: 2, l1: 1, giou: 1, presence: 0}}",
-    "training={batch: 32, micro_batch: 32, group: 4, rate: {factors: {front_end: 0.3, new_: 1}}}",
+    "training={batch: 32, micro_batch: 32, group: 4, rate: {factors: {front_end: 0.3, lora: 0.2, new_: 1}}}",
 ]
 
 

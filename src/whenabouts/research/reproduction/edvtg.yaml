@@ -51,6 +51,7 @@ runs:
   small-offline: {<<: *ours, recipe: feature-split, settings: [model.enrichment=offline]}
   small-always: {<<: *ours, recipe: feature-split, settings: [model.enrichment=always]}
   small-mil: {<<: *ours, recipe: feature-split, settings: [model.enrichment=mil]}
+  small-ours: {<<: *ours, recipe: feature-split, settings: [model.mil_grounds_all=true]}
   # Table 9 is of the paper's losses, so these go without our likelihood.
   small-text: {<<: *ours, recipe: feature-split, settings: [*always, *no_likelihood, model.times=text]}
   small-both: {<<: *ours, recipe: feature-split, settings: [*always, *no_likelihood]}
@@ -189,6 +190,7 @@ tables:
       - &s_detect [Detect, small-detect, feature-split, [51.4, 31.5, 33.2]]
       - &s_always [Enrich and detect, small-always, feature-split, [60.1, 37.0, 38.4]]
       - [With MIL, small-mil, feature-split, [62.8, 38.4, 40.3]]
+      - [With MIL for the words only, small-ours, feature-split, null]
       - [Default grounder, null, feature-split, null]
   8-small:
     title: Table 8 at a size for a CPU

@@ -20,6 +20,7 @@ class Objective(nn.Module):
         super().__init__()
         self.network = network
         self._weights, self._margin = settings.losses, settings.mil_margin
+        self._grounds_all = settings.mil_grounds_all
         self._grounding_losses = grounding_losses(settings.losses) if network.decoder else {}
 
     def forward(self, batch: Batch) -> dict[str, Tensor]:
@@ -32,7 +33,10 @@ class Objective(nn.Module):
         of_passes = self._grounding(batch, video, states)
         allowance = self._margin * batch.pass_enriched.nan_to_num()
         chosen = choose_passes(self._weighted(of_passes, allowance) - allowance, batch)
-        parts = {name: losses[chosen] for name, losses in of_passes.items()} | self._language(batch, states, chosen)
+        parts = {
+            name: _means(losses, batch.pass_example, len(chosen)) if self._grounds_all else losses[chosen]
+            for name, losses in of_passes.items()
+        } | self._language(batch, states, chosen)
 
         had_choice = batch.pass_example.bincount() > 1
         enriched = batch.pass_enriched[chosen].where(had_choice, torch.nan)

@@ -107,6 +107,7 @@ class EdVtgSettings(ModelSettings):
     packed: bool = True
     presence_first: bool = False
     mil_margin: NonNegativeFloat = 0  # an enriched pass is taken unless its loss is higher by more than this
+    mil_grounds_all: bool = False  # MIL chooses only which words are taught
     extends_query: bool = False
     merge_lora: bool = False  # when a checkpoint is opened
     windows: WindowSettings | None = None
