@@ -69,8 +69,8 @@ def main() -> None:
     if arguments.published:
         name, variants, columns, tasks = "edvtg-published", {"As published": []}, QUERY_COLUMNS, ("query",)
         common += [*AS_PUBLISHED, "task=query", "training.steps=2000"]
-    sizes, file = (AS_PUBLISHED, "published.pth") if arguments.published else ([], "video-llama.pth")
-    common += [f"model.video.video_llama={make_video_llama(world / file, world / 'world.yaml', sizes)}"]
+    else:
+        common += [f"model.video.video_llama={make_video_llama(world / 'video-llama.pth', world / 'world.yaml')}"]
     with workers(arguments.jobs) as pool:
 
         def start(overrides: list[str]):

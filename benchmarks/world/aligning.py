@@ -28,13 +28,13 @@ _ITS_NAMES = {
 }
 
 
-def make_video_llama(file: Path, recipe: Path, overrides: list[str]) -> Path:
+def make_video_llama(file: Path, recipe: Path) -> Path:
     """Each query of a window learns to tell of its own part of the window. A file that is there is kept."""
     if file.exists():
         return file
     torch.manual_seed(0)
     rng, cpu = random.Random(0), Compute(torch.device("cpu"))
-    settings = read_recipe(str(recipe), [*overrides, "model.video.positions=false"]).model
+    settings = read_recipe(str(recipe), ["model.video.positions=false"]).model
     model, video = EdVtg(settings, None, cpu), settings.video
     front_end, queries = model.network.front_end, video.video_qformer.queries
 

@@ -109,6 +109,16 @@ def test_gradients_come_only_from_the_pass_that_mil_chose(world, sample):
     assert len(winners) > 1
 
 
+def test_with_every_pass_grounded_mil_chooses_only_the_words(world):
+    model, usual = build(world, "model.mil_grounds_all=true"), build(world)
+    example = draw(model, world, SINGLE)
+    alone = [losses_and_gradients(usual, [replace(example, passes=(one,))])[0] for one in example.passes]
+    ours, published = (losses_and_gradients(one, [example])[0] for one in (model, usual))
+    assert_close(ours["giou"], (alone[0]["giou"] + alone[1]["giou"]) / 2, **CLOSE)
+    assert_close(ours["language"], published["language"], **CLOSE)
+    assert ours["giou"] > published["giou"]
+
+
 def test_a_margin_lets_mil_take_an_enrichment_that_is_a_little_worse(world):
     def taken(margin):
         model = build(world, f"model.mil_margin={margin}")
