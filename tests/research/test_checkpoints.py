@@ -56,6 +56,10 @@ def test_find_align_and_eval_take_a_checkpoint_and_show_the_enriched_query(model
     assert "an espresso on a saucer" in (tmp_path / "p").read_text()
 
 
+def test_what_is_not_there_is_not_found_by_a_model_that_would_find_anything(model, sample):
+    assert whenabouts.find("a giraffe", sample, model=model) == []
+
+
 def test_the_model_is_asked_a_question_s_event(model, sample, monkeypatch):
     requests, real = [], Vocabulary.prompt
     monkeypatch.setattr(
