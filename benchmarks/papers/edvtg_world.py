@@ -68,7 +68,7 @@ def main() -> None:
         common += ["labels=corrupted-queries.jsonl", "training={batch: 32, micro_batch: 32}"]
     if arguments.published:
         name, variants, columns, tasks = "edvtg-published", {"As published": []}, QUERY_COLUMNS, ("query",)
-        common += [*AS_PUBLISHED, "task=query", "training.steps=2000"]
+        common += [*AS_PUBLISHED, "task=query", "training.steps=5000"]
     else:
         common += [f"model.video.video_llama={make_video_llama(world / 'video-llama.pth', world / 'world.yaml')}"]
     with workers(arguments.jobs) as pool:
