@@ -13,7 +13,7 @@ ANYTHING = "anything"  # the event of all that moves or is heard
 _COMES, _LEAVES, _WAITS, _PASSES = "comes in", "leaves", "waits", "goes past"
 
 NOUN_EVENTS = {
-    **dict.fromkeys("arrival entry entrie entrance".split(), f"someone {_COMES}"),
+    **dict.fromkeys("arrival entry entrance".split(), f"someone {_COMES}"),
     **dict.fromkeys("departure exit".split(), f"someone {_LEAVES}"),
     **dict.fromkeys("visit stay footfall company".split(), "someone"),
     **dict.fromkeys("activity movement motion action event happening detection thing life".split(), ANYTHING),

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from whenabouts.query.grammar import noun_phrase, opening_phrase
 from whenabouts.query.lexicon import verb_form
 from whenabouts.query.numbers import NUMBER, amount
-from whenabouts.query.questions.everyday import NOUN_EVENTS, splits
+from whenabouts.query.questions.everyday import comes_and_goes, splits
 
 
 class Pick(NamedTuple):
@@ -71,7 +71,7 @@ def take_pick(event: str, of_nouns: bool, is_question: bool) -> tuple[str, Pick 
 def _recurs(noun: str) -> bool:
     """A second car comes after the first, but a second floor does not."""
     phrase = noun_phrase(f"the {noun}") or opening_phrase(f"the {noun}")
-    return bool(phrase and (phrase.moves_itself or NOUN_EVENTS.get(phrase.head.removesuffix("s"))))
+    return bool(phrase and comes_and_goes(phrase))
 
 
 def _pick(match: re.Match[str]) -> Pick:
