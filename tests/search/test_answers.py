@@ -169,6 +169,11 @@ def test_chains_in_edited_video(sample, query, starts):
     assert [round(one.start) for one in whenabouts.find(query, sample)] == starts
 
 
+def test_what_the_first_shot_shows_appears_with_it(sample):
+    assert whenabouts.ask("when does the cat first appear?", sample).matches[0].start == 0
+    assert whenabouts.ask("how many times does a cat appear?", sample).count == 2
+
+
 def test_too_long_a_chain_is_refused(sample):
     with pytest.raises(whenabouts.InputError, match="at most 8 events"):
         whenabouts.find(" after ".join(["a cat jumps"] * 9), sample)

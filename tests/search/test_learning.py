@@ -87,6 +87,13 @@ def test_a_name_is_taught_used_corrected_and_forgotten(clip, pictures, run):
         whenabouts.forget("Mr T")
 
 
+def test_two_names_must_be_in_one_picture(clip):
+    whenabouts.teach("Tiggy", f"{clip}@2")
+    whenabouts.teach("Eileen", f"{clip}@10")
+    assert starts("Eileen", clip) == [8]
+    assert starts("Tiggy and Eileen", clip) == starts("Eileen and Tiggy", clip) == []
+
+
 def test_a_version_1_name_is_known(clip, index_dir):
     shutil.copytree(STORED / "names-v1", index_dir, dirs_exist_ok=True)
     assert [(one.name, one.sort) for one in whenabouts.names()] == [("Tiggy", "a cat")]

@@ -12,9 +12,11 @@ _BEFORE = {Kind.APPEARS: 0.1, Kind.DISAPPEARS: 0.9}
 _EDGE_SECONDS = 0.3  # a state that begins so near the video's start was there before it
 
 
-def changes_of(states: Iterable[Moment], kind: Kind, duration: float) -> Iterator[Moment]:
+def changes_of(states: Iterable[Moment], kind: Kind, duration: float, is_edited: bool) -> Iterator[Moment]:
+    """In edited video, what the first shot shows appears with it, as in any other shot."""
     for state in states:
-        if state.start > _EDGE_SECONDS if kind.is_onset else state.end < duration - _EDGE_SECONDS:
+        is_seen = state.start > _EDGE_SECONDS if kind.is_onset else state.end < duration - _EDGE_SECONDS
+        if is_seen or (is_edited and kind is Kind.APPEARS):
             yield at_change(state, state.start if kind.is_onset else state.end, kind, duration)
 
 

@@ -29,7 +29,7 @@ from whenabouts.sources.shots.searched import Searched
 from whenabouts.sources.shots.shot_finder import ShotFinder
 from whenabouts.sources.shots.styles import chances_of, filmed_so, styled
 from whenabouts.sources.shots.timeline import Curves, Timeline
-from whenabouts.sources.shots.uncut import is_uncut, sharpened
+from whenabouts.sources.shots.uncut import has_a_cut, is_uncut, sharpened
 
 _NO_EVIDENCE = 1e-6
 _COVERED = 0.2  # of a span
@@ -63,11 +63,13 @@ class EventFinder(ShotFinder):
         if leaning := told._leaning:
             shots = leant([one for one in found if is_clip or not one.paths], leaning, timeline.edges, timeline.vectors)
             found = [*shots, *(one for one in found if one.paths and not is_clip)]
+        companions = [thing for thing, role in query.mentions if role is Role.COMPANION]
         for thing, role in of_subject:
-            chances = chances_in_frames(thing, timeline, self._encoder)
+            together = [thing, *companions] if role is Role.SUBJECT else [thing]
+            chances = np.min([chances_in_frames(one, timeline, self._encoder) for one in together], axis=0)
             shots = held_to([one for one in found if not one.paths], chances, timeline, role is Role.SUBJECT)
             found = [*shots, *(one for one in found if one.paths)]
-        for thing in (thing for thing, role in query.mentions if role is Role.COMPANION):
+        for thing in companions:
             there = self.moments(replace(parse_query(thing.sort), mentions=(Mention(thing, Role.SUBJECT),)))
             found = [replace(one, score=min(one.score, _best_during(one, there))) for one in found]
         return best_first(found)
@@ -164,7 +166,7 @@ class EventFinder(ShotFinder):
     def _changes(self, event: str, change: Change) -> list[Moment]:
         # If the camera moves, there is no telling what rests. A clip may also show a change from end to end.
         states = [] if change.kind.is_of_rest else self._in_frames(change.state)
-        found = nms(changes_of(states, change.kind, self._whole.end))
+        found = nms(changes_of(states, change.kind, self._whole.end, has_a_cut(self._timeline)))
         return found if _has_any(found) else nms([*found, *self._in_frames(event)])
 
     def _excluding(self, event: str, unwanted: Sequence[Query]) -> list[Moment]:

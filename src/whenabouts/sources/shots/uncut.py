@@ -17,6 +17,10 @@ def is_uncut(timeline: Timeline) -> bool:
     return bool(cuts.max() < constants.STRONGEST_CUT_LEVEL and np.quantile(cuts, 0.75) < constants.USUAL_CUT_LEVEL)
 
 
+def has_a_cut(timeline: Timeline) -> bool:
+    return bool((timeline.cuts[1:-1] >= constants.STRONGEST_CUT_LEVEL).any())
+
+
 def sharpened(curve: Floats, vectors: Floats) -> Floats:
     """Raised where the picture moves, where it is unusual, and where it looks like the best frames."""
     apart, steps = vectors - vectors.mean(axis=0), 1 - np.vecdot(vectors[1:], vectors[:-1])
