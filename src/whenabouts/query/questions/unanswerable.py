@@ -11,7 +11,7 @@ from whenabouts.query.questions.everyday import NOUN_EVENTS, plain_verb, splits
 from whenabouts.query.questions.question import Unanswered
 from whenabouts.query.subjects import category
 
-_WHO = "people are told apart only by their looks, and not by who they are"
+_WHO = "people are told apart only by their looks, so a name must first be taught from an example"
 _AGAIN = "whoever comes back is not recognised"
 _MOTIVE = "that is a judgement, which no picture settles"
 _TIME = 'that time is not understood; write it as "after 6pm", "last night" or "on 3 March"'
