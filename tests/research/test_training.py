@@ -334,3 +334,8 @@ def test_weights_that_were_read_do_not_depend_on_their_file(tmp_path):
     with file.open("r+b") as content:
         content.write(bytes(file.stat().st_size))
     assert read["moment"].all()
+
+
+def test_a_recipe_may_give_a_rate_to_a_part_that_is_switched_off(train):
+    result = train(*SHORT, "model.times=text", "model.enrichment=always", "training.rate.factors.decoder=5")
+    assert result.status == 0, result.err

@@ -38,7 +38,8 @@ def make_optimiser(network: nn.Module, settings: TrainingSettings) -> torch.opti
     """Each group has a `factor` for the schedule's rate."""
     parameters, factors = trained_parameters(network), settings.rate.factors
     for part in factors:
-        if not any(part in name for name in parameters):
+        is_switched_off = any(getattr(module, part, True) is None for module in network.modules())
+        if not (is_switched_off or any(part in name for name in parameters)):
             raise InputError(f"training.rate.factors: no trained parameter has {part!r} in its name")
     groups: dict[tuple[float, float], list[nn.Parameter]] = {}
     for name, parameter in parameters.items():
