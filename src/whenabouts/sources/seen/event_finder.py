@@ -49,6 +49,7 @@ class EventFinder(ShotFinder):
         super().__init__(encoder, timeline, floor, refine and not self._is_uncut, searched)
         self._objects, self._whole = objects, timeline.span(0, len(timeline.lengths))
         self._leaning: Leaning | None = None
+        self._sides = True
 
     def moments(self, query: Query) -> list[Moment]:
         if not (query.mentions or query.feedback):
@@ -105,6 +106,14 @@ class EventFinder(ShotFinder):
         is_quick = self.is_caption(query) and not query.change
         return super().best_score(query) if is_quick else self.moments(query)[0].score
 
+    def likely_best_score(self, query: Query) -> float:
+        """Verdicts seldom lift a span over the one that it was found beside, since they shape the curve too."""
+        if not query.feedback or query.change or not self.is_caption(replace(query, feedback=None)):
+            return self.best_score(query)
+        hasty = copy(self)
+        hasty._sides = False
+        return hasty.moments(query)[0].score
+
     def is_caption(self, query: Query) -> bool:
         is_told = query.mentions or query.feedback or query.styles
         return not (self._objects or query.exclusion or is_category(query.event) or is_told)
@@ -142,7 +151,7 @@ class EventFinder(ShotFinder):
         if is_category(event) and (name := category(event)):
             # Nearly every scene has people, so the scorer has never learnt their absence.
             return nms(category_in_frames(self._timeline, name, self._encoder))
-        return self.shots(self.curves(event), against=against)
+        return self.shots(self.curves(event), self._sides, against)
 
     def _with_shots(self, found: list[Moment], sought: ObjectQuery, query: Query) -> list[Moment]:
         """The scene fills a fixed camera's frames, and fits any sentence that names part of it.

@@ -36,11 +36,14 @@ class SimilarityGrounder:
         return answer(self.finder(video, region=region, searched=searched), query)
 
     def upper_bound(self, video: Video, query: Query, stats: FrameStats | None, searched: Searched | None) -> float:
-        """No moment scores more. In edited video, this is several times quicker than finding them all."""
+        """No moment scores more. In edited video, this is several times quicker than finding them all.
+
+        A video has `stats` in a large library, whose search goes by estimates. There it may fall short after verdicts.
+        """
         self.timeline(video, stats)
         finder = self.finder(video, searched=searched)
         if not (query.temporal or query.pick):
-            return finder.best_score(query)
+            return finder.best_score(query) if stats is None else finder.likely_best_score(query)
         # The spans of "while" are of neither event's own curve.
         if not query.temporal or query.is_chain or query.temporal.relation is Relation.WHILE:
             return answer(finder, query)[0].score
