@@ -1,5 +1,7 @@
 """A library too large to ground whole. Its tracks are the sample's scenes, shifted and shuffled."""
 
+import json
+
 import numpy as np
 import pytest
 
@@ -238,6 +240,21 @@ def test_a_small_library_is_searched_exactly_from_few_of_its_videos(query, folde
     assert 5 <= len(asked) < VIDEOS
     asked.clear()
     assert found == exhaustively(query, monkeypatch) and len(asked) == VIDEOS
+
+
+def test_verdicts_give_a_large_library_the_moments_that_a_full_search_has(folder, tmp_path, monkeypatch):
+    right, wrong = whenabouts.find("a cat", top=2)
+    rows = (right, {"spans": [[right.start, right.end]]}), (wrong, {"version": 2, "wrong": [wrong.start, wrong.end]})
+    lines = (json.dumps({"video": str(one.video), "query": "a cat", **verdict}) for one, verdict in rows)
+    (labels := tmp_path / "labels.jsonl").write_text("\n".join(lines))
+
+    def places():
+        return [(one.video, one.span) for one in whenabouts.find("a cat", top=5, labels=labels)]
+
+    found = places()
+    assert found[0] == (right.video, right.span) and (wrong.video, wrong.span) not in found
+    monkeypatch.setattr(bounds, "LARGE_HOURS", 1000)
+    assert found == places()
 
 
 def test_the_threshold_is_the_same_for_any_search_and_the_score_knows_its_size(folder):
