@@ -1,4 +1,4 @@
-"""ED-VTG's tables 7 and 8 at our size, through `whenabouts reproduce`, on the feature split of Charades-STA.
+"""ED-VTG's tables 7 to 9 at our size, through `whenabouts reproduce`, on the feature split of Charades-STA.
 
 python benchmarks/run.py edvtg-charades DATA FOLDER
 
@@ -11,18 +11,22 @@ import sys
 from support.common import WHENABOUTS, run
 from support.results import table
 
+# Tables 7 and 8 begin with the same row, so their gains can stand together.
+TABLES = {"edvtg-charades": ("8-small", "7-small"), "edvtg-charades-losses": ("9-small",)}
+COLUMNS = "Model", "R1@0.5", "mIoU", "Gain on the first, paired", "Queries enriched, %", "The paper's mIoU, at 7B"
+
 
 def main(data: str, folder: str) -> None:
-    rows = {}
-    for name in ("8-small", "7-small"):
-        printed = run(*WHENABOUTS, "reproduce", "edvtg", name, "--data", data, "--out", folder, "--json").out
-        rows |= {one["title"]: one for one in json.loads(printed)["rows"]}
-    columns = "Model", "R1@0.5", "mIoU", "Gain on detect, paired", "Queries enriched, %", "The paper's mIoU, at 7B"
-    with table("edvtg-charades", *columns) as row:
-        for title, one in sorted(rows.items(), key=lambda pair: not pair[1]["paper"]):
-            gain = "{:+.1f} ({:.1f} to {:.1f})".format(one["gain"], *one["gain_interval"]) if one["gain"] else ""
-            paper = one["paper"]["mIoU"] if one["paper"] else ""
-            row(title, one["ours"]["R1@0.5"], one["ours"]["mIoU"], gain, one["enriched"] or "", paper)
+    for name, of_paper in TABLES.items():
+        rows = {}
+        for number in of_paper:
+            printed = run(*WHENABOUTS, "reproduce", "edvtg", number, "--data", data, "--out", folder, "--json").out
+            rows |= {one["title"]: one for one in json.loads(printed)["rows"]}
+        with table(name, *COLUMNS) as row:
+            for title, one in sorted(rows.items(), key=lambda pair: not pair[1]["paper"]):
+                gain = "{:+.1f} ({:.1f} to {:.1f})".format(one["gain"], *one["gain_interval"]) if one["gain"] else ""
+                paper = one["paper"]["mIoU"] if one["paper"] else ""
+                row(title, one["ours"]["R1@0.5"], one["ours"]["mIoU"], gain, one["enriched"] or "", paper)
 
 
 if __name__ == "__main__":
