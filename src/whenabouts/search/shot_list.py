@@ -17,7 +17,8 @@ from whenabouts.search.guidance import Guidance, guided
 from whenabouts.search.narrowing import Narrowing
 from whenabouts.search.pipeline import Pipeline
 from whenabouts.search.step_placing import PlacedStep
-from whenabouts.sources.shots.constants import CLIP_SECONDS, STRONGEST_CUT_LEVEL
+from whenabouts.sources.shots.constants import CLIP_SECONDS
+from whenabouts.sources.shots.uncut import has_a_cut
 from whenabouts.store.indexed_video import IndexedVideo
 from whenabouts.store.recordings import as_match
 from whenabouts.store.store import Store
@@ -50,7 +51,7 @@ def cut_from(
         video = by_address[address]
         if video.duration > CLIP_SECONDS:
             return False
-        return bool(pipeline.default.grounder.timeline(video).cuts[1:-1].max(initial=0) < STRONGEST_CUT_LEVEL)
+        return not has_a_cut(pipeline.default.grounder.timeline(video))
 
     is_one_shot = partial(_is_one_shot, is_one_take)
     chosen = _assigned([[one for one in found[line] if one.score >= min_score] for line in lines], is_one_shot)

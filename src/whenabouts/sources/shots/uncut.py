@@ -14,7 +14,7 @@ def is_uncut(timeline: Timeline) -> bool:
     """The cuts within one film's scene are weak, but there are many."""
     if len(cuts := timeline.cuts[1:-1]) < _FEWEST_FRAMES:
         return False
-    return bool(cuts.max() < constants.STRONGEST_CUT_LEVEL and np.quantile(cuts, 0.75) < constants.USUAL_CUT_LEVEL)
+    return not has_a_cut(timeline) and bool(np.quantile(cuts, 0.75) < constants.USUAL_CUT_LEVEL)
 
 
 def has_a_cut(timeline: Timeline) -> bool:
