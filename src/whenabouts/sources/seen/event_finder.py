@@ -41,12 +41,11 @@ class EventFinder(ShotFinder):
         encoder: Encoder,
         timeline: Timeline,
         floor: float,
-        refine: bool,
         searched: Searched,
         objects: ObjectFinder | None,
     ) -> None:
         self._is_uncut = is_uncut(timeline)  # then there are no cuts to fit ends to
-        super().__init__(encoder, timeline, floor, refine and not self._is_uncut, searched)
+        super().__init__(encoder, timeline, floor, not self._is_uncut, searched)
         self._objects, self._whole = objects, timeline.span(0, len(timeline.lengths))
         self._leaning: Leaning | None = None
         self._sides = True

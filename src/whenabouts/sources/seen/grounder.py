@@ -21,9 +21,8 @@ OWN_SCENES = 16  # so many may all be of one camera
 
 
 class SimilarityGrounder:
-    def __init__(self, encoder: Encoder, refine: bool = True) -> None:
-        """With `refine`, the ends of spans are fitted to the picture."""
-        self.encoder, self._refine, self.timeline = encoder, refine, Timelines(encoder).of
+    def __init__(self, encoder: Encoder) -> None:
+        self.encoder, self.timeline = encoder, Timelines(encoder).of
         self._watched: dict[int, Watched] = {}
 
     def ground(self, video: Video, request: Request) -> list[Answer]:
@@ -64,7 +63,7 @@ class SimilarityGrounder:
         if track.objects:
             scenes = searched.scenes / max(timeline.scenes, OWN_SCENES)
             objects = ObjectFinder(self.watched(track), region, searched.seconds / 3600, scenes)
-        return EventFinder(self.encoder, timeline, floor, self._refine, searched, objects)
+        return EventFinder(self.encoder, timeline, floor, searched, objects)
 
     def watched(self, track: Track) -> Watched:
         """It is kept for as long as the track is in use."""
@@ -74,4 +73,4 @@ class SimilarityGrounder:
         return watched
 
     def shot_finder(self, video: Video, searched: Searched | None) -> ShotFinder:
-        return ShotFinder(self.encoder, self.timeline(video), constants.PROPOSAL_FLOOR, self._refine, searched)
+        return ShotFinder(self.encoder, self.timeline(video), constants.PROPOSAL_FLOOR, searched=searched)
